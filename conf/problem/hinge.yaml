@@ -1,0 +1,3 @@
+description: L2-regularized binary hinge loss (the linear SVM)
+target: solvers.problems.hinge:Hinge
+auto: []

@@ -1,0 +1,1 @@
+"""Datasets, sweeps, the result store, figures and the command line."""

@@ -1,0 +1,1 @@
+"""Solvers for regularized risk minimization, and the trials that compare them."""

@@ -1,0 +1,1 @@
+"""The mathematics: problems, and one subpackage for each family of methods."""

@@ -1,0 +1,47 @@
+"""Examples in the one form that every problem reads."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Array: TypeAlias = NDArray[Any]
+Features: TypeAlias = Array | csr_array
+Task: TypeAlias = Literal["binary", "multiclass", "multilabel", "regression", "sequence", "none"]
+
+
+@dataclass(frozen=True)
+class Data:
+    """Checked, encoded examples. The arrays may be read-only, and nothing writes to them.
+
+    X is float64: C-contiguous, or CSR with sorted, distinct int32 indices. y depends on the task:
+
+    - binary: float64, -1 for `classes[0]` and +1 for `classes[1]`;
+    - multiclass and sequence: int32 positions in `classes`;
+    - multilabel: a uint8 0/1 matrix, examples × classes;
+    - regression: float64.
+
+    In test data, a label that training never saw is 0 (binary) or -1 (multiclass, sequence), so that no
+    prediction matches it. Sequence s holds the rows from `offsets[s]` up to `offsets[s + 1]` (int64).
+    """
+
+    X: Features
+    y: Array
+    task: Task
+    classes: Array = field(default_factory=lambda: np.empty(0))
+    offsets: Array | None = None
+
+
+def placeholder(task: Task) -> Data:
+    """A few made-up rows: enough to build a problem and ask what it can do, before any file is read."""
+    if task == "none":
+        return Data(np.zeros((0, 0)), np.zeros(0), task)
+    X = np.sin(np.arange(24.0) ** 2).reshape(8, 3)
+    codes = np.arange(8, dtype=np.int32) % 2
+    if task in ("binary", "regression"):
+        return Data(X, 2.0 * codes - 1.0, task, np.array([-1, 1]))
+    if task == "multilabel":
+        return Data(X, np.eye(2, dtype=np.uint8)[codes], task, np.arange(2))
+    return Data(X, codes, task, np.arange(2), np.array([0, 3, 8]) if task == "sequence" else None)

@@ -1,0 +1,1 @@
+"""The data matrix and other numerical pieces that several families share."""

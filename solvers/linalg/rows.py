@@ -1,0 +1,84 @@
+"""One row interface for compiled loops, whatever the storage.
+
+A kernel takes `matrix.rows` and calls these functions; numba specialises it for each storage. They can
+only be called from compiled code. Indices are unsigned, which spares the test for negative ones.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from numba.extending import overload
+
+from solvers.compiled import REORDERED
+from solvers.data import Array
+
+
+class DenseRows(NamedTuple):
+    values: Array
+
+
+class SparseRows(NamedTuple):
+    indptr: Array
+    indices: Array
+    values: Array
+
+
+Rows: TypeAlias = DenseRows | SparseRows
+_OPTIONS = {"fastmath": REORDERED, "forceinline": True, "error_model": "numpy"}
+
+
+def row_span(rows: Rows, i: int) -> tuple[int, int]:
+    """The range of positions k at which `row_entry` finds row i."""
+    raise NotImplementedError
+
+
+def row_entry(rows: Rows, i: int, k: int) -> tuple[int, float]:
+    """The column and value at position k of row i."""
+    raise NotImplementedError
+
+
+def row_dot(rows: Rows, i: int, w: Array) -> float:
+    """⟨xᵢ, w⟩."""
+    raise NotImplementedError
+
+
+def row_add(rows: Rows, i: int, scale: float, w: Array) -> None:
+    """w += scale·xᵢ."""
+    raise NotImplementedError
+
+
+@overload(row_span, jit_options=_OPTIONS, strict=False)
+def _row_span(rows: Any, i: Any) -> Any:
+    if rows.instance_class is DenseRows:
+        return lambda rows, i: (0, rows.values.shape[1])
+    return lambda rows, i: (rows.indptr[i], rows.indptr[i + 1])
+
+
+@overload(row_entry, jit_options=_OPTIONS, strict=False)
+def _row_entry(rows: Any, i: Any, k: Any) -> Any:
+    if rows.instance_class is DenseRows:
+        return lambda rows, i, k: (k, rows.values[i, k])
+    return lambda rows, i, k: (rows.indices[k], rows.values[k])
+
+
+@overload(row_dot, jit_options=_OPTIONS, strict=False)
+def _row_dot(rows: Any, i: Any, w: Any) -> Any:
+    def dot(rows: Any, i: Any, w: Any) -> float:
+        total = 0.0
+        start, stop = row_span(rows, i)
+        for k in range(start, stop):
+            j, value = row_entry(rows, i, k)
+            total += value * w[j]
+        return total
+
+    return dot
+
+
+@overload(row_add, jit_options=_OPTIONS, strict=False)
+def _row_add(rows: Any, i: Any, scale: Any, w: Any) -> Any:
+    def add(rows: Any, i: Any, scale: Any, w: Any) -> None:
+        start, stop = row_span(rows, i)
+        for k in range(start, stop):
+            j, value = row_entry(rows, i, k)
+            w[j] += scale * value
+
+    return add

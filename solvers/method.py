@@ -1,0 +1,100 @@
+"""What a solver is: a generator `solver(problem, run, *, setting=default, ...)` of `Step`s."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.errors import InputError
+
+
+class Iterate(NamedTuple):
+    """A point: the flat vector of weights or dual coefficients, and b (None: the problem picks the best)."""
+
+    w: Array
+    b: float | None = None
+
+
+@dataclass(slots=True)
+class Step:
+    """One report from a solver. The first is the starting point, as iteration 0.
+
+    The driver reads `iterate` before it resumes the solver, with the clock stopped, so it may be an array
+    that the solver goes on to overwrite, or a function that builds the point only if it is wanted.
+    The last step is read after the solver returns: leave its iterate as it was.
+    """
+
+    iteration: int
+    iterate: Array | Iterate | Callable[[], Array | Iterate]
+    #: A proven lower bound on the optimum.
+    lower_bound: float = -math.inf
+    #: J at the iterate, if the solver has it anyway. It marks the best iterate; the trace never holds it.
+    objective: float | None = None
+    #: Numbers to store as further columns of the trace.
+    counters: Mapping[str, float] = field(default_factory=dict)
+    #: The solver began afresh after its last step, as a peer with no callback must. The time of this step
+    #: is then that of the set-up (up to the first step) plus this rerun alone.
+    rerun: bool = False
+    #: An outside program's own account of its time, which replaces the clock's.
+    seconds: float | None = None
+
+    def point(self) -> Iterate:
+        """A copy of the iterate."""
+        built = self.iterate() if callable(self.iterate) else self.iterate
+        w, b = built if isinstance(built, Iterate) else (built, None)
+        return Iterate(np.array(w, dtype=np.float64), b)
+
+
+def _no_reference() -> Mapping[str, float]:
+    raise InputError("this solver needs the reference optimum, and none is at hand")
+
+
+@dataclass
+class Run:
+    """What a solver may know of its run. The driver enforces `tol` and the budget: a solver need not stop."""
+
+    w0: Array
+    tol: float = 1e-6
+    seed: int = 0
+    threads: int = 1
+    max_seconds: float | None = None
+    max_iterations: int | None = None
+    #: `Problem.measure` of the reference optimum. The clock stops while it is found.
+    reference: Callable[[], Mapping[str, float]] = _no_reference
+    #: Remarks for the user, stored with the run: why the solver gave up, or what it had to drop.
+    notes: list[str] = field(default_factory=list)
+    rng: np.random.Generator = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.rng = np.random.default_rng(self.seed)
+
+
+Solver: TypeAlias = Callable[..., Iterator[Step]]
+Check: TypeAlias = Callable[[Any, Mapping[str, Any]], str | None]
+S = TypeVar("S", bound=Solver)
+
+
+def needs(*abilities: type, check: Check | None = None) -> Callable[[S], S]:
+    """Declare the abilities that a solver uses.
+
+    `check(problem, settings)` returns a reason to refuse, or None. It runs once before any data is read, on
+    a problem built from a few made-up rows, and again on the real one; it must not compute with the data.
+    """
+
+    def declare(solver: S) -> S:
+        vars(solver).update(abilities=abilities, check=check)
+        return solver
+
+    return declare
+
+
+def refusal(solver: Solver, problem: Any, settings: Mapping[str, Any]) -> str | None:
+    """Why the solver cannot run on the problem with these complete settings, or None if it can."""
+    for ability in getattr(solver, "abilities", ()):
+        if reason := problem.why_not(ability):
+            return str(reason)
+    check = getattr(solver, "check", None)
+    return check(problem, settings) if check else None

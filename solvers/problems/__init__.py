@@ -1,0 +1,1 @@
+"""Objectives, and the abilities through which solvers use them."""

@@ -1,0 +1,70 @@
+"""What every problem has: an objective, a starting point and a predictor."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from solvers.data import Array, Data, Task
+from solvers.linalg.matrix import Matrix, frozen
+from solvers.method import Iterate
+from solvers.problems.model import LinearModel, Model
+
+
+class Problem(ABC):
+    """J(w) = λ·Ω(w) + R(w), over flat float64 vectors w of length `size`.
+
+    A subclass takes its options as annotated keyword-only arguments with defaults, and raises `InputError`
+    for a bad one. Its constructor computes nothing from the data and calls no kernel: that is left to
+    cached properties. The solver and the harness each get an instance of their own.
+    """
+
+    task: ClassVar[Task] = "binary"
+    #: Whether J* may be 0, so that gaps are absolute rather than relative.
+    absolute_gap: bool = False
+
+    def __init__(self, data: Data, lam: float) -> None:
+        self.data = data
+        self.lam = lam
+        self.X = Matrix(data.X)
+        self.y = frozen(data.y)
+        self.n = self.X.n
+
+    @property
+    def size(self) -> int:
+        return int(self.X.d)
+
+    def start(self) -> Array:
+        """Where every solver begins, unless it is given a warm start."""
+        return np.zeros(self.size)
+
+    def flatten(self, w0: Array) -> Array:
+        """The flat vector for a warm start, which users give in the shape of their result's `w`."""
+        return w0.T.ravel()
+
+    @abstractmethod
+    def objective(self, w: Array, b: float | None = None) -> float:
+        """The true, unsmoothed J. With an intercept, b = None means the best one for w."""
+
+    def model(self, w: Array, b: float | None = None) -> Model:
+        """The predictor at a point. Several outputs are laid out in w as features × outputs."""
+        several = self.task in ("multiclass", "multilabel")
+        weights = w.reshape(self.X.d, -1).T if several else w
+        return LinearModel(self.task, self.data.classes, weights, b or 0.0)
+
+    def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
+        """A point's columns in the trace. This runs with the clock stopped, on the harness's instance."""
+        columns = {"objective": self.objective(*point)}
+        return columns if test is None else columns | self.model(*point).score(test)
+
+    def lacks(self) -> Mapping[type, str]:
+        """Abilities that the class has and that this instance's options take away, each with the reason."""
+        return {}
+
+    def why_not(self, ability: type) -> str | None:
+        """Why a solver cannot use an ability here, or None. An ability's docstring begins with its name."""
+        if isinstance(self, ability):
+            return self.lacks().get(ability)
+        name = (ability.__doc__ or ability.__name__).strip().splitlines()[0].rstrip(".")
+        return f"it needs {name[0].lower()}{name[1:]}"

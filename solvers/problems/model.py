@@ -1,0 +1,69 @@
+"""Predictors: what a solved problem hands to the user."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from solvers.data import Array, Data, Features, Task
+
+
+@dataclass
+class Model(ABC):
+    """A picklable predictor. `riskbench.solve`'s result offers each of its attributes."""
+
+    task: Task
+    classes: Array
+
+    @property
+    @abstractmethod
+    def n_features(self) -> int: ...
+
+    @abstractmethod
+    def decision_function(self, X: Features) -> Array:
+        """Scores for checked rows of the training width: a vector, or rows × classes."""
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Array]:
+        """What is stored as the run's solution."""
+
+    def decide(self, X: Features, offsets: Array | None = None) -> Array:
+        """Predictions, encoded as `Data.y` is. `offsets` is for models of sequences."""
+        scores = self.decision_function(X)
+        if self.task == "binary":
+            return np.where(scores > 0, 1.0, -1.0)
+        if self.task == "multilabel":
+            return (scores > 0).astype(np.uint8)
+        return scores if self.task == "regression" else scores.argmax(axis=1)
+
+    def predict(self, X: Features, offsets: Array | None = None) -> Array:
+        """Predictions in the user's own labels."""
+        decided = self.decide(X, offsets)
+        if self.task == "binary":
+            return self.classes[(decided > 0).astype(int)]
+        return decided if self.task in ("regression", "multilabel") else self.classes[decided]
+
+    def score(self, test: Data) -> dict[str, float]:
+        """Test metrics: the mean squared error, or the share of wrong labels."""
+        decided = self.decide(test.X, test.offsets)
+        if self.task == "regression":
+            return {"test_mse": float(np.mean((decided - test.y) ** 2))}
+        return {"test_error": float(np.mean(decided != test.y))}
+
+
+@dataclass
+class LinearModel(Model):
+    """f(x) = ⟨w, x⟩ + b, where w is a vector or classes × features."""
+
+    w: Array
+    b: float = 0.0
+
+    @property
+    def n_features(self) -> int:
+        return int(self.w.shape[-1])
+
+    def decision_function(self, X: Features) -> Array:
+        return np.asarray(X @ self.w.T + self.b)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"w": self.w, "b": np.asarray(self.b)}

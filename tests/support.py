@@ -1,0 +1,40 @@
+"""Small problems, and independent optima from Clarabel."""
+
+from functools import partial
+
+import cvxpy as cp
+import numpy as np
+from scipy.sparse import csr_array
+
+from solvers.data import Data
+from solvers.driver import Trial
+from solvers.method import Run
+
+
+def binary_data(n=60, d=8, seed=0, sparse=False):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, d)) * (rng.random((n, d)) < 0.6)
+    y = np.where(X @ rng.normal(size=d) + 0.7 * rng.normal(size=n) > 0.3, 1.0, -1.0)
+    y[:2] = -1.0, 1.0
+    return Data(csr_array(X) if sparse else X, y, "binary", np.array([-1, 1]))
+
+
+def clarabel(objective, constraints=()):
+    """The least value of a cvxpy expression."""
+    problem = cp.Problem(cp.Minimize(objective), list(constraints))
+    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
+    return problem.value
+
+
+def hinge_optimum(data, lam, intercept=False):
+    w, b = cp.Variable(data.X.shape[1]), cp.Variable() if intercept else 0.0
+    losses = cp.pos(1 - cp.multiply(data.y, data.X @ w + b))
+    return clarabel(lam / 2 * cp.sum_squares(w) + cp.sum(losses) / len(data.y))
+
+
+def drive(make_problem, solver, *, tol=1e-6, max_iterations=5000, seed=0, test=None, **settings):
+    """Run a solver as the harness does, and return the finished Trial."""
+    judge = make_problem()
+    trial = Trial(judge, Run(judge.start(), tol=tol, seed=seed, max_iterations=max_iterations), test=test)
+    trial.complete(make_problem(), partial(solver, **settings))
+    return trial
