@@ -23,7 +23,7 @@ class SparseRows(NamedTuple):
 
 
 Rows: TypeAlias = DenseRows | SparseRows
-_OPTIONS = {"fastmath": REORDERED, "forceinline": True, "error_model": "numpy"}
+_OPTIONS: Any = {"fastmath": REORDERED, "forceinline": True, "error_model": "numpy"}
 
 
 def row_span(rows: Rows, i: int) -> tuple[int, int]:
