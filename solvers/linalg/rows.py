@@ -10,6 +10,7 @@ from numba.extending import overload
 
 from solvers.compiled import REORDERED
 from solvers.data import Array
+from solvers.linalg.machine import prefetch
 
 
 class DenseRows(NamedTuple):
@@ -43,6 +44,11 @@ def row_dot(rows: Rows, i: int, w: Array) -> float:
 
 def row_add(rows: Rows, i: int, scale: float, w: Array) -> None:
     """w += scale·xᵢ."""
+    raise NotImplementedError
+
+
+def row_prefetch(rows: Rows, i: int) -> None:
+    """Start loading row i. A loop that jumps between rows calls this a few rows ahead."""
     raise NotImplementedError
 
 
@@ -82,3 +88,19 @@ def _row_add(rows: Any, i: Any, scale: Any, w: Any) -> Any:
             w[j] += scale * value
 
     return add
+
+
+@overload(row_prefetch, jit_options=_OPTIONS, strict=False)
+def _row_prefetch(rows: Any, i: Any) -> Any:
+    def dense(rows: Any, i: Any) -> None:
+        for k in range(0, min(rows.values.shape[1], 64), 8):
+            prefetch(rows.values, i * rows.values.shape[1] + k)
+
+    def sparse(rows: Any, i: Any) -> None:
+        start = rows.indptr[i]
+        for k in range(4):
+            prefetch(rows.indices, start + 16 * k)
+        for k in range(8):
+            prefetch(rows.values, start + 8 * k)
+
+    return dense if rows.instance_class is DenseRows else sparse

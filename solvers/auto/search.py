@@ -1,0 +1,24 @@
+"""The line search of the Newton methods."""
+
+import math
+from collections.abc import Callable
+
+
+def newton_search(
+    derivatives: Callable[[float], tuple[float, float]], slope: float, accuracy: float
+) -> float:
+    """Minimise a convex function over t > 0, from t = 1, given its first two derivatives and its slope at 0.
+
+    The last call of `derivatives` is at the step that is returned.
+    """
+    t, low, high = 1.0, 0.0, math.inf
+    for _ in range(60):
+        first, second = derivatives(t)
+        if abs(first) <= -accuracy * slope or high - low < 1e-3 * low:
+            return t
+        low, high = (t, high) if first < 0 else (low, t)
+        t = t - first / second if second > 0 else math.nan
+        if not low < t < high:
+            t = 4 * low if high == math.inf else math.sqrt(low * high) if low else high / 4
+    derivatives(low)
+    return low

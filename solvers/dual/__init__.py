@@ -1,0 +1,1 @@
+"""Coordinate ascent in the duals of the hinge losses."""
