@@ -1,0 +1,3 @@
+description: L2-regularized multilabel hinge loss on the worst pair of labels
+target: solvers.problems.labels:MultilabelHinge
+auto: []

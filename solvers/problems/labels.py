@@ -1,0 +1,226 @@
+"""The multiclass and multilabel hinge losses (sublbfgs-2008, Section 5).
+
+One label a row is the special case of a set of labels, so the two share their oracle and their line search.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solvers.data import Array, Data
+from solvers.errors import InputError
+from solvers.linalg.piecewise import minimise_piecewise
+from solvers.problems import label_loops
+from solvers.problems.abilities import Position
+from solvers.problems.base import Problem
+from solvers.problems.hinge import MARGIN_WIDTH
+from solvers.problems.label_loops import LabelSets
+from solvers.problems.regularizers import Quadratic, Regularizer
+
+
+class LabelHinge(Problem):
+    """J(w) = (λ/2)‖w‖² + mean of max(0, Δ(c, z) + ⟨w_c − w_z, xᵢ⟩ over true labels z and other labels c).
+
+    w is features × classes, flattened. `delta` is a uniform margin, or the matrix Δ[predicted, true].
+    """
+
+    risk_floor = 0.0
+
+    def __init__(self, data: Data, lam: float, *, delta: ArrayLike = 1.0) -> None:
+        super().__init__(data, lam)
+        self.regularizer: Regularizer = Quadratic()
+        self.n_classes = len(data.classes)
+        self.delta = _checked_delta(delta)
+        #: How far the next line search looks at first. It affects the search's cost, not its result.
+        self.reach = 1.0
+
+    @property
+    def size(self) -> int:
+        return int(self.X.d) * self.n_classes
+
+    @cached_property
+    def sets(self) -> LabelSets:
+        K, uniform = self.n_classes, self.delta.ndim == 0
+        if not uniform and len(self.delta) != K:
+            raise InputError(f"delta has {len(self.delta)} rows and columns, but the data has {K} classes")
+        required = self.delta * (1 - np.eye(K)) if uniform else self.delta.T.copy()
+        starts, members = self._true_labels()
+        return LabelSets(starts.astype(np.int64), members.astype(np.int64), required, uniform)
+
+    @abstractmethod
+    def _true_labels(self) -> tuple[Array, Array]: ...
+
+    def scores(self, w: Array, which: Array | None = None) -> Array:
+        return self.X.dot(w.reshape(-1, self.n_classes), which)
+
+    def objective(self, w: Array, b: float | None = None) -> float:
+        return self.at(w).objective
+
+    def risk(self, w: Array) -> tuple[float, Array]:
+        return self.at(w).risk()
+
+    def at(self, w: Array) -> "LabelPosition":
+        scores = self.scores(w)
+        return LabelPosition(self, w, self.survey(scores, scores, 0.0))
+
+    def line(self, origin: Position, p: Array) -> "LabelLine":
+        return LabelLine(cast(LabelPosition, origin), p, self.scores(p))
+
+    def survey(self, origin: Array, rates: Array, eta: float) -> "Survey":
+        """The rows at the scores origin + η·rates."""
+        filled = np.empty_like(origin), np.empty((self.n, 2), dtype=np.int32), np.empty(self.n)
+        sums = self.over_rows(label_loops.survey, self.sets, origin, rates, float(eta), *filled)
+        return Survey(*filled, sum(loss for loss, _ in sums), sum(slope for _, slope in sums))
+
+    def over_rows(self, loop: Callable[..., Any], *arguments: Any) -> list[Any]:
+        return [loop(0, self.n, *arguments)]
+
+    def exchange(self, which: Array, old: Array, new: Array, total: Array) -> None:
+        """Update the flat total = Σ xᵢ ⊗ (rival − true) as these rows go from one pair to another."""
+        table = total.reshape(-1, self.n_classes)
+        self.X.passes += (
+            label_loops.exchange_pairs(0, len(which), self.X.rows, which, old, new, table) / self.n
+        )
+
+    @cached_property
+    def worst_pairs(self) -> "PairSum":
+        return PairSum(self)
+
+
+class MulticlassHinge(LabelHinge):
+    """Eq. 36, which for a uniform margin is the SVM of Crammer and Singer."""
+
+    task = "multiclass"
+
+    def _true_labels(self) -> tuple[Array, Array]:
+        return np.arange(self.n + 1), self.y
+
+
+class MultilabelHinge(LabelHinge):
+    """Eq. 51. A row with no label or with every label has no pair: its loss is 0, and it counts in n."""
+
+    task = "multilabel"
+
+    def _true_labels(self) -> tuple[Array, Array]:
+        rows, members = np.nonzero(self.y)
+        return np.searchsorted(rows, np.arange(self.n + 1)), members
+
+
+def _checked_delta(delta: ArrayLike) -> Array:
+    expected = "delta must be a number or a square matrix of numbers"
+    try:
+        checked = np.array(delta, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{expected}, not {delta!r}") from None
+    if checked.shape not in ((), checked.shape[:1] * 2):
+        raise InputError(f"{expected}, but it has shape {checked.shape}")
+    if not np.isfinite(checked).all() or (checked < 0).any() or not checked.any():
+        raise InputError("delta must be finite, nowhere negative and somewhere positive")
+    if checked.ndim and checked.diagonal().any():
+        raise InputError("delta must be 0 on its diagonal: the true label costs nothing")
+    return checked
+
+
+@dataclass
+class Survey:
+    """What `label_loops.survey` finds. `loss` and `slope` are sums over the rows."""
+
+    scores: Array
+    pairs: Array
+    leads: Array
+    loss: float
+    slope: float
+
+
+class PairSum:
+    """Σ xᵢ ⊗ (rival − true) over one pair a row. A call visits only the rows that changed since the last."""
+
+    def __init__(self, problem: LabelHinge) -> None:
+        self.problem = problem
+        self.every_row = np.arange(problem.n)
+        self.calls = 0
+
+    def at(self, pairs: Array) -> Array:
+        """The sum for these pairs, in an array that the next call overwrites."""
+        if self.calls % 64 == 0:  # Starting afresh now and then keeps rounding errors from piling up.
+            self.pairs, self.total = np.zeros_like(pairs), np.zeros(self.problem.size)
+        self.problem.exchange(self.every_row, self.pairs, pairs, self.total)
+        self.pairs, self.calls = pairs, self.calls + 1
+        return self.total
+
+
+@dataclass
+class LabelPosition:
+    problem: LabelHinge
+    w: Array
+    rows: Survey
+
+    @cached_property
+    def objective(self) -> float:
+        return self.problem.lam * self.problem.regularizer.value(self.w) + self.rows.loss / self.problem.n
+
+    def risk(self) -> tuple[float, Array]:
+        return self.rows.loss / self.problem.n, self.problem.worst_pairs.at(self.rows.pairs) / self.problem.n
+
+    def subgradient(self) -> Array:
+        """Ties are broken by lot, as in Section 7. At w = 0 all rivals tie, and the first is poor."""
+        return self._favouring(
+            np.random.default_rng(0).random((len(self._tied), self.problem.n_classes)) - 0.5
+        )
+
+    def steepest(self, p: Array) -> Array:
+        """Eq. 41 and Section 5.4: of its worst pairs, each row takes the one that p raises most."""
+        return self._favouring(self.problem.scores(p, self._tied))
+
+    def _favouring(self, rates: Array) -> Array:
+        problem, rows, tied = self.problem, self.rows, self._tied
+        chosen = np.empty((len(tied), 2), dtype=np.int32)
+        label_loops.steepest_pairs(problem.sets, tied, rows.scores, rows.pairs, rates, MARGIN_WIDTH, chosen)
+        pairs = rows.pairs.copy()
+        pairs[tied] = chosen
+        return problem.worst_pairs.at(pairs) / problem.n + problem.lam * self.w
+
+    @cached_property
+    def _tied(self) -> Array:
+        return np.flatnonzero(self.rows.leads <= MARGIN_WIDTH)
+
+
+@dataclass
+class LabelLine:
+    origin: LabelPosition
+    p: Array
+    rates: Array
+
+    def minimiser(self) -> float:
+        """Algorithm 5, in units of n·J.
+
+        The print segments every row on [0, ∞). Here the minimiser is first bracketed in an [L, U], in which
+        most rows have no knot and the others few.
+        """
+        problem, near = self.origin.problem, self.origin.rows
+        weight = problem.lam * problem.n
+        linear, curvature = weight * float(self.origin.w @ self.p), weight * float(self.p @ self.p)
+        if curvature == 0.0:
+            return 0.0
+        lower, upper = 0.0, problem.reach
+        while linear + curvature * upper + (far := self._survey(upper)).slope < 0.0:
+            lower, upper, near = upper, 8.0 * upper, far
+        slope = linear + curvature * lower + label_loops.summed_slope(self.rates, near.pairs)
+        found = problem.over_rows(
+            label_loops.knots_between, problem.sets, near.scores, self.rates, near.pairs, far.pairs
+        )
+        knots, jumps = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        eta = min(lower + minimise_piecewise(slope, curvature, knots, jumps), upper)
+        problem.reach = max(3.0 * eta, 0.5 * problem.reach, 1e-12)
+        return eta
+
+    def at(self, eta: float) -> LabelPosition:
+        return LabelPosition(self.origin.problem, self.origin.w + eta * self.p, self._survey(eta))
+
+    def _survey(self, eta: float) -> Survey:
+        return self.origin.problem.survey(self.origin.rows.scores, self.rates, eta)

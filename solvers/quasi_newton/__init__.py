@@ -1,0 +1,1 @@
+"""Quasi-Newton methods for nonsmooth objectives (sublbfgs-2008)."""

@@ -1,0 +1,48 @@
+"""Finding a quasi-Newton direction of descent at a point where J has many subgradients."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from solvers.data import Array
+from solvers.quasi_newton.curvature import InverseHessian
+
+
+class Direction(NamedTuple):
+    p: Array
+    #: The largest ⟨g, p⟩ over the subgradients g.
+    slope: float
+    #: Turns of the loop in lines 6 to 13: the k of Tables 2 and 3.
+    iterations: int
+    #: ε⁽ⁱ⁾ of Eq. 14, a bound on how far p is from the model's minimum.
+    gap: float
+
+    @property
+    def descends(self) -> bool:
+        return self.slope < 0.0
+
+
+def descent_direction(
+    g: Array, steepest: Callable[[Array], Array], B: InverseHessian, eps: float, k_max: int
+) -> Direction:
+    """Algorithm 2 of sublbfgs-2008: minimise M(p) = ½pᵀB⁻¹p + sup ⟨g, p⟩, starting from any subgradient.
+
+    The print returns p = 0 as a descent direction at an optimum, and tests the last p for descent but returns
+    the best. Here the loop also ends when the dual can rise no further, and the p returned is the one tested.
+    """
+    mean, p = g, -B.times(g)
+    best, least, best_slope = p, float("inf"), float("nan")
+    for iterations in range(k_max):
+        g = steepest(p)
+        slope, mean_slope = float(g @ p), float(mean @ p)
+        if (model := slope - 0.5 * mean_slope) < least:  # Eq. 82
+            best, least, best_slope = p, model, slope
+        gap = least - 0.5 * mean_slope  # Eq. 83
+        if (best_slope < 0.0 and gap <= eps) or not gap > 0.0 or iterations + 1 == k_max:
+            break
+        Bg = B.times(g)
+        distance = float(g @ Bg) + 2.0 * slope - mean_slope
+        if not distance > 0.0:
+            break
+        mu = min(1.0, (slope - mean_slope) / distance)  # Eq. 93
+        mean, p = mean + mu * (g - mean), p - mu * (Bg + p)
+    return Direction(best, best_slope, iterations, gap)
