@@ -1,52 +1,73 @@
-"""The L2-regularized binary hinge, with its oracle and exact line search (sublbfgs-2008, Section 3)."""
+"""The binary hinge, with its oracle and exact line search (sublbfgs-2008, Section 3)."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 
-from solvers.data import Array, Data
+from solvers.data import Array
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.problems import hinge_loops
-from solvers.problems.abilities import Position
-from solvers.problems.base import Problem
-from solvers.problems.regularizers import Quadratic, Regularizer
+from solvers.problems.abilities import HasBoxDual, HasLineSearch, HasOracle, Line, Position
+from solvers.problems.loss import Fit, Loss
 
 # In floating point a line search lands beside a hinge, not on it, so the margin set needs a width.
 MARGIN_WIDTH = 1e-10
 
 
-class Hinge(Problem):
-    """J(w) = (λ/2)‖w‖² + mean of max(0, 1 − yᵢ⟨w, xᵢ⟩)."""
+class Hinge(Loss):
+    """J(w) = λΩ(w) + mean of max(0, 1 − yᵢ(⟨w, xᵢ⟩ + b)), with Ω = ½‖w‖² and no b unless asked."""
 
     risk_floor = 0.0
+    _quadratic_abilities = (HasOracle, HasLineSearch, HasBoxDual)
 
-    def __init__(self, data: Data, lam: float) -> None:
-        super().__init__(data, lam)
-        self.regularizer: Regularizer = Quadratic()
-        self.intercept = False
+    def loss(self, scores: Array) -> tuple[float, Array]:
+        margins = self.y * scores
+        return hinge_loops.mean_loss(margins), (margins < 1) * self.y / -self.n
+
+    def fit(self, scores: Array, guess: float = 0.0) -> Fit:
+        """The best intercept, by selection.
+
+        Row i has its kink at b = yᵢ − fᵢ. The summed loss starts with slope −n₊ and gains 1 at each kink, so
+        it is level after the lowest n₊. As many positive as negative rows then count, however ties fall.
+        """
+        positives = self._positives
+        if not self.intercept or positives in (0, self.n):
+            return super().fit(scores, guess)
+        kinks = self.y - scores
+        order = np.argpartition(kinks, positives)
+        passed = order[:positives]
+        b = 0.5 * float(kinks[passed].max() + kinks[order[positives]])
+        slopes = (self.y > 0) / -self.n
+        slopes[passed] += 1 / self.n
+        return Fit(hinge_loops.mean_loss(self.y * (scores + b)), slopes, b)
 
     def margins(self, w: Array) -> Array:
+        """yᵢ⟨w, xᵢ⟩, without the intercept."""
         margins = self.X.dot(w)
         margins *= self.y
         return margins
 
-    def objective(self, w: Array, b: float | None = None) -> float:
-        return self.at(w).objective
+    def at(self, w: Array) -> Position:
+        return super().at(w) if self.intercept else HingePosition(self, w, self.margins(w))
 
-    def risk(self, w: Array) -> tuple[float, Array]:
-        return self.at(w).risk()
-
-    def at(self, w: Array) -> "HingePosition":
-        return HingePosition(self, w, self.margins(w))
-
-    def line(self, origin: Position, p: Array) -> "HingeLine":
-        return HingeLine(cast(HingePosition, origin), p, self.margins(p))
+    def line(self, origin: Position, p: Array) -> Line:
+        if isinstance(origin, HingePosition):
+            return HingeLine(origin, p, self.margins(p))
+        return super().line(origin, p)
 
     def dual_value(self, beta: Array) -> float:
+        """With an intercept, the heavier class is first scaled down to meet ⟨β, y⟩ = 0."""
+        if self.intercept:
+            positive = self.y > 0
+            totals = np.array([beta[~positive].sum(), beta[positive].sum()])
+            beta = beta * (totals.min() / np.maximum(totals, 1e-300))[positive.astype(np.intp)]
         pull = self.X.combine(beta * self.y) / self.n
         return float(beta.mean() - pull @ pull / (2 * self.lam))
+
+    @cached_property
+    def _positives(self) -> int:
+        return int(np.count_nonzero(self.y > 0))
 
     @cached_property
     def violators(self) -> "ViolatorSum":

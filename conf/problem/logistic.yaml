@@ -1,0 +1,3 @@
+description: L2-regularized logistic regression
+target: solvers.problems.logistic:Logistic
+auto: [ocas]

@@ -1,0 +1,180 @@
+"""Linear predictors under any convex loss that is given by a value and a subgradient."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple, cast
+
+import numpy as np
+
+from solvers.data import Array, Data
+from solvers.errors import InputError, SolverError
+from solvers.linalg.convex import Tangent, minimise_convex
+from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
+from solvers.problems.base import Problem
+from solvers.problems.model import Model
+from solvers.problems.regularizers import Quadratic, RegularizerName, named_regularizer
+
+# The oracle of a nonsmooth loss looks this far ahead in the scores, to see past a kink that they sit on.
+LOOK_AHEAD = 1e-9
+
+
+class Fit(NamedTuple):
+    """The risk at some scores, its subgradient with respect to them, and the intercept that was added."""
+
+    value: float
+    slopes: Array
+    b: float = 0.0
+
+
+class Loss(Problem):
+    """J(w) = λΩ(w) + R(Xw + b). A subclass writes `loss`, and sets `task` if it is "regression".
+
+    It gains the options `intercept`, `regularizer` and `p`, and a line search. The intercept is not
+    regularized, and solvers never see it: the risk is minimised over b inside each evaluation.
+    """
+
+    #: A lower bound on the risk. The bundle methods start faster with one.
+    risk_floor = -math.inf
+    #: Whether the loss is differentiable, which spares the steepest-subgradient oracle its work.
+    smooth: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        data: Data,
+        lam: float,
+        *,
+        intercept: bool = False,
+        regularizer: RegularizerName = "l2",
+        p: float | None = None,
+    ) -> None:
+        super().__init__(data, lam)
+        self.intercept = intercept
+        self.regularizer = named_regularizer(regularizer, p)
+        if regularizer == "unnormalized_entropy" and self.risk_floor == -math.inf:
+            raise InputError("regularizer=unnormalized_entropy needs a loss that declares its risk_floor")
+
+    @abstractmethod
+    def loss(self, scores: Array) -> tuple[float, Array]:
+        """The risk at these scores, one a row, and a subgradient in them. The labels are `self.y`."""
+
+    def start(self) -> Array:
+        """The minimiser of Ω."""
+        return self.regularizer.conjugate(np.zeros(self.size))[1]
+
+    def objective(self, w: Array, b: float | None = None) -> float:
+        if b is None or not self.intercept:
+            return self.at(w).objective
+        return self.lam * self.regularizer.value(w) + self._checked(self.X.dot(w) + b).value
+
+    def risk(self, w: Array) -> tuple[float, Array]:
+        return self.at(w).risk()
+
+    def at(self, w: Array) -> Position:
+        return ScorePosition(self, w, self.X.dot(w))
+
+    def line(self, origin: Position, p: Array) -> Line:
+        return ScoreLine(cast(ScorePosition, origin), p, self.X.dot(p))
+
+    def model(self, w: Array, b: float | None = None) -> Model:
+        return super().model(w, self.fit(self.X.dot(w)).b if b is None and self.intercept else b)
+
+    def lacks(self) -> Mapping[type, str]:
+        if isinstance(self.regularizer, Quadratic):
+            return {}
+        return dict.fromkeys(self._quadratic_abilities, "it needs the quadratic regularizer")
+
+    _quadratic_abilities: ClassVar[tuple[type, ...]] = (HasOracle, HasLineSearch)
+
+    def fit(self, scores: Array, guess: float = 0.0) -> Fit:
+        """The loss at the best intercept, if there is one.
+
+        A subgradient of the minimum over b is one whose entries sum to 0. At a kink `loss` need not return
+        that one, so it is mixed from those on either side.
+        """
+        if not self.intercept:
+            return self._checked(scores)
+
+        def shifted(b: float) -> Tangent:
+            value, slopes, _ = self._checked(scores + b)
+            return Tangent(b, value, float(slopes.sum()), slopes)
+
+        bracket = minimise_convex(shifted, shifted(guess), 0.1 * float(scores.std()) + 0.1)
+        slopes = (1 - bracket.share) * bracket.left.extra + bracket.share * bracket.right.extra
+        return Fit(bracket.floor, slopes, bracket.best.x)
+
+    def _checked(self, scores: Array) -> Fit:
+        value, slopes = self.loss(scores)
+        name = f"{type(self).__name__}.loss"
+        if np.ndim(value) or np.shape(slopes) != scores.shape:
+            raise SolverError(f"{name} must return one number and an array of shape {scores.shape}")
+        if value < self.risk_floor - 1e-9:
+            raise SolverError(f"{name} returned {value:g}, below its risk_floor of {self.risk_floor:g}")
+        return Fit(float(value), np.asarray(slopes, dtype=np.float64))
+
+
+@dataclass
+class ScorePosition:
+    problem: Loss
+    w: Array
+    #: Xw, without the intercept.
+    scores: Array
+    guess: float = 0.0
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.problem.fit(self.scores, self.guess)
+
+    @cached_property
+    def objective(self) -> float:
+        return self.problem.lam * self.problem.regularizer.value(self.w) + self.fit.value
+
+    def risk(self) -> tuple[float, Array]:
+        return self.fit.value, self.problem.X.combine(self.fit.slopes)
+
+    def subgradient(self) -> Array:
+        return self._subgradient
+
+    def steepest(self, p: Array) -> Array:
+        """The subgradient just ahead along p, which by convexity is at least as steep as any here."""
+        problem = self.problem
+        if problem.smooth:
+            return self._subgradient
+        rates = problem.X.dot(p)
+        reach = LOOK_AHEAD * max(float(np.abs(self.scores).mean()), 1.0) / (float(np.abs(rates).max()) or 1.0)
+        change = problem.fit(self.scores + reach * rates, self.fit.b).slopes - self.fit.slopes
+        rows = np.flatnonzero(change)
+        return problem.X.combine(change[rows], rows, out=self._subgradient.copy())
+
+    @cached_property
+    def _subgradient(self) -> Array:
+        return self.risk()[1] + self.problem.lam * self.w
+
+
+@dataclass
+class ScoreLine:
+    origin: ScorePosition
+    p: Array
+    rates: Array
+
+    def minimiser(self) -> float:
+        """A search on the cached scores, to rounding accuracy in J."""
+        origin, problem = self.origin, self.origin.problem
+        slope, curvature = problem.lam * float(origin.w @ self.p), problem.lam * float(self.p @ self.p)
+
+        def along(eta: float) -> Tangent:
+            fit = problem.fit(origin.scores + eta * self.rates, origin.fit.b) if eta else origin.fit
+            value = fit.value + eta * (slope + 0.5 * curvature * eta)
+            return Tangent(eta, value, float(fit.slopes @ self.rates) + slope + curvature * eta)
+
+        start = along(0.0)
+        if start.slope >= 0 or curvature == 0:
+            return 0.0
+        return minimise_convex(along, start, min(1.0, -start.slope / curvature)).best.x
+
+    def at(self, eta: float) -> ScorePosition:
+        origin = self.origin
+        scores = origin.scores + eta * self.rates
+        return ScorePosition(origin.problem, origin.w + eta * self.p, scores, origin.fit.b)
