@@ -1,0 +1,3 @@
+description: Kernel SVM by dual decomposition with large working sets, each solved by SMO
+target: solvers.kernel.decomposition:decomposition
+label: Decomposition

@@ -1,0 +1,114 @@
+"""The dual of the kernel SVM (sbp-2012, Problem 4.1), or the part of it that some coefficients span.
+
+Maximise ⟨y, a⟩ − ½·aᵀKa with each yᵢaᵢ in [0, C], and Σaᵢ = 0 if there is a bias. λ times it bounds J*.
+"""
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.kernel import smo_loops
+from solvers.kernel.gram import Gram
+from solvers.method import Iterate, Step
+from solvers.problems.kernel_hinge import KernelHinge
+
+# Violations below this are rounding errors, in responses whose margin is 1.
+FINEST = 1e-12
+
+
+def feasible(problem: KernelHinge, a: Array) -> Array:
+    """Coefficients clipped into the box. With a bias, the heavier class is then scaled down to the other."""
+    alpha = np.clip(a * problem.y, 0.0, problem.C)
+    if problem.intercept:
+        lighter, heavier = sorted((problem.y > 0, problem.y < 0), key=lambda members: alpha[members].sum())
+        if alpha[heavier].sum() > alpha[lighter].sum() * (1 + 1e-14):
+            alpha[heavier] *= alpha[lighter].sum() / alpha[heavier].sum()
+    return alpha * problem.y
+
+
+class Dual:
+    def __init__(self, gram: Gram, state: Array, biased: bool, value: float, which: Array) -> None:
+        self.gram, self.biased = gram, biased
+        self._state = state
+        #: The coefficients, the gradient y − K·a, and the box.
+        self.a, self.g, self.lower, self.upper = state
+        #: The positions of these coefficients in the dual that they were taken from.
+        self.which = which
+        self._start = value, self.a.copy(), self.g.copy()
+
+    @classmethod
+    def of(cls, problem: KernelHinge, start: Array) -> "Dual":
+        a, ends = feasible(problem, start), problem.C * problem.y
+        g = problem.y - problem.gram.combine(a)
+        state = np.array([a, g, np.minimum(ends, 0.0), np.maximum(ends, 0.0)])
+        return cls(problem.gram, state, problem.intercept, a @ (problem.y + g) / 2, np.arange(problem.n))
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    @property
+    def value(self) -> float:
+        """The value of the whole dual, which is quadratic, so that the trapezoid rule is exact."""
+        value, a, g = self._start
+        return float(value + (self.a - a) @ (self.g + g) / 2)
+
+    @property
+    def free(self) -> Array:
+        return (self.lower < self.a) & (self.a < self.upper)
+
+    def pulls(self) -> tuple[Array, Array]:
+        """The rates at which raising and lowering each coefficient gains, or −∞ where the box forbids it.
+
+        With a bias the best partner moves the other way. At the optimum no rate is positive.
+        """
+        up = np.where(self.a < self.upper, self.g, -np.inf)
+        down = np.where(self.a > self.lower, -self.g, -np.inf)
+        return (up + down.max(), down + up.max()) if self.biased else (up, down)
+
+    def violation(self) -> float:
+        """How far the optimality conditions are from holding, as LIBSVM measures it."""
+        return max(0.0, *(float(rates.max()) for rates in self.pulls()))
+
+    def unsettled(self) -> Array:
+        """The coefficients that shrinking keeps: all but those that are held firmly against a bound."""
+        rates = np.maximum(*self.pulls())
+        return np.flatnonzero(self.free | (rates >= (0.0 if self.biased else -rates.max())))
+
+    def part(self, which: Array) -> "Dual":
+        """The dual over some coefficients. This one must be left alone until it absorbs the part."""
+        return Dual(self.gram.part(which), self._state.take(which, axis=1), self.biased, self.value, which)
+
+    def absorb(self, part: "Dual") -> None:
+        """Take over a part's coefficients. A row that ends at a bound is unlikely to be needed again."""
+        change = np.zeros(len(self))
+        change[part.which] = part.a - self.a[part.which]
+        self.a[part.which] = part.a
+        self.g -= self.gram.combine(change, keep=self.free)
+
+    def improve(self, tolerance: float, limit: int) -> int:
+        """Take steps of SMO until the violation is within the tolerance. Return how many, at most `limit`."""
+        gram, taken = self.gram, 0
+        loop = smo_loops.pair_steps if self.biased else smo_loops.single_steps
+        while True:
+            steps, wanted = loop(
+                self._state, gram.diagonal, gram.cached, gram.slot, gram.ages, tolerance, limit - taken
+            )
+            taken += steps
+            if wanted < 0:
+                gram.tally.used += taken * len(self) * (2 if self.biased else 1)
+                return taken
+            gram.row(wanted)
+
+
+def report(problem: KernelHinge, iteration: int, *nested: Dual) -> Step:
+    """The step for the whole dual and the parts within it that are being worked on, outermost first."""
+
+    def iterate() -> Iterate:
+        a = nested[-1].a
+        for outer, inner in zip(nested[-2::-1], nested[:0:-1], strict=True):
+            a, inside = outer.a.copy(), a
+            a[inner.which] = inside
+        return Iterate(a)
+
+    whole = nested[0]
+    objective = problem.evaluate(whole.a, problem.y - whole.g)["objective"] if len(nested) == 1 else None
+    return Step(iteration, iterate, problem.lam * nested[-1].value, objective, problem.costs())
