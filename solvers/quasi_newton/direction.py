@@ -1,10 +1,14 @@
 """Finding a quasi-Newton direction of descent at a point where J has many subgradients."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import NamedTuple
 
 from solvers.data import Array
 from solvers.quasi_newton.curvature import InverseHessian
+
+# After this many turns with no direction of descent, the search fails.
+HOPELESS = 1000
 
 
 class Direction(NamedTuple):
@@ -28,16 +32,20 @@ def descent_direction(
 
     The print returns p = 0 as a descent direction at an optimum, and tests the last p for descent but returns
     the best. Here the loop also ends when the dual can rise no further, and the p returned is the one tested.
+
+    `k_max` limits the search for a better direction, not the search for any. At w = 0 every label of every
+    row ties: descent can take tens of turns, and ε = 1e-5 hundreds, each a pass over the data.
     """
     mean, p = g, -B.times(g)
     best, least, best_slope = p, float("inf"), float("nan")
-    for iterations in range(k_max):
+    for iterations in count():
         g = steepest(p)
         slope, mean_slope = float(g @ p), float(mean @ p)
         if (model := slope - 0.5 * mean_slope) < least:  # Eq. 82
             best, least, best_slope = p, model, slope
         gap = least - 0.5 * mean_slope  # Eq. 83
-        if (best_slope < 0.0 and gap <= eps) or not gap > 0.0 or iterations + 1 == k_max:
+        enough = gap <= eps or iterations + 1 >= k_max
+        if (best_slope < 0.0 and enough) or not gap > 0.0 or iterations + 1 >= max(k_max, HOPELESS):
             break
         Bg = B.times(g)
         distance = float(g @ Bg) + 2.0 * slope - mean_slope

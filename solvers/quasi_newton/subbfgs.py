@@ -39,7 +39,7 @@ def sublbfgs(
     *,
     m: int = 15,
     eps: float = 1e-5,
-    k_max: int = 1000,
+    k_max: int = 10,
     line_search: Search = "auto",
 ) -> Iterator[Step]:
     """Algorithm 1 with B held as its last m pairs."""
@@ -48,7 +48,7 @@ def sublbfgs(
 
 @needs(HasOracle, check=_check_matrix)
 def subbfgs(
-    problem: HasOracle, run: Run, *, eps: float = 1e-5, k_max: int = 1000, line_search: Search = "auto"
+    problem: HasOracle, run: Run, *, eps: float = 1e-5, k_max: int = 10, line_search: Search = "auto"
 ) -> Iterator[Step]:
     """Algorithm 1 with B as a full matrix."""
     yield from _steps(problem, run, FullMatrix(len(run.w0)), eps, k_max, line_search)
