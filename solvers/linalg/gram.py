@@ -14,13 +14,13 @@ BLOCK_ROWS = 512
 
 def row_cost(X: Matrix) -> float:
     """The work of adding one row to a Gram matrix, in visits to a non-zero."""
-    return min((X.nnz / X.n + 2) ** 2, X.d**2 / BLAS_ADVANTAGE + 4 * X.d) / 2
+    return min((X.row_length + 2) ** 2, X.d**2 / BLAS_ADVANTAGE + 4 * X.d) / 2
 
 
 def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
     """Add Σₖ weights[k]·xxᵀ, where x is row which[k], to `out`. Only its lower triangle is kept right."""
     X.passes += len(which) / X.n
-    if (X.nnz / X.n) ** 2 * BLAS_ADVANTAGE < X.d**2:
+    if X.row_length**2 * BLAS_ADVANTAGE < X.d**2:
         _scatter(X.rows, which, weights, out)
         return
     for sign in (1.0, -1.0):

@@ -6,20 +6,18 @@ import numpy as np
 
 from solvers.data import Array, Features
 from solvers.linalg import products
-from solvers.linalg.rows import DenseRows, Rows, SparseRows
+from solvers.linalg.rows import DenseRows, Rows
+from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
+from solvers.linalg.threads import split
 
-
-def frozen(array: Array) -> Array:
-    """A read-only view. numba compiles apart for read-only arrays, so inputs always take this form."""
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
+__all__ = ["Matrix", "frozen"]
 
 
 class Matrix:
     """Examples × features. All that it derives is computed on first use, and so on the solver's clock.
 
     `which` selects rows by an int64 array. A kernel that reads `rows` itself adds to `passes`.
+    Products split their rows over `threads`.
     """
 
     def __init__(self, source: Features, threads: int = 1) -> None:
@@ -31,12 +29,13 @@ class Matrix:
 
     @cached_property
     def rows(self) -> Rows:
-        """The storage as compiled loops take it: see `solvers.linalg.rows`."""
-        X = self.source
-        if isinstance(X, np.ndarray):
-            return DenseRows(frozen(X))
-        indptr, indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (X.indptr, X.indices))
-        return SparseRows(frozen(indptr), frozen(indices), frozen(X.data))
+        """The storage as compiled loops take it: see `solvers.linalg.rows`. It may not be the source."""
+        return stored(self.source)
+
+    @cached_property
+    def row_length(self) -> float:
+        """The mean number of entries that `rows` holds for a row."""
+        return count_entries(self.rows) / max(self.n, 1)
 
     @cached_property
     def squared_norms(self) -> Array:
@@ -48,25 +47,69 @@ class Matrix:
 
     def dot(self, w: Array, which: Array | None = None) -> Array:
         """X·w, for a vector or for a features × outputs matrix."""
-        which = self._visit(which)
-        out = np.zeros((len(which), *w.shape[1:]))
+        rows, w = self.rows, _input(w)
+        whole, (which, slots) = which is None, self._visit(which)
+        out = np.empty((len(which), *w.shape[1:]))
+        cost = self._cost(which, w)
+        if w.ndim == 2 and whole and isinstance(rows, DenseRows):
+            split(self.threads, self.n, lambda a, b: np.matmul(rows.values[a:b], w, out=out[a:b]), cost)
+            return out
+        if self._worth_padding(which, w):
+            w = frozen(np.hstack([w, np.zeros((self.d, products.BLOCK - w.shape[1]))]))
         product = products.dot if w.ndim == 1 else products.dot_many
-        product(self.rows, which, frozen(np.ascontiguousarray(w, dtype=np.float64)), out)
+        split(self.threads, len(which), lambda a, b: product(rows, which[a:b], slots[a:b], w, out), cost)
         return out
 
     def combine(self, weights: Array, which: Array | None = None, out: Array | None = None) -> Array:
         """Xᵀ·weights, for a vector or for a rows × outputs matrix, added to `out` if that is given."""
-        if out is None:
-            out = np.zeros((self.d, *weights.shape[1:]))
+        rows, weights = self.rows, _input(weights)
+        whole, (which, slots) = which is None, self._visit(which)
+        shape = (self.d, *weights.shape[1:])
+        padded = self._worth_padding(which, weights)
         product = products.combine if weights.ndim == 1 else products.combine_many
-        product(self.rows, self._visit(which), frozen(np.ascontiguousarray(weights, dtype=np.float64)), out)
-        return out
+
+        def part(a: int, b: int) -> Array:
+            if weights.ndim == 2 and whole and isinstance(rows, DenseRows):
+                return rows.values[a:b].T @ weights[a:b]
+            if a == 0 and out is not None and out.flags.c_contiguous and not padded:
+                total = out
+            else:
+                total = np.zeros((self.d, products.BLOCK) if padded else shape)
+            product(rows, which[a:b], slots[a:b], weights, total)
+            return np.ascontiguousarray(total[:, : shape[1]]) if padded else total
+
+        # Each further thread fills a sum of its own, which must be cleared and then added.
+        cost = self._cost(which, weights) - 4 * self.d * weights[:1].size
+        parts = split(self.threads, len(which), part, cost)
+        result = parts[0] if out is None else out
+        for total in parts:
+            if total is not result:
+                result += total
+        return result
 
     @cached_property
-    def _every_row(self) -> Array:
+    def _order(self) -> Array:
+        return visiting_order(self.rows, self.n)
+
+    @cached_property
+    def _counting(self) -> Array:
         return np.arange(self.n, dtype=np.int64)
 
-    def _visit(self, which: Array | None) -> Array:
-        which = self._every_row if which is None else which
+    def _visit(self, which: Array | None) -> tuple[Array, Array]:
+        """The rows to read, and the place of each in the output or the weights."""
+        if which is None:
+            self.passes += self.n > 0
+            return self._order, self._order
         self.passes += len(which) / max(self.n, 1)
-        return which
+        return which, self._counting if len(which) <= self.n else np.arange(len(which), dtype=np.int64)
+
+    def _cost(self, which: Array, operand: Array) -> float:
+        return len(which) * self.row_length * (1 if operand.ndim == 1 else max(operand.shape[1] / 4, 1))
+
+    def _worth_padding(self, which: Array, operand: Array) -> bool:
+        narrow = operand.ndim == 2 and 2 < operand.shape[1] < products.BLOCK
+        return narrow and len(which) * self.row_length > 4 * self.d
+
+
+def _input(array: Array) -> Array:
+    return frozen(np.ascontiguousarray(array, dtype=np.float64))

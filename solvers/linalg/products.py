@@ -1,41 +1,92 @@
-"""The compiled products behind `Matrix`."""
+"""The compiled products behind `Matrix`. Row `which[k]` goes with the output or weight at `slots[k]`."""
+
+import numpy as np
 
 from solvers.compiled import vector_kernel
 from solvers.data import Array
+from solvers.linalg.machine import prefetch, quad_add, quad_load, quad_store, quad_zero
 from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_span
 
+#: Products with several outputs hold this many of them in registers. Fewer take a plain, slower loop.
+BLOCK = 12
+
 
 @vector_kernel
-def dot(rows: Rows, which: Array, w: Array, out: Array) -> None:
+def dot(rows: Rows, which: Array, slots: Array, w: Array, out: Array) -> None:
     for k in range(len(which)):
-        out[k] = row_dot(rows, which[k], w)
+        out[np.uint64(slots[k])] = row_dot(rows, which[k], w)
 
 
 @vector_kernel
-def combine(rows: Rows, which: Array, weights: Array, out: Array) -> None:
+def combine(rows: Rows, which: Array, slots: Array, weights: Array, out: Array) -> None:
     for k in range(len(which)):
-        if weights[k] != 0.0:
-            row_add(rows, which[k], weights[k], out)
+        weight = weights[np.uint64(slots[k])]
+        if weight != 0.0:
+            row_add(rows, which[k], weight, out)
 
 
 @vector_kernel
-def dot_many(rows: Rows, which: Array, W: Array, out: Array) -> None:
+def dot_many(rows: Rows, which: Array, slots: Array, W: Array, out: Array) -> None:
+    """`out` may be narrower than W, whose further columns are then padding."""
+    width, sums = W.shape[1], np.empty(W.shape[1])
     for r in range(len(which)):
-        start, stop = row_span(rows, which[r])
-        for k in range(start, stop):
-            j, value = row_entry(rows, which[r], k)
-            for c in range(W.shape[1]):
-                out[r, c] += value * W[j, c]
+        i = which[r]
+        start, stop = row_span(rows, i)
+        if width < BLOCK:
+            for column in range(width):
+                total = 0.0
+                for k in range(start, stop):
+                    j, value = row_entry(rows, i, k)
+                    total += value * W[j, column]
+                sums[column] = total
+        else:
+            for block in range(0, width, BLOCK):
+                first = min(block, width - BLOCK)  # The last block overlaps the one before.
+                a = b = c = quad_zero()
+                for k in range(start, stop):
+                    j, value = row_entry(rows, i, k)
+                    at = np.int64(j) * width + first
+                    if width > 2 * BLOCK:
+                        prefetch(W, at + 2 * BLOCK)
+                        prefetch(W, at + 2 * BLOCK + 8)
+                    a = quad_add(a, value, quad_load(W, at))
+                    b = quad_add(b, value, quad_load(W, at + 4))
+                    c = quad_add(c, value, quad_load(W, at + 8))
+                quad_store(sums, first, a)
+                quad_store(sums, first + 4, b)
+                quad_store(sums, first + 8, c)
+        for column in range(out.shape[1]):
+            out[slots[r], column] = sums[column]
 
 
 @vector_kernel
-def combine_many(rows: Rows, which: Array, weights: Array, out: Array) -> None:
+def combine_many(rows: Rows, which: Array, slots: Array, weights: Array, out: Array) -> None:
+    """`out` may be wider than the weights: its further columns are padding. Blocks of zeros are skipped."""
+    width, part = out.shape[1], np.empty(BLOCK)
     for r in range(len(which)):
-        start, stop = row_span(rows, which[r])
-        for k in range(start, stop):
-            j, value = row_entry(rows, which[r], k)
-            for c in range(weights.shape[1]):
-                out[j, c] += value * weights[r, c]
+        i = which[r]
+        start, stop = row_span(rows, i)
+        for block in range(0, width, BLOCK):
+            first, used = max(min(block, width - BLOCK), 0), 0
+            for lane in range(BLOCK):
+                column = first + lane
+                part[lane] = weights[slots[r], column] if block <= column < weights.shape[1] else 0.0
+                used += part[lane] != 0.0
+            if used > 1 and width >= BLOCK:
+                a, b, c = quad_load(part, 0), quad_load(part, 4), quad_load(part, 8)
+                for k in range(start, stop):
+                    j, value = row_entry(rows, i, k)
+                    at = np.int64(j) * width + first
+                    quad_store(out, at, quad_add(quad_load(out, at), value, a))
+                    quad_store(out, at + 4, quad_add(quad_load(out, at + 4), value, b))
+                    quad_store(out, at + 8, quad_add(quad_load(out, at + 8), value, c))
+            elif used:
+                for lane in range(BLOCK):
+                    weight = part[lane]
+                    if weight != 0.0:
+                        for k in range(start, stop):
+                            j, value = row_entry(rows, i, k)
+                            out[j, first + lane] += value * weight
 
 
 @vector_kernel

@@ -6,6 +6,7 @@ only be called from compiled code. Indices are unsigned, which spares the test f
 
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from numba.extending import overload
 
 from solvers.compiled import REORDERED
@@ -23,7 +24,15 @@ class SparseRows(NamedTuple):
     values: Array
 
 
-Rows: TypeAlias = DenseRows | SparseRows
+class UniformRows(NamedTuple):
+    """Sparse rows whose entries all equal the row's scale, as in 0/1 data: a third of the memory to read."""
+
+    indptr: Array
+    indices: Array
+    scales: Array
+
+
+Rows: TypeAlias = DenseRows | SparseRows | UniformRows
 _OPTIONS: Any = {"fastmath": REORDERED, "forceinline": True, "error_model": "numpy"}
 
 
@@ -56,13 +65,15 @@ def row_prefetch(rows: Rows, i: int) -> None:
 def _row_span(rows: Any, i: Any) -> Any:
     if rows.instance_class is DenseRows:
         return lambda rows, i: (0, rows.values.shape[1])
-    return lambda rows, i: (rows.indptr[i], rows.indptr[i + 1])
+    return lambda rows, i: (rows.indptr[np.uint64(i)], rows.indptr[np.uint64(i) + np.uint64(1)])
 
 
 @overload(row_entry, jit_options=_OPTIONS, strict=False)
 def _row_entry(rows: Any, i: Any, k: Any) -> Any:
     if rows.instance_class is DenseRows:
         return lambda rows, i, k: (k, rows.values[i, k])
+    if rows.instance_class is UniformRows:
+        return lambda rows, i, k: (rows.indices[k], rows.scales[np.uint64(i)])
     return lambda rows, i, k: (rows.indices[k], rows.values[k])
 
 
@@ -76,7 +87,14 @@ def _row_dot(rows: Any, i: Any, w: Any) -> Any:
             total += value * w[j]
         return total
 
-    return dot
+    def dot_uniform(rows: Any, i: Any, w: Any) -> float:
+        total = 0.0
+        start, stop = row_span(rows, i)
+        for k in range(start, stop):
+            total += w[rows.indices[k]]
+        return total * rows.scales[np.uint64(i)]
+
+    return dot_uniform if rows.instance_class is UniformRows else dot
 
 
 @overload(row_add, jit_options=_OPTIONS, strict=False)
@@ -87,7 +105,13 @@ def _row_add(rows: Any, i: Any, scale: Any, w: Any) -> Any:
             j, value = row_entry(rows, i, k)
             w[j] += scale * value
 
-    return add
+    def add_uniform(rows: Any, i: Any, scale: Any, w: Any) -> None:
+        start, stop = row_span(rows, i)
+        step = scale * rows.scales[np.uint64(i)]
+        for k in range(start, stop):
+            w[rows.indices[k]] += step
+
+    return add_uniform if rows.instance_class is UniformRows else add
 
 
 @overload(row_prefetch, jit_options=_OPTIONS, strict=False)
@@ -103,4 +127,10 @@ def _row_prefetch(rows: Any, i: Any) -> Any:
         for k in range(8):
             prefetch(rows.values, start + 8 * k)
 
-    return dense if rows.instance_class is DenseRows else sparse
+    def uniform(rows: Any, i: Any) -> None:
+        start = rows.indptr[i]
+        prefetch(rows.scales, i)
+        for k in range(4):
+            prefetch(rows.indices, start + 16 * k)
+
+    return {DenseRows: dense, SparseRows: sparse, UniformRows: uniform}[rows.instance_class]

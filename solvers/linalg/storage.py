@@ -1,0 +1,97 @@
+"""Choose the storage that the products read fastest."""
+
+import numpy as np
+
+from solvers.compiled import kernel
+from solvers.data import Array, Features
+from solvers.linalg.rows import DenseRows, Rows, SparseRows, UniformRows
+
+#: A smaller matrix stays as it is given: each further storage costs a compilation, and would gain little.
+LEAST_ENTRIES = 200_000
+SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6  # Shares of non-zeros beyond which a matrix changes its form.
+LONGEST = 62  # Longer rows are not grouped by length.
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view. numba compiles apart for read-only arrays, so inputs always take this form."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def stored(X: Features) -> Rows:
+    """X with the very same values, sharing its memory where the form does not change."""
+    large = X.size >= LEAST_ENTRIES
+    if isinstance(X, np.ndarray):
+        if not (large and X.size < 2**32 and np.mean(X[:: len(X) // 200 + 1] != 0) < SPARSE_BELOW):
+            return DenseRows(frozen(X))
+        indptr, indices, values = _compress(frozen(X))
+    elif large and X.size > DENSE_ABOVE * X.shape[0] * X.shape[1]:
+        return DenseRows(frozen(X.toarray()))
+    else:
+        indptr, indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (X.indptr, X.indices))
+        values = X.data
+    rows = SparseRows(frozen(indptr), frozen(indices), frozen(values))
+    if large and _find_scales(rows, scales := np.zeros(X.shape[0])):
+        return UniformRows(rows.indptr, rows.indices, frozen(scales))
+    return rows
+
+
+def count_entries(rows: Rows) -> int:
+    return int(rows.values.size if isinstance(rows, DenseRows) else rows.indptr[-1])
+
+
+def visiting_order(rows: Rows, n: int) -> Array:
+    """Every row once. Short rows come in runs of one length, so that the processor foresees their ends."""
+    order = np.arange(n, dtype=np.int64)
+    short = LEAST_ENTRIES <= count_entries(rows) < 40 * n
+    if short and not isinstance(rows, DenseRows) and np.diff(rows.indptr[:500]).std() > 1:
+        _group_by_length(np.minimum(np.diff(rows.indptr), LONGEST).astype(np.int64), order)
+    return order
+
+
+@kernel
+def _compress(X: Array) -> tuple[Array, Array, Array]:
+    n, d = X.shape
+    total = 0
+    for i in range(n):
+        for j in range(d):
+            total += X[i, j] != 0.0
+    indptr, indices, values = np.zeros(n + 1, np.uint32), np.empty(total + 1, np.uint32), np.empty(total + 1)
+    k = 0
+    for i in range(n):
+        for j in range(d):
+            indices[k], values[k] = j, X[i, j]
+            k += X[i, j] != 0.0
+        indptr[i + 1] = k
+    return indptr, indices[:total], values[:total]
+
+
+@kernel
+def _find_scales(rows: SparseRows, scales: Array) -> bool:
+    """Fill in each row's one value, or stop at the first row that has two."""
+    for i in range(len(scales)):
+        start, stop = rows.indptr[i], rows.indptr[i + 1]
+        scale, differ = rows.values[start] if start < stop else 0.0, 0
+        for k in range(start, stop):
+            differ += rows.values[k] != scale
+        if differ:
+            return False
+        scales[i] = scale
+    return True
+
+
+@kernel
+def _group_by_length(lengths: Array, order: Array) -> None:
+    """A counting sort within each block of rows. Blocks are small enough to stay in the cache."""
+    block = 2048
+    for first in range(0, len(order), block):
+        last = min(first + block, len(order))
+        places = np.zeros(LONGEST + 2, np.int64)
+        for i in range(first, last):
+            places[lengths[i] + 1] += 1
+        for length in range(LONGEST):
+            places[length + 1] += places[length]
+        for i in range(first, last):
+            order[first + places[lengths[i]]] = i
+            places[lengths[i]] += 1

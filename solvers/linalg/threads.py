@@ -1,0 +1,39 @@
+"""Split work over threads, so that a result depends on their number and never on their timing."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+#: Waking a thread takes about as long as this many multiplications, so less work than that is not split.
+LEAST_WORK = 200_000
+
+
+def split(threads: int, n: int, work: Callable[[int, int], T], cost: float = float("inf")) -> list[T]:
+    """`work(start, stop)` for equal ranges that cover 0..n, with the results in the ranges' order.
+
+    `work` should spend its time in kernels, which release the GIL, and must not call `split`.
+    `cost` is roughly the number of multiplications in all of it.
+    """
+    parts = int(max(min(threads, n, cost / LEAST_WORK), 1))
+    if parts == 1:
+        return [work(0, n)]
+    edges = [n * part // parts for part in range(parts + 1)]
+    others = [_pool(threads - 1).submit(work, *edges[part : part + 2]) for part in range(1, parts)]
+    try:
+        first = work(0, edges[1])
+    finally:
+        wait(others)
+    return [first, *(other.result() for other in others)]
+
+
+@cache
+def _pool(workers: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(workers, thread_name_prefix="riskbench")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # A child has none of its parent's threads.

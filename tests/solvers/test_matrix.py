@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from solvers.linalg import storage, threads
+from solvers.linalg.gram import add_gram
+from solvers.linalg.matrix import Matrix
+from solvers.linalg.rows import DenseRows, SparseRows, UniformRows
+
+CASES = [
+    (np.asarray, 0.9, False, DenseRows),
+    (csr_array, 0.9, False, DenseRows),
+    (np.asarray, 0.1, False, SparseRows),
+    (csr_array, 0.1, False, SparseRows),
+    (csr_array, 0.1, True, UniformRows),
+]
+
+
+@pytest.fixture(params=CASES, ids=lambda case: f"{case[0].__name__}-{case[3].__name__}")
+def pair(request, monkeypatch):
+    """An array and its Matrix, with the size thresholds lowered so that every path is taken."""
+    monkeypatch.setattr(storage, "LEAST_ENTRIES", 0)
+    monkeypatch.setattr(threads, "LEAST_WORK", 1)
+    form, density, uniform, kind = request.param
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(2500, 1 if uniform else 30)) * (rng.random((2500, 30)) < density)
+    A[[0, -1]] = 0
+    matrix = Matrix(form(A))
+    assert type(matrix.rows) is kind
+    return A, matrix
+
+
+@pytest.mark.parametrize("outputs", [(), (2,), (10,), (12,), (29,)])
+@pytest.mark.parametrize("count", [1, 3])
+def test_products_agree_with_numpy(pair, outputs, count):
+    (A, matrix), rng = pair, np.random.default_rng(1)
+    matrix.threads = count
+    w = rng.normal(size=(30, *outputs))
+    for which in [None, *(rng.integers(0, 2500, size) for size in (0, 3, 700, 3000))]:
+        part = A if which is None else A[which]
+        weights = rng.normal(size=(len(part), *outputs)) * (rng.random((len(part), *outputs)) < 0.3)
+        np.testing.assert_allclose(matrix.dot(w, which), part @ w, atol=1e-11)
+        np.testing.assert_allclose(matrix.combine(weights, which), part.T @ weights, atol=1e-11)
+        out = w.copy()
+        assert matrix.combine(weights, which, out=out) is out
+        np.testing.assert_allclose(out, w + part.T @ weights, atol=1e-11)
+        assert np.array_equal(matrix.combine(weights, which), matrix.combine(weights, which))
+
+
+def test_norms_and_gram_agree_with_numpy(pair):
+    (A, matrix), rng = pair, np.random.default_rng(2)
+    which, weights, gram = rng.permutation(2500)[:1500], rng.normal(size=1500), np.zeros((30, 30))
+    add_gram(matrix, weights, which, gram)
+    np.testing.assert_allclose(np.tril(gram), np.tril(A[which].T * weights @ A[which]), atol=1e-10)
+    np.testing.assert_allclose(matrix.squared_norms, (A**2).sum(axis=1))
+
+
+def test_split_keeps_the_order_and_passes_errors_on():
+    assert threads.split(3, 10, lambda a, b: (a, b)) == [(0, 3), (3, 6), (6, 10)]
+    assert threads.split(3, 10, lambda a, b: (a, b), cost=10) == [(0, 10)]
+    with pytest.raises(ZeroDivisionError):
+        threads.split(2, 10, lambda a, b: 1 / (b - 10))
