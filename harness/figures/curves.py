@@ -1,0 +1,147 @@
+"""A quantity along each run, with a band over seeds and repeats."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from harness.figures.canvas import line_style
+from harness.figures.panels import Panel, Series, draw_panels
+from harness.figures.record import Record
+from harness.figures.selection import Selection
+from harness.figures.specs import Spec
+from harness.figures.wording import listing, quantity
+from solvers.data import Array
+
+MOST_POINTS = 600  # In a curve that averages several runs.
+_SUBOPTIMALITIES = ("suboptimality", "relative_suboptimality")
+
+
+class Band(NamedTuple):
+    x: Array
+    middle: Array
+    low: Array
+    high: Array
+
+
+def curves(spec: Spec, selection: Selection) -> Figure:
+    return draw_panels(spec, selection, _paint)
+
+
+def band(panel: Panel, records: list[Record], y: object) -> Band:
+    """The average and the range of some runs. Each holds its value between points, and after its end."""
+    traces = [trace for record in records if len((trace := _trace(panel, record, y))[0])]
+    if len(traces) <= 1:
+        x, values = traces[0] if traces else (np.zeros(0), np.zeros(0))
+        return Band(x, values, values, values)
+    grid = np.unique(np.concatenate([x for x, _ in traces]))
+    grid = grid[grid >= max(x[0] for x, _ in traces)]
+    grid = grid[np.unique(np.linspace(0, len(grid) - 1, MOST_POINTS).round().astype(int))]
+    held = np.array([values[np.searchsorted(x, grid, side="right") - 1] for x, values in traces])
+    with warnings.catch_warnings(action="ignore"):  # Of infinite values.
+        middle = np.mean(held, axis=0) if panel.spec["average"] == "mean" else np.median(held, axis=0)
+    return Band(grid, middle, held.min(axis=0), held.max(axis=0))
+
+
+def _trace(panel: Panel, record: Record, y: object) -> tuple[Array, Array]:
+    scope = panel.selection.scope(record)
+    x, values = scope.along(panel.spec["x"]), scope.along(y)
+    keep = panel.usable(x, "x") & ~np.isnan(values)
+    if panel.spec["xscale"] == "log" and keep[1:].sum() > 1:
+        keep[0] &= x[0] > 0.03 * x[1:][keep[1:]].min()  # A start at almost 0 would stretch the axis.
+    order = np.argsort(x[keep], kind="stable")
+    return x[keep][order], values[keep][order]
+
+
+def _paint(panel: Panel) -> bool:
+    spec = panel.spec
+    bands = [(series, band(panel, series.records, spec["y"])) for series in panel.series]
+    shown = [(series, found) for series, found in bands if len(found.x)]
+    if not shown:
+        return False
+    if blank := [s.label for s, found in bands if not len(found.x) and any(r.size for r in s.records)]:
+        axes = f"{quantity(spec['y'])} against {quantity(spec['x'])}"
+        panel.canvas.notes.append(f"No record of {axes}: {listing(blank)}.")
+    heights = panel.draw_lines(lambda records, y: band(panel, records, y)[:2])
+    panel.limit("x", [found.x for _, found in shown], margin=0.03)
+    floor, ceiling = panel.limit("y", _heights(panel, [found for _, found in shown], heights))
+    for index, (series, found) in enumerate(shown):
+        if spec["yscale"] == "log":
+            found = _on_floor(panel, found, floor)
+        _draw(panel, series, found, phase=(index + 0.5) / len(shown))
+        _mark_dropped_planes(panel, series, found)
+        if found.middle.min() > ceiling:
+            panel.axes.plot(found.x[-1], ceiling, "^", color=series.style.color, mfc="white", clip_on=False)
+            panel.canvas.key("stays above the frame", marker="^", color="#333", mfc="white", linestyle="")
+    _shade_bracket(panel, floor)
+    return True
+
+
+def _heights(panel: Panel, bands: list[Band], lines: list[Array]) -> list[Array]:
+    """What the y axis must cover. It leaves out the bundle method's excursions far above its start."""
+    values = [part for found in bands for part in (found.low, found.high)]
+    if panel.spec["y"] == "objective":
+        starts = [record.along("objective")[0] for record in panel.records if record.size]
+        least = min(found.low.min() for found in bands)
+        if (cap := max(starts) + 0.5 * (max(starts) - least)) > least:
+            values = [np.minimum(part, cap) for part in values]
+    return values + [np.array([line.min(), line[-1]]) for line in lines]
+
+
+def _on_floor(panel: Panel, found: Band, floor: float) -> Band:
+    """A logarithmic axis shows zero on its lower edge."""
+    if (found.middle <= 0).any():
+        panel.canvas.notes.append("Values of zero or less are drawn on the lower edge.")
+    return Band(found.x, *(np.where(part > 0, part, floor) for part in found[1:]))
+
+
+def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
+    looks = line_style(series.style)
+    dashed = np.zeros(len(found.x), dtype=bool)
+    if panel.spec["dashed"] is not None:
+        flags = band(panel, series.records, panel.spec["dashed"])
+        dashed = np.interp(found.x, flags.x, flags.middle) > 0.5
+    few = len(found.x) <= 12
+    marks = None if few else (0.22 * phase, 0.22)
+    panel.axes.plot(found.x[~dashed], found.middle[~dashed], markevery=marks, **looks)
+    if dashed.any():
+        dashed[max(int(dashed.argmax()) - 1, 0)] = True
+        panel.axes.plot(found.x[dashed], found.middle[dashed], color=series.style.color, dashes=(2, 2))
+    if not few and not dashed[-1]:
+        panel.axes.plot(found.x[-1], found.middle[-1], **looks)
+    if (found.low < found.high).any():
+        panel.axes.fill_between(found.x, found.low, found.high, color=series.style.color, alpha=0.18, lw=0)
+        counts = sorted({len(s.records) for s in panel.series if len(s.records) > 1})
+        runs = " or ".join(map(str, counts))
+        panel.canvas.notes.append(f"Lines are the {panel.spec['average']} of {runs} runs; bands span them.")
+    panel.key(series)
+
+
+def _mark_dropped_planes(panel: Panel, series: Series, found: Band) -> None:
+    when = f"first({panel.spec['x']}, dropped_planes > 0)"
+    firsts = np.array([panel.selection.scope(record).value(when) for record in series.records])
+    if not np.isnan(firsts).all():
+        x = np.nanmin(firsts)
+        panel.axes.plot(x, np.interp(x, found.x, found.middle), "x", color="black", markersize=7, zorder=4)
+        panel.canvas.key("first dropped plane", marker="x", color="black", markersize=7, linestyle="")
+
+
+def _shade_bracket(panel: Panel, floor: float) -> None:
+    """Below the bracket's width, a curve shows the slack of the lower bound as much as its own error."""
+    name = str(panel.spec["y"]).removeprefix("least(").removesuffix(")")
+    if name not in _SUBOPTIMALITIES:
+        return
+    widths = [r.width if name != "suboptimality" else r.bracket.high - r.bracket.low for r in panel.records]
+    width = max((width for width in widths if np.isfinite(width)), default=0.0)
+    least = min(np.nanmin(r.along(name), initial=np.inf) for r in panel.records)
+    if width > max(floor, least / 3):
+        looks: dict[str, Any] = {
+            "facecolor": "#eeeeee",
+            "edgecolor": "#c4c4c4",
+            "hatch": "////",
+            "linewidth": 0,
+        }
+        panel.axes.axhspan(floor, width, zorder=0.4, **looks)
+        panel.canvas.legend.setdefault("uncertainty of J*", Patch(**looks))

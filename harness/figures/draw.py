@@ -1,0 +1,111 @@
+"""Write an experiment's figures and tables, leaving alone those that have not changed."""
+
+import hashlib
+import io
+import json
+import os
+import pkgutil
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.figures.specs import KINDS, Spec, check_specs, complete, default_specs
+from solvers.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from harness.figures.selection import Selection
+
+__all__ = ["build", "check_specs", "default_specs", "draw", "write"]
+
+#: Beside the figures: a digest of what each was drawn from.
+DIGESTS = ".drawn.json"
+
+
+def draw(
+    specs: Sequence[Spec],
+    runs: "pd.DataFrame",
+    traces: "pd.DataFrame",
+    folder: Path,
+    missing: Iterable[Mapping[str, Any]] = (),
+) -> list[Path]:
+    """Bring the files of each spec up to date, and return all their paths."""
+    from harness.figures.record import records_of
+    from harness.figures.selection import Selection
+
+    check_specs(specs)
+    records, missing, folder = records_of(runs, traces), list(missing), Path(folder)
+    digests = _read_digests(folder)
+    written = []
+    for spec in {spec["name"]: complete(spec) for spec in specs}.values():
+        suffixes = ("csv", "md", "tex") if KINDS[spec["kind"]].table else ("png", "pdf")
+        paths = [folder / f"{spec['name']}.{suffix}" for suffix in suffixes]
+        selection = Selection.of(records, spec["blocks"], missing).where(spec["where"])
+        digest = _digest(spec, selection)
+        if digests.get(spec["name"]) != digest or not all(path.is_file() for path in paths):
+            for path, content in zip(paths, _render(spec, selection), strict=True):
+                write(path, content)
+            digests[spec["name"]] = digest
+            write(folder / DIGESTS, json.dumps(digests, indent=1).encode())
+        written += paths
+    return written
+
+
+def build(spec: Spec, selection: "Selection") -> Any:
+    """The Figure or Table of a complete spec."""
+    try:
+        return pkgutil.resolve_name(KINDS[spec["kind"]].target)(spec, selection)
+    except InputError as error:
+        raise InputError(f"figure {spec['name']}: {error}") from None
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that an interruption leaves no half of one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _render(spec: Spec, selection: "Selection") -> list[bytes]:
+    if KINDS[spec["kind"]].table:
+        table = build(spec, selection)
+        return [text.encode() for text in (table.csv(), table.markdown(), table.latex())]
+    import matplotlib.style
+
+    from harness.figures.canvas import SETTINGS
+
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # It is drawn as a box.
+        figure = build(spec, selection)
+        figure.savefig(png, format="png")
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return [png.getvalue(), pdf.getvalue()]
+
+
+def _digest(spec: Spec, selection: "Selection") -> str:
+    digest = hashlib.sha256(_source_digest() + repr((spec, selection.missing)).encode())
+    for record in selection.others:
+        digest.update(repr(sorted(record.run.items())).encode())
+        digest.update(record.along("objective").tobytes() + record.along("cpu_seconds").tobytes())
+    return digest.hexdigest()
+
+
+@cache
+def _source_digest() -> bytes:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+def _read_digests(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / DIGESTS).read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}

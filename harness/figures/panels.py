@@ -1,0 +1,173 @@
+"""What the kinds with panels and series share: the layout, reference lines and limits."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from harness.figures.canvas import Canvas, line_style
+from harness.figures.record import Record
+from harness.figures.selection import Selection, grouped
+from harness.figures.span import combine
+from harness.figures.specs import Spec
+from harness.figures.style import DASHES, Style, styles
+from harness.figures.wording import dataset_name, describe, listing, quantity
+from solvers.data import Array
+
+Curve = tuple[Array, Array]
+_REFERENCE_DASHES = [DASHES[name] for name in ("dashed", "dotted", "dashdot", "longdash")]
+
+
+@dataclass
+class Series:
+    label: str
+    style: Style
+    records: list[Record]
+
+
+@dataclass
+class Panel:
+    canvas: Canvas
+    axes: Axes
+    #: The spec with this panel's view applied.
+    spec: Spec
+    selection: Selection
+    series: list[Series]
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for series in self.series for record in series.records]
+
+    def key(self, series: Series) -> None:
+        self.canvas.key(series.label, **line_style(series.style))
+
+    def usable(self, values: Array, axis: str) -> Array:
+        """Which values the axis can show."""
+        return np.isfinite(values) & ((values > 0) | (self.spec.get(f"{axis}scale") != "log"))
+
+    def limit(self, axis: str, values: Iterable[Array], margin: float = 0.05) -> tuple[float, float]:
+        """Fit an axis to some values, where the spec does not say otherwise."""
+        shown = np.concatenate([np.zeros(0), *(part[self.usable(part, axis)] for part in values)])
+        ends = [shown.min(), shown.max()] if len(shown) else [1.0, 10.0]
+        asked = [self._number(limit) for limit in self.spec[f"{axis}lim"]]
+        fixed = self.usable(np.array(asked), axis)
+        log = self.spec.get(f"{axis}scale") == "log"
+        low, high = np.log(np.where(fixed, asked, ends)) if log else np.where(fixed, asked, ends)
+        room = margin * (high - low) if high - low > 1e-12 * abs(high) else 0.5 if log else abs(low) / 10 or 1
+        low = low if fixed[0] else min(low, high) - room
+        high = high if fixed[1] and high > low else max(low + room, high) + room
+        limits = (math.exp(max(low, -600)), math.exp(min(high, 600))) if log else (float(low), float(high))
+        self.axes.set(**{f"{axis}lim": limits})
+        return limits
+
+    def _number(self, expression: object) -> float:
+        if expression is None:
+            return math.nan
+        return combine(self.selection.scope(record).span(expression) for record in self.records).high
+
+    def draw_lines(self, curve: Callable[[list[Record], str], Curve]) -> list[Array]:
+        """Draw the spec's `lines`, given how to trace one along some runs. Returns their heights."""
+        heights = []
+        for index, line in enumerate(self.spec["lines"]):
+            found = []
+            for series in self.series:
+                kept = [r for r in series.records if self.selection.scope(r).holds(line.get("where"))]
+                x, y = curve(kept, line.get("y", line.get("x"))) if kept else (np.zeros(0), np.zeros(0))
+                if np.isfinite(y).any():
+                    found.append((series.style.color, x[np.isfinite(y)], y[np.isfinite(y)]))
+            looks = {"linestyle": (0, _REFERENCE_DASHES[index % 4]), "linewidth": 0.9, "zorder": 1.8}
+            if found and _coincide([entry[1:] for entry in found]):
+                found = [("#333333", *max(found, key=lambda entry: np.ptp(entry[1]))[1:])]
+            for color, x, y in found:
+                self._draw_line("x" in line, x, y, color=color, **looks)
+                heights += [y] if "y" in line else []
+                self.canvas.key(str(line.get("label", line.get("y", line.get("x")))), color="#333", **looks)
+        return heights
+
+    def _draw_line(self, vertical: bool, x: Array, y: Array, **looks: Any) -> None:
+        if vertical:
+            self.axes.axvline(y[-1], **looks)
+        elif np.ptp(y) == 0:
+            self.axes.axhline(y[0], **looks)
+        else:
+            self.axes.plot(x, y, **looks)
+
+
+def _coincide(curves: Sequence[Curve]) -> bool:
+    """Whether curves, each ascending in x, agree with the longest wherever they share an x."""
+    long_x, long_y = max(curves, key=lambda curve: np.ptp(curve[0]))
+    if all(np.ptp(y) == 0 for _, y in curves):
+        return all(math.isclose(y[0], long_y[0]) for _, y in curves)
+    shared = [np.intersect1d(x, long_x, return_indices=True)[1:] for x, _ in curves]
+    return all(
+        len(own) and np.allclose(y[own], long_y[other], atol=0)
+        for (_, y), (own, other) in zip(curves, shared, strict=True)
+    )
+
+
+def draw_panels(
+    spec: Spec,
+    selection: Selection,
+    paint: Callable[[Panel], bool],
+    position: Callable[[Record], Any] = lambda record: None,
+) -> Figure:
+    """Lay out the panels and views, and have each painted. `paint` says whether it had anything to show.
+
+    Configurations with a different `position` within a panel may belong to the same series.
+    """
+    keys = [key for key in spec["panels"] if key not in spec["series"] or spec["kind"] == "paths"]
+    groups = grouped(selection.records, keys)
+    place = {record: index for index, group in enumerate(groups) for record in group}
+    labels = selection.labels(spec["series"], lambda record: (place[record], position(record)))
+    ordered = [record for group in grouped(selection.records, spec["series"]) for record in group]
+    looks = styles({labels[record]: record for record in ordered})
+    canvas = Canvas(spec, selection.notes())
+    views = [{**spec, "title": None, "where": None, **view} for view in spec["views"] or [{}]]
+    absent = selection.absent()
+    side_by_side = len(views) > 1 and (len(groups) + len(absent) > 3 or len(groups) == 1)
+    pairs = [(group, view) for view in views for group in groups]
+    for group, view in [(group, view) for group in groups for view in views] if side_by_side else pairs:
+        members: dict[str, list[Record]] = {labels[record]: [] for record in ordered}
+        for record in group:
+            if selection.scope(record).holds(view["where"]):
+                members[labels[record]].append(record)
+        series = [Series(label, looks[label], records) for label, records in members.items() if records]
+        title = ", ".join(filter(None, [_title(group, selection.varying(keys)), view["title"]]))
+        _paint(Panel(canvas, canvas.panel(title), view, selection, series), paint)
+    for dataset, reason in absent.items():
+        canvas.explain(canvas.panel(dataset), reason)
+    if not canvas.figure.axes:
+        canvas.explain(canvas.panel(""), selection.why_blank([]))
+    if "dataset" not in keys and (stand_ins := [r for r in selection.records if r["stands_in_for"]]):
+        canvas.notes.append(f"Data: {listing(map(dataset_name, stand_ins))}.")
+    _order_legend(canvas, [labels[record] for record in ordered])
+    return canvas.finish(len(views) if side_by_side else len(groups) if len(views) > 1 else None)
+
+
+def _title(group: list[Record], keys: list[str]) -> str:
+    """A problem that has no data is named in place of the dataset."""
+    if group[0]["dataset"] == "none":
+        keys = ["problem" if key == "dataset" else key for key in keys]
+    return describe(group[0], keys)
+
+
+def _paint(panel: Panel, paint: Callable[[Panel], bool]) -> None:
+    spec = panel.spec
+    for axis in "xy":
+        label = str(spec[f"{axis}label"] or quantity(spec[axis]))
+        if spec[axis] == "relative_suboptimality" and all(r["absolute_gap"] for r in panel.records):
+            label = str(spec[f"{axis}label"] or quantity("suboptimality"))
+        panel.axes.set(**{f"{axis}label": label, f"{axis}scale": spec.get(f"{axis}scale", "linear")})
+    if not paint(panel):
+        panel.canvas.explain(panel.axes, panel.selection.why_blank(panel.records, spec["y"], spec["x"]))
+
+
+def _order_legend(canvas: Canvas, labels: list[str]) -> None:
+    """The series come first, then the reference lines and marks."""
+    canvas.legend = {
+        label: canvas.legend[label] for label in labels if label in canvas.legend
+    } | canvas.legend

@@ -1,0 +1,169 @@
+"""The runs that one figure, table or claim rests on: grouped, named, and with what must be said of them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from harness.figures.expressions import Scope
+from harness.figures.record import DERIVED, Record
+from harness.figures.syntax import names, nearest, parse
+from harness.figures.wording import describe, listing
+
+Missing = Mapping[str, Any]
+_IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
+_OPTIONS = ("solver.", "problem.", "dataset.")
+
+
+def grouped(records: Iterable[Record], keys: Sequence[str]) -> list[list[Record]]:
+    """The records that agree on some columns: numbers in ascending order, text in order of appearance."""
+    keys = [part for key in keys for part in (("requested_dataset", key) if key == "dataset" else (key,))]
+    seen: dict[tuple[str, Any], int] = {}
+    groups: dict[tuple[Any, ...], list[Record]] = {}
+
+    def rank(key: str, value: Any) -> tuple[int, float]:
+        if isinstance(value, int | float):
+            return 1, value
+        return 0, seen.setdefault((key, str(value)), len(seen))
+
+    for record in records:
+        groups.setdefault(tuple(rank(key, record[key]) for key in keys), []).append(record)
+    return [groups[key] for key in sorted(groups)]
+
+
+def repeats(records: Iterable[Record]) -> list[list[Record]]:
+    """The seeds and repeats of each configuration."""
+    groups: dict[Any, list[Record]] = {}
+    for record in records:
+        groups.setdefault((record.configuration, record["requested_dataset"]), []).append(record)
+    return list(groups.values())
+
+
+def differing(records: Sequence[Record]) -> list[str]:
+    """The columns that tell some configurations apart."""
+    options = sorted({key for record in records for key in record.run if key.startswith(_OPTIONS)})
+    if len({record["solver"] for record in records}) > 1:
+        options = [key for key in options if not key.startswith("solver.")]
+    for keys in ([*_IDENTITY, *options], ["tol", "budget_seconds"], ["block"], ["config_id"]):
+        if found := [key for key in keys if len({str(record[key]) for record in records}) > 1]:
+            return found
+    return []
+
+
+@dataclass
+class Selection:
+    records: list[Record]
+    #: All the runs of the same blocks, among which `of` looks.
+    others: list[Record]
+    missing: list[Missing] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, records: Iterable[Record], blocks: Sequence[str], missing: Iterable[Missing]) -> "Selection":
+        chosen = [record for record in records if record.run.get("block", "sweep") in blocks]
+        return cls(chosen, chosen, [entry for entry in missing if entry.get("block") in blocks])
+
+    def scope(self, record: Record) -> Scope:
+        return Scope(record, self.others)
+
+    def where(self, condition: object) -> "Selection":
+        """The runs that meet a condition, each once, and the absences that may have met it."""
+        met = (record for record in self.records if self.scope(record).holds(condition))
+        kept = {(record["run_id"], record["requested_dataset"]): record for record in met}
+        missing = [entry for entry in self.missing if _may_meet(entry, condition)]
+        return replace(self, records=list(kept.values()), missing=missing)
+
+    def varying(self, keys: Sequence[str]) -> list[str]:
+        """The keys, without the problem where there is only one."""
+        several = len({record["problem"] for record in self.records}) > 1
+        return [key for key in keys if key != "problem" or several]
+
+    def labels(self, keys: Sequence[str], place: Callable[[Record], Any]) -> dict[Record, str]:
+        """A name for each run, such that two configurations in the same place never share one."""
+        machines = self.machines()
+        plain = {record: describe(record, keys) for record in self.records}
+        crowds: dict[tuple[str, Any, Any], dict[Any, Record]] = {}
+        for record, label in plain.items():
+            crowds.setdefault((label, record["machine"], place(record)), {})[record.configuration] = record
+        extra: dict[str, dict[str, None]] = {label: {} for label in plain.values()}
+        for (label, *_), crowd in crowds.items():
+            if len(crowd) > 1:
+                extra[label] |= dict.fromkeys(differing(list(crowd.values())))
+        return {
+            record: ", ".join(filter(None, [label, describe(record, extra[label])]))
+            + (f" [machine {machines[record['machine']]}]" if len(machines) > 1 else "")
+            for record, label in plain.items()
+        }
+
+    def machines(self) -> dict[str, int]:
+        found = sorted({record["machine"] for record in self.records}, key=str)
+        return {machine: number for number, machine in enumerate(found, start=1)}
+
+    def absent(self) -> dict[str, str]:
+        """The datasets that have no run at all, each with the reason."""
+        present = {record[key] for record in self.records for key in ("dataset", "requested_dataset")}
+        reasons: dict[str, list[str]] = {}
+        for entry in self.missing:
+            if entry.get("dataset") and entry["dataset"] not in present:
+                reasons.setdefault(entry["dataset"], []).append(entry["reason"])
+        return {dataset: listing(found, 2) for dataset, found in reasons.items()}
+
+    def notes(self) -> list[str]:
+        """What a reader must know of the runs. Wholly absent datasets are left to the panel or row."""
+        notes = []
+        if len(machines := self.machines()) > 1:
+            each = "; ".join(f"{number} is {machine}" for machine, number in machines.items())
+            notes.append(f"Times from different machines are not comparable: machine {each}.")
+        absent = self.absent()
+        skipped: dict[str, list[str]] = {}
+        for entry in self.missing:
+            if entry.get("dataset") not in absent:
+                who = " on ".join(filter(None, [entry.get("solver"), entry.get("dataset")]))
+                skipped.setdefault(entry["reason"], []).append(who)
+        notes += [f"Missing: {listing(who)} ({reason})." for reason, who in skipped.items()]
+        failed: dict[str, list[Record]] = {}
+        for record in self.records:
+            if record["status"] == "failed":
+                failed.setdefault(_last_line(record["error"]), []).append(record)
+        notes += [f"Failed: {cases(runs)} ({error})." for error, runs in list(failed.items())[:4]]
+        if rest := [record for runs in list(failed.values())[4:] for record in runs]:
+            notes.append(f"Also failed: {cases(rest)}.")
+        if dropped := [record for record in self.records if (record.along("dropped_planes") > 0).any()]:
+            notes.append(f"The memory cap forced planes to be dropped: {cases(dropped)}.")
+        return notes
+
+    def why_blank(self, records: Sequence[Record], *expressions: object) -> str:
+        """Why some expressions have no value for these runs."""
+        if not records:
+            return listing(entry["reason"] for entry in self.missing) or "no stored run: run the experiment"
+        if not any(record.size for record in records):
+            return "every run failed: " + listing((_last_line(record["error"]) for record in records), 2)
+        read = sorted({name for text in expressions for name in names(parse(str(text)))})
+        for name in read:
+            if not any(name in record.run or record.traces(name) for record in records):
+                return _why_unrecorded(name, records[0])
+        if all(record.bracket.blank for record in records):
+            return _why_unrecorded("suboptimality", records[0])
+        return f"no run has a value of {' against '.join(map(str, expressions))} that can be shown"
+
+
+def cases(records: Iterable[Record]) -> str:
+    return listing((f"{record['label']} on {describe(record, ['dataset', 'lam'])}" for record in records), 4)
+
+
+def _why_unrecorded(name: str, record: Record) -> str:
+    if name.endswith("suboptimality") or name.startswith("optimum_"):
+        return "the optimum is not certified (raise reference.seconds)"
+    if name.startswith("test_"):
+        return f"no run records {name} (it needs test data and test=true)"
+    hint = nearest(name, {*record.run, *record.table, *DERIVED} - {name})
+    return f"no run records {name}" + (f": {hint}" if hint.endswith("?") else "")
+
+
+def _last_line(error: object) -> str:
+    return (str(error or "").strip().splitlines() or ["no reason was stored"])[-1][:160]
+
+
+def _may_meet(entry: Missing, condition: object) -> bool:
+    known = {key: value for key, value in entry.items() if value}
+    known |= {"requested_dataset": known["dataset"]} if "dataset" in known else {}
+    decided = condition is not None and names(parse(str(condition))) <= known.keys()
+    return not decided or Scope(Record(known)).holds(condition)

@@ -1,0 +1,168 @@
+"""The kinds of figure and table, their keys, and the check of a spec. This module imports nothing heavy."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from harness.figures.syntax import nearest, parse
+from solvers.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Spec: TypeAlias = Mapping[str, Any]
+
+
+class Kind(NamedTuple):
+    #: `module:function`, from a complete spec and its Selection to a matplotlib Figure or a Table.
+    target: str
+    #: Its keys besides the common ones, with their defaults.
+    defaults: Spec
+    table: bool = False
+
+
+_COMMON: Spec = dict.fromkeys(("name", "kind", "blocks", "where", "title", "note"))
+_CASE = ["dataset", "problem", "lam"]
+_GRID: Spec = {"series": ["label"], "views": [{}], "columns": None}
+_AXES: Spec = {**_GRID, "xlabel": None, "ylabel": None, "xlim": [None, None], "ylim": [None, None]}
+_PLOT: Spec = {**_AXES, "xscale": "log", "yscale": "log", "lines": [], "average": "median"}
+
+KINDS = {
+    "curves": Kind(
+        "harness.figures.curves:curves",
+        {**_PLOT, "x": "cpu_seconds", "y": "relative_suboptimality", "panels": _CASE, "dashed": None},
+    ),
+    "summary": Kind(
+        "harness.figures.summary:summary", {**_PLOT, "x": "lam", "y": "time_to(0.02)", "panels": _CASE[:2]}
+    ),
+    "paths": Kind(
+        "harness.figures.paths:paths", {**_AXES, "x": "x", "y": "y", "panels": ["label"], "contour": None}
+    ),
+    "profile": Kind("harness.figures.profile:profile", {**_GRID, "cost": "time_to(1e-4)", "cases": _CASE}),
+    "table": Kind("harness.figures.tables:table", {"rows": ["dataset"], "columns": []}, table=True),
+    "times": Kind(
+        "harness.figures.tables:times",
+        {"targets": [0.02, 1e-4], "clock": "cpu_seconds", "columns": []},
+        table=True,
+    ),
+    "datasets": Kind("harness.figures.tables:datasets", {"columns": []}, table=True),
+}
+_EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
+_CHOICES = {"xscale": ("log", "linear"), "yscale": ("log", "linear"), "average": ("median", "mean")}
+_FIXED = {"name", "kind", "blocks", "views", "columns", "panels", "series", "note"}  # Not for a view.
+
+
+def complete(spec: Spec) -> dict[str, Any]:
+    """The spec with its kind's defaults."""
+    given = {key: value for key, value in spec.items() if value is not None}
+    return {**_COMMON, **KINDS[spec["kind"]].defaults, **given}
+
+
+def check_specs(specs: Iterable[Spec]) -> None:
+    """Raise InputError for the first spec that could not be drawn."""
+    seen: dict[str, Spec] = {}
+    for spec in specs:
+        name = spec.get("name") if isinstance(spec, Mapping) else None
+        if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]{0,99}", name):
+            raise InputError(f"a figure needs a name of letters, digits, '_', '-' and '.': {spec!r}")
+        if seen.setdefault(name.casefold(), spec) != spec:
+            raise InputError(f"two figures are named {name}")
+        try:
+            _check(spec)
+        except InputError as error:
+            raise InputError(f"figure {name}: {error}") from None
+
+
+def _check(spec: Spec) -> None:
+    if str(spec.get("kind")) not in KINDS:
+        raise InputError(f"unknown kind {spec.get('kind')}: {nearest(spec.get('kind'), KINDS)}")
+    kind = KINDS[spec["kind"]]
+    check_keys(spec, {*_COMMON, *kind.defaults})
+    if "blocks" not in spec:
+        raise InputError("it needs `blocks`, the list of the blocks whose runs it shows")
+    for view in listed(spec, "views", Mapping):
+        check_keys(view, {*_COMMON, *kind.defaults} - _FIXED)
+    if not all(_is_positive(target) for target in listed(spec, "targets", object)):
+        raise InputError("`targets` must be positive numbers")
+    if kind.table:
+        for column in listed(spec, "columns", Mapping):
+            _check_column(column)
+    elif spec.get("columns") is not None and not (type(spec["columns"]) is int and spec["columns"] > 0):
+        raise InputError("`columns` must be a positive whole number")
+
+
+def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
+    """Check the keys of a spec, or of a part of one, and the values of those that have a common meaning."""
+    for key, value in entry.items():
+        if key in _EXPRESSIONS and value is not None:
+            parse(str(value))
+        if key not in allowed:
+            raise InputError(f"unknown key {key}: {nearest(key, allowed)}")
+        if key in _CHOICES and value not in _CHOICES[key]:
+            raise InputError(f"`{key}` cannot be {value}: {nearest(value, _CHOICES[key])}")
+        if key in ("blocks", "panels", "series", "rows", "cases"):
+            listed(entry, key, str)
+        if key in ("xlim", "ylim"):
+            _check_limits(key, value)
+        if key == "format":
+            _check_format(value)
+    for line in listed(entry, "lines", Mapping):
+        check_keys(line, ("x", "y", "label", "where"))
+        if ("x" in line) == ("y" in line):
+            raise InputError("each of `lines` needs either `x` or `y`")
+
+
+def listed(entry: Spec, key: str, item: type) -> list[Any]:
+    values = entry.get(key, [])
+    if not isinstance(values, list | tuple) or not all(isinstance(value, item) for value in values):
+        what = " of names" if item is str else " of mappings" if item is Mapping else ""
+        raise InputError(f"`{key}` must be a list{what}, not {values!r}")
+    return list(values)
+
+
+def _check_limits(key: str, limits: object) -> None:
+    if not isinstance(limits, list | tuple) or len(limits) != 2:
+        raise InputError(f"`{key}` must be a list of two numbers, expressions or nulls")
+    for limit in limits:
+        parse(str(limit))
+
+
+def _check_column(column: Spec) -> None:
+    check_keys(column, ("name", "value", "where", "across", "printed", "format", "spread"))
+    if ("value" in column) == ("printed" in column):
+        raise InputError("each of `columns` needs either `value` or `printed`")
+    if not isinstance(column.get("printed", {}), Mapping):
+        raise InputError("`printed` must map each row's first key to the printed figure")
+
+
+def _check_format(form: Any) -> None:
+    if not _succeeds(lambda: format(1 if form.endswith("d") else 1.0, form)):
+        raise InputError(f"{form!r} is not a format for numbers, such as '.3g'")
+
+
+def _is_positive(value: Any) -> bool:
+    return _succeeds(lambda: float(value)) and 0 < float(value) < math.inf
+
+
+def _succeeds(attempt: Callable[[], object]) -> bool:
+    try:
+        attempt()
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
+
+
+def default_specs(runs: "pd.DataFrame") -> list[dict[str, Any]]:
+    """What is drawn for a user's own run or sweep."""
+    if runs.empty:
+        return []
+    specs: list[dict[str, Any]] = [
+        {"name": "objective", "kind": "curves", "y": "objective"},
+        {"name": "suboptimality_time", "kind": "curves"},
+        {"name": "suboptimality_iterations", "kind": "curves", "x": "iteration"},
+    ]
+    if runs["lam"].nunique() > 1:
+        specs.append({"name": "time_to_2_percent", "kind": "summary"})
+    specs.append({"name": "times", "kind": "times"})
+    return [spec | {"blocks": ["sweep"]} for spec in specs]

@@ -1,0 +1,152 @@
+"""Tables: the general one, times to targets, and the datasets' sizes."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from harness.figures.export import Table
+from harness.figures.record import Record
+from harness.figures.selection import Selection, grouped, repeats
+from harness.figures.span import NEVER, Span, combine, extent
+from harness.figures.specs import Spec
+from harness.figures.syntax import dotted, parse
+from harness.figures.wording import cell, describe, listing, quantity, share
+
+
+def table(spec: Spec, selection: Selection) -> Table:
+    keys = list(spec["rows"])
+    if len(selection.machines()) > 1 and any(_is_timed(column) for column in spec["columns"]):
+        keys.append("machine")
+    columns = [part for column in spec["columns"] for part in _spread_across(column, selection)]
+    groups = grouped(selection.records, keys)
+    place = {record: index for index, group in enumerate(groups) for record in group}
+    labels = selection.labels(["label"], place.get)
+    rows = [
+        [labels[group[0]] if key == "label" else cell(group[0], key) for key in keys]
+        + [_cell(column, group, keys, selection) for column in columns]
+        for whole in groups
+        for group in (_by_label(whole, labels) if "label" in keys else [whole])
+    ]
+    notes = selection.notes() + doubts(selection.records, [c["value"] for c in columns if "value" in c])
+    for dataset, reason in selection.absent().items():
+        notes.append(f"Missing: {dataset} ({reason}).")
+        if keys[:1] in (["dataset"], ["requested_dataset"]):
+            printed = [_printed(column, dataset) for column in columns]
+            rows.append([f"{dataset} (missing)", *["–"] * (len(keys) - 1), *printed])
+    if not rows:
+        notes.append(f"Nothing to show: {selection.why_blank([])}.")
+    if not {"dataset", "requested_dataset", "dataset_label"} & set(keys):
+        stand_ins = [cell(record, "dataset") for record in selection.records if record["stands_in_for"]]
+        notes += [f"Data: {listing(stand_ins)}."] if stand_ins else []
+    header = [*map(quantity, keys), *(str(column.get("name", column.get("value", ""))) for column in columns)]
+    return Table(header, rows, [*notes, *filter(None, [spec["note"]])], str(spec["title"] or ""))
+
+
+def times(spec: Spec, selection: Selection) -> Table:
+    arrivals = [f"time_to({float(target)}, {spec['clock']})" for target in spec["targets"]]
+    columns = [
+        {"name": "status", "value": "status"},
+        *({"name": quantity(arrival), "value": arrival, "spread": True} for arrival in arrivals),
+        {"name": "final gap to J*", "value": "lowest(relative_suboptimality)", "format": ".1e"},
+        {"name": "iterations", "value": "highest(iteration)"},
+        *spec["columns"],
+    ]
+    rows = selection.varying(["dataset", "problem", "lam", "label"])
+    result = table({**spec, "rows": rows, "columns": columns}, selection)
+    if any(text.startswith((">", "never")) for row in result.rows for text in row[len(rows) :]):
+        result.notes.append(
+            '"> t": not reached in the t that the run had. "never": the solver gave up first.'
+        )
+    return result
+
+
+def datasets(spec: Spec, selection: Selection) -> Table:
+    columns = [
+        {"name": "training examples", "value": "n_samples", "format": ",d"},
+        {"name": "test examples", "value": "where(n_test > 0, n_test, blank)", "format": ",d"},
+        {"name": "features", "value": "n_features", "format": ",d"},
+        {"name": "classes", "value": "where(n_classes > 0, n_classes, blank)"},
+        {"name": "density (%)", "value": "100 * nnz / (n_samples * n_features)"},
+    ]
+    result = table({**spec, "rows": ["dataset"], "columns": [*columns, *spec["columns"]]}, selection)
+    if not spec["columns"]:  # What befell a solver says nothing about the data.
+        result.notes = [note for note in result.notes if note not in selection.notes()]
+    return result
+
+
+def doubts(records: Sequence[Record], expressions: Iterable[object]) -> list[str]:
+    """A note for each target of the expressions that a bracket is too wide for."""
+    targets = {
+        float(dotted(node.args[0]))
+        for text in expressions
+        for node in ast.walk(parse(str(text)))
+        if isinstance(node, ast.Call) and dotted(node.func) in ("time_to", "iterations_to")
+        if isinstance(node.args[0], ast.Constant)
+    }
+    notes = []
+    for target in sorted(targets, reverse=True):
+        if unsure := [describe(r, ["dataset", "lam"]) for r in records if r.in_doubt(target)]:
+            notes.append(f"J* is not certified tightly enough for {share(target)} on {listing(unsure)}.")
+    return notes
+
+
+def _is_timed(column: Spec) -> bool:
+    return any(word in str(column.get("value")) for word in ("time_to", "seconds"))
+
+
+def _by_label(records: list[Record], labels: dict[Record, str]) -> list[list[Record]]:
+    names = dict.fromkeys(labels[record] for record in records)
+    return [[record for record in records if labels[record] == name] for name in names]
+
+
+def _spread_across(column: Spec, selection: Selection) -> list[dict[str, Any]]:
+    """The table's columns for one of the spec's, each with its runs."""
+    records = selection.where(column.get("where")).records
+    if "across" not in column:
+        return [{**column, "runs": set(records)}]
+    name = f"{column['name']}, " if column.get("name") else ""
+    return [
+        {**column, "name": name + describe(group[0], [column["across"]]), "runs": set(group)}
+        for group in grouped(records, [column["across"]])
+    ]
+
+
+def _printed(column: Spec, key: object) -> str:
+    value = next((value for name, value in column.get("printed", {}).items() if _same(name, key)), None)
+    if isinstance(value, int | float) and "format" in column:
+        return Span.of(value).text(column["format"])
+    return "–" if value is None else str(value)
+
+
+def _same(name: object, key: object) -> bool:
+    """YAML may have kept a number as text."""
+    try:
+        return name == key or float(str(name)) == key
+    except ValueError:
+        return False
+
+
+def _cell(column: Spec, group: list[Record], keys: list[str], selection: Selection) -> str:
+    if "printed" in column:
+        key = keys[0] if keys else ""
+        return _printed(column, group[0]["requested_dataset" if key == "dataset" else key])
+    configurations = repeats(record for record in group if record in column["runs"])
+    texts = [_summarise(column, records, selection) for records in configurations]
+    return " / ".join(dict.fromkeys(text for text in texts if text != "–")) or "–"
+
+
+def _summarise(column: Spec, records: list[Record], selection: Selection) -> str:
+    """The cell for the repeats of one configuration."""
+    values = [selection.scope(record).value(column["value"]) for record in records]
+    if any(isinstance(value, str) for value in values):
+        return ", ".join(dict.fromkeys(value for value in values if isinstance(value, str)))
+    middle, form = combine(values), column.get("format")
+    if middle.blank and all(record["status"] == "failed" for record in records):
+        return "failed"
+    if middle == NEVER and str(column["value"]).startswith(("time_to", "iterations_to", "until")):
+        return "never"
+    if str(column["value"]) == "lam" and form is None:
+        return cell(records[0], "lam")
+    spread = extent(values).text(form)
+    show_spread = column.get("spread") and spread != middle.text(form) and middle.high < NEVER.high
+    return middle.text(form) + (f" ({spread})" if show_spread else "")

@@ -1,0 +1,96 @@
+"""The words on figures: names of quantities, of settings and of datasets."""
+
+import ast
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from harness.figures.record import Record
+from harness.figures.syntax import dotted, parse
+
+_QUANTITIES = {
+    "cpu_seconds": "CPU seconds",
+    "wall_seconds": "wall seconds",
+    "iteration": "iterations",
+    "passes": "passes over the data",
+    "objective": "objective J",
+    "suboptimality": "J − J*",
+    "relative_suboptimality": "(J − J*) / |J*|",
+    "gap": "duality gap",
+    "test_accuracy": "test accuracy (%)",
+    "test_mse": "test mean squared error",
+    "lam": "λ",
+    "n_samples": "training examples",
+    "label": "solver",
+    "requested_dataset": "dataset",
+}
+_PHRASES = {"least": "least {} so far", "most": "greatest {} so far", "at_best": "{}, best iterate"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def short(value: float) -> str:
+    """A number as a paper would print it: 0.02, 10⁻⁴, 3×10⁻⁶."""
+    if value == 0 or not math.isfinite(value) or 1e-2 <= abs(value) < 1e4:
+        return f"{value:.6g}".replace("-", "−")
+    mantissa, exponent = f"{value:.3e}".split("e")
+    factor = f"{float(mantissa):g}×".replace("-", "−")
+    return ("" if factor == "1×" else factor) + power(int(exponent))
+
+
+def power(exponent: int) -> str:
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def share(target: float) -> str:
+    return f"{100 * target:g}%" if target >= 0.01 else short(target)
+
+
+def quantity(expression: object) -> str:
+    """An axis label."""
+    node = parse(str(expression))
+    if isinstance(node, ast.Name | ast.Attribute):
+        name = dotted(node)
+        return _QUANTITIES.get(name, name.split(".")[-1].replace("_", " "))
+    if isinstance(node, ast.Call):
+        function, (first, *rest) = dotted(node.func), [ast.unparse(part) for part in node.args]
+        if function in _PHRASES or (function == "last" and not rest):
+            return _PHRASES.get(function, "{}").format(quantity(first))
+        if function in ("time_to", "iterations_to") and isinstance(node.args[0], ast.Constant):
+            clock = rest[0] if rest else "cpu_seconds" if function == "time_to" else "iteration"
+            return f"{quantity(clock)} to {share(float(first))}"
+        if function == "until":
+            return f"{quantity(rest[0])} until {first.replace('<=', '≤').replace('>=', '≥')}"
+    return str(expression)
+
+
+def dataset_name(record: Record) -> str:
+    name, original = str(record["dataset_label"] or record["dataset"]), record["stands_in_for"]
+    return f"{name} (stand-in for {original})" if original and "stand-in" not in name else name
+
+
+def cell(record: Record, key: str) -> str:
+    """The value of a run's column, in words."""
+    if key in ("dataset", "requested_dataset", "dataset_label"):
+        return dataset_name(record)
+    value: Any = (record["problem_label"] if key == "problem" else None) or record[key]
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)
+    return "default" if value is None else str(value)
+
+
+def describe(record: Record, keys: Iterable[str]) -> str:
+    """The values of some of a run's columns, such as `adult9, λ = 10⁻⁴`."""
+    bare = ("dataset", "requested_dataset", "dataset_label", "problem", "solver", "label", "machine", "block")
+    parts = (cell(record, key) if key in bare else f"{quantity(key)} = {cell(record, key)}" for key in keys)
+    return ", ".join(dict.fromkeys(parts))
+
+
+def printable(text: str) -> str:
+    """One line of text, without control characters."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return "; ".join(distinct[:most]) + more
