@@ -95,7 +95,7 @@ class Penalty:
         """Ψ*(v), on a bounded domain or with a positive strength."""
         return self.conjugate(v)[0] if self.strength else self.domain.support(v)
 
-    def least(self, slope: Array, offset: float) -> float:
+    def least(self, slope: Array, offset: Array | float) -> Array | float:
         """A lower bound on Ψ + R, given a plane below R. This is D(α) of Eq. 39.
 
         The L1 norm alone needs ‖slope‖∞ ≤ l1 (Eq. 42). The plane is scaled down to that, which assumes R ≥ 0.

@@ -11,6 +11,7 @@ class Logistic(Loss):
 
     risk_floor = 0.0
     smooth = True
+    curvature = 0.25
 
     def loss(self, scores: Array) -> tuple[float, Array]:
         margins = self.y * scores

@@ -40,6 +40,8 @@ class Loss(Problem):
     risk_floor = -math.inf
     #: Whether the loss is differentiable, which spares the steepest-subgradient oracle its work.
     smooth: ClassVar[bool] = False
+    #: For a smooth loss, n times the most that it curves in one score. Only AGM with a fixed L needs it.
+    curvature: ClassVar[float] = math.inf
 
     def __init__(
         self,

@@ -1,0 +1,136 @@
+"""AGM-EF-∞ and AGM-EF-1 with the schemes of agm-2010, Section 5. The algorithms themselves are in `estimates`."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from solvers.accelerated import forms
+from solvers.accelerated.lipschitz import Lipschitz, check_factors
+from solvers.accelerated.pragam import pragam
+from solvers.accelerated.sides import DualSide, PrimalSide, Reading
+from solvers.errors import InputError
+from solvers.method import Run, Solver, Step, needs
+from solvers.problems.base import Problem
+
+Scheme: TypeAlias = Literal["anneal", "smooth_primal", "smooth_dual", "excessive_gap", "dual"]
+PRIMAL_SCHEMES = ("anneal", "smooth_primal")
+
+COOLING = 4.0  # Annealing divides μ by this from stage to stage.
+RESTART_GAIN = 10.0  # With `restart`, a stage ends when its gap has fallen by this factor.
+SOLVED = 1e-13  # A relative gap below this is rounding error.
+
+
+def _check(problem: Problem, settings: Mapping[str, Any]) -> str | None:
+    check_factors(settings)
+    scheme, epsilon = settings["scheme"], settings["epsilon"]
+    if epsilon is not None and not 0.0 < epsilon < math.inf:
+        raise InputError(f"epsilon must be positive, not {epsilon}")
+    if epsilon is not None and not scheme.startswith("smooth_"):
+        raise InputError(f"epsilon sets the smoothing of scheme=smooth_primal or smooth_dual, not of {scheme}")
+    if settings["restart"] and scheme == "excessive_gap":
+        raise InputError("scheme=excessive_gap cannot restart: it takes no warm start")
+    if scheme in PRIMAL_SCHEMES:
+        return forms.why_no_primal(problem, settings["prox"], settings["adaptive"])
+    return forms.why_no_dual(problem, settings["prox"], euclidean=scheme == "excessive_gap")
+
+
+def _solver(full_memory: bool) -> Solver:
+    @needs(check=_check)
+    def agm(
+        problem: Problem,
+        run: Run,
+        *,
+        scheme: Scheme = "anneal",
+        prox: forms.Prox = "default",
+        epsilon: float | None = None,
+        adaptive: bool = True,
+        shrink: float = 1.1,
+        grow: float = 2.0,
+        restart: bool = False,
+    ) -> Iterator[Step]:
+        """The schemes, of which the first two are the same on a smooth risk:
+
+        - anneal: solve J_μ in the primal, for ever smaller μ, each stage starting from the last;
+        - smooth_primal, smooth_dual: one μ = ε/D (5.1.1, 5.1.2), where ε defaults to tol·J(w₀);
+        - excessive_gap: Pragam (5.2), which has no memory to choose;
+        - dual: maximise D itself (5.3).
+
+        `restart` is not in the paper. It gains a linear rate from curvature that λ does not show.
+        """
+        if scheme == "excessive_gap":
+            yield from pragam(problem, run, adaptive=adaptive, shrink=shrink, grow=grow, prox=prox)
+            return
+        yield Step(0, run.w0)
+        side = _side(problem, run, scheme, forms.chosen_prox(problem, prox))
+        accuracy = {"anneal": 0.5 * side.scale, "dual": 0.0}.get(scheme, epsilon)
+        accuracy = max(run.tol, SOLVED) * side.scale if accuracy is None else accuracy
+        mu = accuracy / side.spread if side.spread else 0.0  # Eq. 57
+        search = Lipschitz(partial(side.f.curvature, mu), adaptive, shrink, grow)
+        search.begin(side.optimistic(mu) if adaptive else 1.0, side.f.convexity)
+        yield from _stages(side, Schedule(mu, scheme == "anneal", restart), search, full_memory, run)
+
+    return agm
+
+
+agm_inf = _solver(full_memory=True)
+agm_one = _solver(full_memory=False)
+
+
+def _side(problem: Problem, run: Run, scheme: str, prox: str) -> PrimalSide | DualSide:
+    if scheme in PRIMAL_SCHEMES:
+        form = forms.primal_form(problem)
+        return PrimalSide(form.smoothed(prox), form.penalty(), run.w0)
+    forms.note_cold_start(problem, run)
+    dual = forms.dual_form(problem)
+    return DualSide(dual.saddle(prox), dual.penalty(), problem.start())
+
+
+@dataclass
+class Schedule:
+    """When a stage ends, and with what μ the next begins."""
+
+    mu: float
+    anneal: bool
+    restart: bool
+    opening_gap: float = math.nan
+
+    def stage_over(self, reading: Reading) -> bool:
+        """Annealing moves on once the smoothing accounts for half of the duality gap."""
+        smoothed_gap = reading.smoothed_objective - reading.smoothed_bound
+        if math.isnan(self.opening_gap):
+            self.opening_gap = smoothed_gap
+        cool = self.anneal and self.mu > 0.0 and 2 * smoothed_gap <= reading.objective - reading.bound
+        if cool or (self.restart and RESTART_GAIN * smoothed_gap <= self.opening_gap):
+            self.mu /= COOLING if cool else 1.0
+            self.opening_gap = math.nan if cool else smoothed_gap
+            return True
+        return False
+
+
+def _stages(
+    side: PrimalSide | DualSide, schedule: Schedule, search: Lipschitz, full_memory: bool, run: Run
+) -> Iterator[Step]:
+    iterations, x = count(1), side.start
+    while True:
+        composite = side.composite(schedule.mu)
+        search.constant = partial(side.f.curvature, schedule.mu)
+        origin = composite.domain.lift(x)
+        constants = {"mu": schedule.mu, "spread": side.spread, "convexity": composite.folded.strength}
+        constants |= {"risk_convexity": side.f.convexity, "domain_spread": composite.domain.spread}
+        for state in composite.iterates(x, search, full_memory):
+            reading = side.read(composite, state)
+            counters = constants | search.counters() | reading.counters()
+            counters["distance"] = composite.domain.divergence(composite.domain.lift(state.x), origin)
+            yield Step(next(iterations), reading.w, reading.bound, reading.objective, counters)
+            if schedule.stage_over(reading):
+                break
+            if reading.smoothed_objective - reading.smoothed_bound <= SOLVED * np.abs(reading.objective):
+                cause = "a smaller epsilon would come closer" if schedule.mu else "rounding allows no more"
+                run.notes.append(f"the objective is minimised as far as it can be: {cause}")
+                return
+        x = state.x

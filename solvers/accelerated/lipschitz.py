@@ -1,0 +1,66 @@
+"""The estimate of L: the global constant, or the search of agm-2010's Algorithms 2 and 4."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from solvers.errors import InputError, SolverError
+
+T = TypeVar("T")
+
+ROUNDING = 1e-14  # Near the optimum the test fails by rounding alone, which must not raise L.
+PATIENCE = 12  # After this many rejections in one step, the global constant is worth its cost as a cap.
+
+
+class Attempt(NamedTuple, Generic[T]):
+    result: T
+    #: The method's invariant is `lesser ≤ greater`.
+    lesser: float
+    greater: float
+    #: A curvature that was measured on the way, below which no L is worth trying.
+    seen: float = 0.0
+
+
+@dataclass
+class Lipschitz:
+    """Each step first tries the last L over `shrink` (γ_d), and multiplies by `grow` (γ_u) until it passes."""
+
+    constant: Callable[[], float]
+    adaptive: bool
+    shrink: float
+    grow: float
+    value: float = 1.0
+    #: L stays above this. The step has no root at L ≤ λ₁, and a linear stretch would send L to 0.
+    floor: float = 1e-30
+    trials: int = 0
+
+    def begin(self, optimistic: float, convexity: float) -> None:
+        self.value, self.floor = optimistic, max(1e-12 * optimistic, 1.000001 * convexity, self.floor)
+
+    def settle(self, attempt: Callable[[float], Attempt[T]]) -> T:
+        """The result of the first attempt that keeps the invariant. Nothing of the others survives."""
+        self.value = max(self.value / self.shrink if self.adaptive else self.constant(), self.floor)
+        self.trials = 0
+        while True:
+            self.trials += 1
+            result, lesser, greater, seen = attempt(self.value)
+            if not self.adaptive or lesser <= greater + ROUNDING * abs(lesser):
+                return result
+            cap = self.constant() if self.trials >= PATIENCE else math.inf
+            if self.value >= cap:
+                self.value = max(cap, self.floor)
+                return result
+            self.value = min(max(self.value * self.grow, seen), cap)
+            if not math.isfinite(self.value):
+                raise SolverError("no Lipschitz estimate passes the test: the risk is not finite and smooth")
+
+    def counters(self) -> dict[str, float]:
+        return {"lipschitz": self.value, "trials": self.trials}
+
+
+def check_factors(settings: Mapping[str, Any]) -> None:
+    if not 1.0 <= settings["shrink"] < math.inf:
+        raise InputError(f"shrink must be at least 1, not {settings['shrink']}")
+    if not 1.0 < settings["grow"] < math.inf:
+        raise InputError(f"grow must be above 1, not {settings['grow']}")

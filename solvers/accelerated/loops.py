@@ -1,0 +1,39 @@
+"""Compiled vector loops for the accelerated methods, whose steps are otherwise dominated by temporaries."""
+
+import numpy as np
+
+from solvers.compiled import vector_kernel
+from solvers.data import Array
+
+
+@vector_kernel
+def mix(a: Array, b: Array, share: float) -> Array:
+    """(1 − share)·a + share·b."""
+    out = np.empty(len(a))
+    for i in range(len(a)):
+        out[i] = (1.0 - share) * a[i] + share * b[i]
+    return out
+
+
+@vector_kernel
+def ramp_sum(starts: Array, widths: Array, slopes: Array, t: float) -> tuple[float, float]:
+    """Σ slopeᵢ·clip(t − startᵢ, 0, widthᵢ), and its derivative from the right."""
+    total = rate = 0.0
+    for i in range(len(starts)):
+        run = t - starts[i]
+        total += slopes[i] * min(max(run, 0.0), widths[i])
+        rate += slopes[i] * ((run >= 0.0) & (run < widths[i]))
+    return total, rate
+
+
+@vector_kernel
+def fill_box(v: Array, y: Array, shift: float, slopes: Array, cap: float) -> tuple[Array, float, float]:
+    """α = clip((v + shift·y)·slopes, 0, cap), with Σα and ⟨α, y⟩."""
+    alpha = np.empty(len(v))
+    total = balance = 0.0
+    for i in range(len(v)):
+        value = min(max((v[i] + shift * y[i]) * slopes[i], 0.0), cap)
+        alpha[i] = value
+        total += value
+        balance += value * y[i]
+    return alpha, total, balance
