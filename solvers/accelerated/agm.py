@@ -1,4 +1,4 @@
-"""AGM-EF-∞ and AGM-EF-1 with the schemes of agm-2010, Section 5. The algorithms themselves are in `estimates`."""
+"""AGM-EF-∞ and AGM-EF-1 under the schemes of agm-2010, Section 5. Their steps are in `estimates`."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -31,7 +31,7 @@ def _check(problem: Problem, settings: Mapping[str, Any]) -> str | None:
     if epsilon is not None and not 0.0 < epsilon < math.inf:
         raise InputError(f"epsilon must be positive, not {epsilon}")
     if epsilon is not None and not scheme.startswith("smooth_"):
-        raise InputError(f"epsilon sets the smoothing of scheme=smooth_primal or smooth_dual, not of {scheme}")
+        raise InputError(f"epsilon is for scheme=smooth_primal or smooth_dual, not scheme={scheme}")
     if settings["restart"] and scheme == "excessive_gap":
         raise InputError("scheme=excessive_gap cannot restart: it takes no warm start")
     if scheme in PRIMAL_SCHEMES:

@@ -84,7 +84,7 @@ class Simplex(Subset):
 
 
 class CappedSimplex(Domain):
-    """Distributions with no weight above `cap`, with d the entropy relative to the uniform one (Example 5)."""
+    """Distributions with no weight above `cap`, and the entropy relative to uniform (Example 5)."""
 
     def __init__(self, size: int, cap: float = 1.0) -> None:
         self.size, self.cap = size, min(cap, 1.0)

@@ -24,7 +24,7 @@ class Attempt(NamedTuple, Generic[T]):
 
 @dataclass
 class Lipschitz:
-    """Each step first tries the last L over `shrink` (γ_d), and multiplies by `grow` (γ_u) until it passes."""
+    """A step tries the last L over `shrink` (γ_d), then multiplies by `grow` (γ_u) until it passes."""
 
     constant: Callable[[], float]
     adaptive: bool

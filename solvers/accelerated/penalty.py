@@ -98,7 +98,7 @@ class Penalty:
     def least(self, slope: Array, offset: Array | float) -> Array | float:
         """A lower bound on Ψ + R, given a plane below R. This is D(α) of Eq. 39.
 
-        The L1 norm alone needs ‖slope‖∞ ≤ l1 (Eq. 42). The plane is scaled down to that, which assumes R ≥ 0.
+        The L1 norm alone needs ‖slope‖∞ ≤ l1 (Eq. 42). Scaling the plane to that assumes R ≥ 0.
         """
         if self.l1 and not self.strength:
             return offset * self.l1 / max(self.l1, float(np.abs(slope).max()))

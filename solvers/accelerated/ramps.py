@@ -33,7 +33,9 @@ def ramp_root(starts: Array, widths: Array, slopes: Array, target: float, guess:
     return _median_search(starts, widths, slopes, target, low, high)
 
 
-def _median_search(starts: Array, widths: Array, slopes: Array, target: float, low: float, high: float) -> float:
+def _median_search(
+    starts: Array, widths: Array, slopes: Array, target: float, low: float, high: float
+) -> float:
     """Algorithm 8. Only kinks strictly inside the bracket are kept, so duplicates cannot stall it.
 
     A ramp with no kink left inside is flat or linear there, and joins `level + rate·t`. Each round at least

@@ -70,7 +70,7 @@ class NegatedDual(SmoothedRisk):
 
 
 class DualSide:
-    """Maximise D_μ = D − μ·d₂ (Eq. 59), and average the maximisers w(α) into a primal point (Eq. 22 and 35)."""
+    """Maximise D_μ = D − μ·d₂ (Eq. 59). The primal point averages the maximisers w(α) (Eq. 22, 35)."""
 
     def __init__(self, saddle: Saddle, penalty: Penalty, w0: Array) -> None:
         self.f = NegatedDual(saddle, penalty)
