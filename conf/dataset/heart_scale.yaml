@@ -1,0 +1,9 @@
+description: Statlog Heart, LIBSVM's sample file, 270 × 13
+label: Heart
+problem: hinge
+train:
+  file: heart_scale
+  url: https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/heart_scale
+  rows: 270
+features: 13
+credit: Statlog (UCI), as scaled for LIBSVM

@@ -1,0 +1,9 @@
+description: KDD Cup 1999 intrusions, 3,398,431 × 127 (supply the file)
+label: KDDCup-99
+problem: hinge
+train:
+  file: kdd99
+features: 127
+stand_in: covertype_100k
+obtain: 'No public source is known for the 127-feature encoding: supply it as LIBSVM text.'
+credit: KDD Cup 1999 (UCI)

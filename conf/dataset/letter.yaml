@@ -1,0 +1,15 @@
+description: Letter recognition in the UCI order, 26 classes, 16,000 × 16
+label: Letter
+problem: multiclass_hinge
+train:
+  file: letter-uci
+  sha256: 16c976163556d491057bdd9d615435e2312f79abe912dedc5dcb57daa232848d
+  rows: 16000
+test:
+  file: letter-uci.t
+  sha256: 2e2ec34e05cdcaabcf8f860f9a26988b443a8fa6423252e2def222bb2151344c
+  rows: 4000
+features: 16
+stand_in: letter_scale
+obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+credit: David J. Slate (UCI; Frey and Slate, 1991)

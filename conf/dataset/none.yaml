@@ -1,0 +1,3 @@
+description: No data, for problems that define their own objective
+label: none
+task: none

@@ -1,0 +1,1 @@
+"""Datasets: finding, reading, checking, preparing and caching them."""

@@ -1,0 +1,210 @@
+"""From a dataset's config to checked, cached arrays."""
+
+import hashlib
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.data.align import align
+from harness.data.arrays import PROBLEMS, listing
+from harness.data.cache import Entry, cached, pack_matrix, stamp, unpack_matrix
+from harness.data.download import verify
+from harness.data.examples import Examples
+from harness.data.files import Reading, blaming, read_file
+from harness.data.labels import against_the_rest, scoring_data, suitable_task, training_data
+from harness.data.loaders import call_loader
+from harness.data.places import (
+    Places,
+    Source,
+    Spec,
+    can_download,
+    is_present,
+    locate,
+    missing_message,
+    sources,
+)
+from harness.data.recipe import OVERRIDABLE, Recipe, select, transform
+from solvers.data import Array, Data, Task, placeholder
+from solvers.errors import InputError
+
+__all__ = [
+    "OVERRIDABLE",
+    "Dataset",
+    "Places",
+    "can_download",
+    "file_spec",
+    "is_present",
+    "load",
+    "missing_message",
+]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    train: Data
+    test: Data | None
+    #: Hashes of the content after preprocessing. `test_digest` is empty without test data.
+    digest: str
+    test_digest: str
+    #: What the data was taken to be.
+    summary: str
+    warnings: list[str]
+    #: n_samples, n_features, nnz, n_classes and n_test.
+    facts: dict[str, int]
+
+
+def load(spec: Spec, task: Task, places: Places) -> Dataset:
+    """The dataset as a problem of this task reads it. After the first time, it is mapped from the cache."""
+    if not spec.get("train") and not spec.get("loader"):
+        return _nothing(spec, task)
+    if task == "none":
+        raise InputError(f"this problem reads no data: use dataset=none, not dataset={spec['name']}")
+    recipe, paths = Recipe.of(spec), locate(spec, places)
+    origin = {key: spec.get(key) for key in ("name", "train", "test", "loader", "options")}
+    if spec.get("loader") and not spec["loader"].startswith("harness."):
+        origin |= {"folder": spec.get("folder"), "from": Path.cwd()}
+
+    def build() -> Entry:
+        if spec.get("loader"):
+            parts, inputs = call_loader(spec)
+        else:
+            inputs = {str(path): stamp(path) for path in paths}
+            parts = [_parsed(path, source, recipe) for path, source in zip(paths, sources(spec), strict=True)]
+        return _prepare(parts, spec, recipe, task)._replace(inputs=inputs)
+
+    key = [_code(), origin, paths, asdict(recipe), task]
+    arrays, notes, _ = cached(key, build) if spec.get("cache", True) else build()
+    test = _unpack(arrays, "test", task) if "test.y" in arrays else None
+    return Dataset(_unpack(arrays, "train", task), test, **notes)
+
+
+def file_spec(train: Path, test: Path | None, label: str | None, **keys: Any) -> dict[str, Any]:
+    """The config of a user's own files, with the problem that suits the labels. `keys` are its overrides."""
+    spec: dict[str, Any] = {"name": train.name, "label": train.name, "description": f"the file {train}"}
+    for part, path in (("train", train), ("test", test)):
+        if path is not None:
+            with blaming(path):
+                path.stat()
+                if not path.is_file():
+                    raise InputError(
+                        f"it is a {'folder' if path.is_dir() else 'pipe or a device'}, not a file"
+                    )
+            spec[part] = str(path.resolve())
+    spec |= {"label_column": label, "folder": str(train.resolve().parent)} | keys
+    recipe = Recipe.of(spec)
+    examples = _parsed(train.resolve(), Source(spec["train"]), recipe)
+    return spec | {"problem": PROBLEMS["binary" if recipe.positive else suitable_task(examples)][0]}
+
+
+@cache
+def _code() -> str:
+    return hashlib.sha256(
+        b"".join(f.read_bytes() for f in sorted(Path(__file__).parent.glob("*.py")))
+    ).hexdigest()
+
+
+def _nothing(spec: Spec, task: Task) -> Dataset:
+    if spec["name"] != "none" and spec.get("task") != "none":
+        raise InputError(f"dataset {spec['name']} needs either `train`, a file, or `loader`, a function")
+    if task != "none":
+        raise InputError(f"a {task} problem needs data, and dataset=none has none")
+    facts = dict.fromkeys(("n_samples", "n_features", "nnz", "n_classes", "n_test"), 0)
+    return Dataset(placeholder(task), None, "none", "", "no data", [], facts)
+
+
+def _parsed(path: Path, source: Source, recipe: Recipe) -> Examples:
+    """A file is parsed once, however many datasets and settings draw on it."""
+    how = Reading(recipe.label_column, recipe.ignore, recipe.decimal)
+
+    def build() -> Entry:
+        inputs = {str(path): stamp(path)}
+        verify(path, source)
+        return read_file(path, how).pack()._replace(inputs=inputs)
+
+    examples = Examples.unpack(cached([_code(), path, how, source.sha256, source.checksum], build), str(path))
+    if source.rows not in (None, len(examples)):
+        raise InputError(
+            f"{path} has {len(examples):,} rows, not {source.rows:,}: it is cut short, or another file. "
+            "Replace it, or run on it as it is with --data"
+        )
+    return replace(examples, warnings=[f"{path}: {warning}" for warning in examples.warnings])
+
+
+def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> Entry:
+    parts = align(parts, recipe.features)
+    warnings = [warning for part in parts for warning in part.warnings]
+    if recipe.positive:
+        parts = against_the_rest(parts, recipe.positive)
+        for part, source in zip(parts, sources(spec), strict=False):
+            if source.positives not in (None, found := int((part.y > 0).sum())):
+                raise InputError(
+                    f"{part.origin} has {found:,} rows with the label {listing(recipe.positive)}, not "
+                    f"{source.positives:,}: its labels are numbered differently. Set dataset.positive"
+                )
+    if task != "sequence":
+        parts = [replace(part, qid=None) for part in parts]
+    with blaming(parts[0].origin):
+        parts = select(parts, recipe)
+        matrices = transform([part.X for part in parts], recipe)
+    parts = [replace(part, X=X) for part, X in zip(parts, matrices, strict=True)]
+    train, test = training_data(parts[0], task), None
+    if len(parts) > 1:
+        test, unseen = scoring_data(parts[1], train)
+        warnings += unseen
+    facts = {
+        "n_samples": train.X.shape[0],
+        "n_features": train.X.shape[1],
+        "nnz": int(np.count_nonzero(train.X)) if isinstance(train.X, np.ndarray) else train.X.nnz,
+        "n_classes": len(train.classes),
+        "n_test": test.X.shape[0] if test else 0,
+    }
+    arrays, test_arrays = _pack(train, "train"), _pack(test, "test") if test else {}
+    notes = {
+        "digest": _digest(arrays, task),
+        "test_digest": _digest(test_arrays, task) if test else "",
+        "summary": f"{spec['name']}: {parts[0].form}; {_describe(train, recipe, facts)}",
+        "warnings": warnings,
+        "facts": facts,
+    }
+    return Entry(arrays | test_arrays, notes)
+
+
+def _describe(data: Data, recipe: Recipe, facts: dict[str, int]) -> str:
+    storage = "dense" if isinstance(data.X, np.ndarray) else f"{facts['nnz']:,} non-zeros"
+    said = [f"{facts['n_samples']:,} rows × {facts['n_features']:,} features ({storage})"]
+    if data.task == "regression":
+        said.append(f"targets from {data.y.min():g} to {data.y.max():g}")
+    elif data.task == "binary":
+        negative, positive = ("the rest", listing(recipe.positive)) if recipe.positive else data.classes
+        said.append(f"two classes: {positive} (positive, {(data.y > 0).sum():,} rows) against {negative}")
+    else:
+        kind = "labels, any number a row" if data.task == "multilabel" else "classes"
+        said.append(f"{len(data.classes):,} {kind} ({listing(data.classes)})")
+    if data.offsets is not None:
+        said.append(f"{len(data.offsets) - 1:,} sequences")
+    if facts["n_test"]:
+        said.append(f"{facts['n_test']:,} {'validation' if recipe.validation else 'test'} rows")
+    return "; ".join(said)
+
+
+def _pack(data: Data, name: str) -> dict[str, Array]:
+    arrays = pack_matrix(data.X, f"{name}.X") | {f"{name}.y": data.y, f"{name}.classes": data.classes}
+    return arrays if data.offsets is None else arrays | {f"{name}.offsets": data.offsets}
+
+
+def _unpack(arrays: dict[str, Array], name: str, task: Task) -> Data:
+    X = unpack_matrix(arrays, f"{name}.X")
+    return Data(X, arrays[f"{name}.y"], task, arrays[f"{name}.classes"], arrays.get(f"{name}.offsets"))
+
+
+def _digest(arrays: dict[str, Array], task: Task) -> str:
+    """The names of the classes are left out: they do not change the optimization problem."""
+    digest = hashlib.sha256(task.encode())
+    for name, array in arrays.items():
+        if not name.endswith(".classes"):
+            digest.update(f"{name} {array.dtype} {array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:20]
