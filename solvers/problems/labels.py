@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
@@ -176,6 +177,23 @@ class LabelPosition:
     def steepest(self, p: Array) -> Array:
         """Eq. 41 and Section 5.4: of its worst pairs, each row takes the one that p raises most."""
         return self._favouring(self.problem.scores(p, self._tied))
+
+    def other_pairs(self, which: Array) -> tuple[Array, Array, Array]:
+        """Every piece of these rows but the largest: its row, its pair, and how far below that it is."""
+        (starts, members, required, _), scores = self.problem.sets, self.rows.scores
+        truth = csr_array((np.ones(len(members), dtype=bool), members, starts), shape=scores.shape)[
+            which
+        ].toarray()
+        place, true = np.nonzero(truth)
+        entry, rival = np.nonzero(~truth[place])
+        rows = np.concatenate([which, which[place[entry]]])
+        pairs = np.concatenate(
+            [np.zeros((len(which), 2), dtype=np.int64), np.column_stack([true[entry], rival])]
+        )
+        worst = self.rows.pairs[rows]
+        largest, value = (required[z, c] + scores[rows, c] - scores[rows, z] for z, c in (worst.T, pairs.T))
+        other = (pairs != worst).any(axis=1)
+        return rows[other], pairs[other], (largest - value)[other]
 
     def _favouring(self, rates: Array) -> Array:
         problem, rows, tied = self.problem, self.rows, self._tied
