@@ -6,9 +6,11 @@ from itertools import count
 
 import numpy as np
 
-from solvers.bundle.model import STALLED, check_quadratic, plane_offset
+from solvers.bundle.model import STALLED, plane_offset
+from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasRisk
+from solvers.problems.regularizers import check_quadratic
 
 
 @needs(HasRisk, check=check_quadratic)
@@ -33,6 +35,8 @@ def bmrm_dual_ls(problem: HasRisk, run: Run) -> Iterator[Step]:
             return
         gradient = lam * v + a
         curvature = float(gradient @ gradient) / lam
+        if curvature == math.inf:
+            raise SolverError("the subgradient's norm overflowed: scale the features or raise lam")
         eta = 1.0 if gamma >= curvature else max(gamma, 0.0) / (curvature or 1.0)
         gradient *= -eta / lam
         w = v = np.add(v, gradient, out=gradient)

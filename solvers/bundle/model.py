@@ -13,7 +13,6 @@ from solvers.data import Array
 from solvers.errors import SolverError
 from solvers.method import Run
 from solvers.problems.abilities import HasRisk
-from solvers.problems.regularizers import Quadratic
 
 MAX_PLANES, MEMORY_GIB = 2000, 1.5
 FEWEST_PLANES = 3
@@ -31,10 +30,6 @@ def check_limits(problem: Any, settings: Mapping[str, Any]) -> str | None:
     if not needed <= settings["memory_gib"] < math.inf:
         return f"memory_gib must be finite and hold {FEWEST_PLANES} planes, which take {needed:.3g} GiB"
     return None
-
-
-def check_quadratic(problem: HasRisk, _settings: Mapping[str, Any]) -> str | None:
-    return None if isinstance(problem.regularizer, Quadratic) else "it needs the quadratic regularizer"
 
 
 class Bundle(ABC):

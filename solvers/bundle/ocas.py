@@ -4,33 +4,29 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any, Protocol
 
-from solvers.bundle.model import (
-    MAX_PLANES,
-    MEMORY_GIB,
-    STALLED,
-    QuadraticBundle,
-    check_limits,
-    check_quadratic,
-)
+from solvers.bundle.model import MAX_PLANES, MEMORY_GIB, STALLED, Bundle, QuadraticBundle, check_limits
 from solvers.method import Run, Step, needs
-from solvers.problems.abilities import HasLineSearch, HasRisk
+from solvers.problems.abilities import HasLineSearch, HasRisk, Position
+from solvers.problems.regularizers import check_quadratic
+
+MU = 0.1
 
 
 class _Searchable(HasRisk, HasLineSearch, Protocol): ...
 
 
-def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
+def check_ocas(problem: Any, settings: Mapping[str, Any]) -> str | None:
     if not 0 < settings["mu"] <= 1:
         return f"mu must be above 0 and at most 1, not {settings['mu']}"
     return check_quadratic(problem, settings) or check_limits(problem, settings)
 
 
-@needs(HasRisk, HasLineSearch, check=_check)
+@needs(HasRisk, HasLineSearch, check=check_ocas)
 def ocas(
     problem: _Searchable,
     run: Run,
     *,
-    mu: float = 0.1,
+    mu: float = MU,
     max_planes: int = MAX_PLANES,
     memory_gib: float = MEMORY_GIB,
 ) -> Iterator[Step]:
@@ -40,12 +36,17 @@ def ocas(
     libocas's value. Both points lie on the searched line, so an iteration needs one product with the data.
     """
     bundle = QuadraticBundle(problem, run, max_planes, memory_gib)
-    best = probe = problem.at(run.w0)
+    yield from ocas_from(problem, bundle, problem.at(run.w0), mu)
+
+
+def ocas_from(problem: HasLineSearch, bundle: Bundle, best: Position, mu: float = MU) -> Iterator[Step]:
+    """The iterations from any point, with a bundle that may already hold planes."""
+    probe = best
     for t in count():
         counters = bundle.counters() | {"epsilon": best.objective - bundle.lower_bound}
         yield Step(t, best.w, bundle.lower_bound, best.objective, counters)
         if not bundle.cut(probe.w, *probe.risk()) and t > 0:
-            run.notes.append(STALLED)
+            bundle.notes.append(STALLED)
             return
         line = problem.line(best, bundle.w - best.w)
         eta = line.minimiser()

@@ -25,15 +25,15 @@ class Hinge(Loss):
         margins = self.y * scores
         return hinge_loops.mean_loss(margins), (margins < 1) * self.y / -self.n
 
-    def fit(self, scores: Array, guess: float = 0.0) -> Fit:
-        """The best intercept, by selection.
+    def best_intercept(self, scores: Array, guess: float) -> Fit:
+        """By selection, in linear time.
 
         Row i has its kink at b = yᵢ − fᵢ. The summed loss starts with slope −n₊ and gains 1 at each kink, so
         it is level after the lowest n₊. As many positive as negative rows then count, however ties fall.
         """
         positives = self._positives
-        if not self.intercept or positives in (0, self.n):
-            return super().fit(scores, guess)
+        if positives in (0, self.n):
+            return super().best_intercept(scores, guess)
         kinks = self.y - scores
         order = np.argpartition(kinks, positives)
         passed = order[:positives]

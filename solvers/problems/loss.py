@@ -15,7 +15,7 @@ from solvers.linalg.convex import Tangent, minimise_convex
 from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
-from solvers.problems.regularizers import Quadratic, RegularizerName, named_regularizer
+from solvers.problems.regularizers import RegularizerName, check_quadratic, named_regularizer
 
 # The oracle of a nonsmooth loss looks this far ahead in the scores, to see past a kink that they sit on.
 LOOK_AHEAD = 1e-9
@@ -42,6 +42,7 @@ class Loss(Problem):
     smooth: ClassVar[bool] = False
     #: For a smooth loss, n times the most that it curves in one score. Only AGM with a fixed L needs it.
     curvature: ClassVar[float] = math.inf
+    _quadratic_abilities: ClassVar[tuple[type, ...]] = (HasOracle, HasLineSearch)
 
     def __init__(
         self,
@@ -84,20 +85,19 @@ class Loss(Problem):
         return super().model(w, self.fit(self.X.dot(w)).b if b is None and self.intercept else b)
 
     def lacks(self) -> Mapping[type, str]:
-        if isinstance(self.regularizer, Quadratic):
-            return {}
-        return dict.fromkeys(self._quadratic_abilities, "it needs the quadratic regularizer")
-
-    _quadratic_abilities: ClassVar[tuple[type, ...]] = (HasOracle, HasLineSearch)
+        reason = check_quadratic(self)
+        return dict.fromkeys(self._quadratic_abilities, reason) if reason else {}
 
     def fit(self, scores: Array, guess: float = 0.0) -> Fit:
-        """The loss at the best intercept, if there is one.
+        """The loss, at the best intercept if the problem has one."""
+        return self.best_intercept(scores, guess) if self.intercept else self._checked(scores)
+
+    def best_intercept(self, scores: Array, guess: float) -> Fit:
+        """A search for b, which a subclass with a closed form replaces.
 
         A subgradient of the minimum over b is one whose entries sum to 0. At a kink `loss` need not return
         that one, so it is mixed from those on either side.
         """
-        if not self.intercept:
-            return self._checked(scores)
 
         def shifted(b: float) -> Tangent:
             value, slopes, _ = self._checked(scores + b)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 
@@ -92,6 +92,11 @@ class UnnormalizedEntropy:
     def conjugate_hessian(self, v: Array) -> Product:
         w = np.exp(v)
         return lambda u: w * u
+
+
+def check_quadratic(problem: Any, _settings: object = None) -> str | None:
+    """A `check` for solvers that rely on Ω = ½‖w‖²."""
+    return None if isinstance(problem.regularizer, Quadratic) else "it needs the quadratic regularizer"
 
 
 def named_regularizer(name: RegularizerName, p: float | None) -> Regularizer:

@@ -1,0 +1,3 @@
+description: Support vector regression, with the ε-insensitive loss
+target: solvers.problems.regression:EpsilonInsensitive
+auto: [ocas, bmrm]

@@ -1,0 +1,3 @@
+description: The Hadamard function on which BMRM is slow (pragam-2009, Eq. 14), repaired or as printed
+target: solvers.problems.hadamard:Hadamard
+auto: [bmrm]

@@ -1,0 +1,3 @@
+description: L2-regularized least-squares regression (ridge)
+target: solvers.problems.regression:LeastSquares
+auto: [ocas, bmrm]

@@ -1,0 +1,4 @@
+description: Pegasos, projected subgradient descent on a batch of any size (Shalev-Shwartz, Singer and Srebro, 2007)
+target:
+  - solvers.pegasos.pegasos:pegasos
+label: Pegasos

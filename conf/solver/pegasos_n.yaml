@@ -1,0 +1,4 @@
+description: Pegasos with the full batch, on any risk with a subgradient
+target: solvers.pegasos.pegasos:pegasos
+label: Pegasos-n
+settings: {batch: all}

@@ -1,0 +1,1 @@
+"""Pegasos: projected subgradient descent on a batch of any size."""
