@@ -5,7 +5,6 @@ train:
   file: rcv1_topics_train.svm
   url: https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multilabel/rcv1_topics_train.svm.bz2
   rows: 23149
-  positives: 674
 test:
   file: rcv1_topics_combined_test.svm
   url: https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multilabel/rcv1_topics_combined_test.svm.bz2

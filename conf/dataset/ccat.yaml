@@ -9,7 +9,6 @@ test:
   file: rcv1_topics_train.svm
   url: https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multilabel/rcv1_topics_train.svm.bz2
   rows: 23149
-  positives: 10786
 features: 47236
 positive: [33]  # The 103 topics are numbered from 0, in alphabetical order.
 stand_in: ccat_subset

@@ -61,7 +61,7 @@ def read_file(path: Path, how: Reading = Reading()) -> Examples:  # noqa: B008
             return read_libsvm(blocks)
         from harness.data.tables import read_table
 
-        return read_table("".join(blocks), *how)
+        return read_table(blocks, *how)
 
 
 def content_sha256(path: Path) -> str:

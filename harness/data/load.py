@@ -138,12 +138,6 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> E
     warnings = [warning for part in parts for warning in part.warnings]
     if recipe.positive:
         parts = against_the_rest(parts, recipe.positive)
-        for part, source in zip(parts, sources(spec), strict=False):
-            if source.positives not in (None, found := int((part.y > 0).sum())):
-                raise InputError(
-                    f"{part.origin} has {found:,} rows with the label {listing(recipe.positive)}, not "
-                    f"{source.positives:,}: its labels are numbered differently. Set dataset.positive"
-                )
     if task != "sequence":
         parts = [replace(part, qid=None) for part in parts]
     with blaming(parts[0].origin):

@@ -45,8 +45,6 @@ class Source:
     #: Of the unpacked content.
     sha256: str | None = None
     rows: int | None = None
-    #: How many rows have one of the dataset's `positive` labels.
-    positives: int | None = None
 
     @property
     def download_name(self) -> str:
