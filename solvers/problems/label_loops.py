@@ -155,22 +155,21 @@ def knots_between(
 
 
 @kernel
-def exchange_pairs(
-    first: int, last: int, rows: Rows, which: Array, old: Array, new: Array, total: Array
-) -> int:
-    """Update total = Σ xᵢ ⊗ (rival − true) as row which[k] goes from old[k] to new[k]. Count the changes."""
-    changed = 0
-    for k in range(first, last):
-        true, rival, was_true, was_rival = new[k, 0], new[k, 1], old[k, 0], old[k, 1]
-        if true == was_true and rival == was_rival:
-            continue
-        changed += 1
-        if true == was_true:
-            _transfer(rows, which[k], was_rival, rival, total)
+def blend(a: float, u: Array, b: float, v: Array, out: Array) -> None:
+    """out = a·u + b·v in one sweep. With many classes and features, these vectors outweigh the data."""
+    for j in range(len(out)):
+        out[j] = a * u[j] + b * v[j]
+
+
+@kernel
+def exchange_pairs(rows: Rows, which: Array, old: Array, new: Array, total: Array) -> None:
+    """Update total = Σ xᵢ ⊗ (rival − true) as these rows go from their old pairs to their new ones."""
+    for i in which:
+        if new[i, 0] == old[i, 0]:
+            _transfer(rows, i, old[i, 1], new[i, 1], total)
         else:
-            _transfer(rows, which[k], true, rival, total)
-            _transfer(rows, which[k], was_rival, was_true, total)
-    return changed
+            _transfer(rows, i, new[i, 0], new[i, 1], total)
+            _transfer(rows, i, old[i, 1], old[i, 0], total)
 
 
 @kernel

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,13 +15,17 @@ from scipy.sparse import csr_array
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
+from solvers.linalg.matrix import Matrix
 from solvers.linalg.piecewise import minimise_piecewise
+from solvers.linalg.threads import split
 from solvers.problems import label_loops
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
-from solvers.problems.hinge import MARGIN_WIDTH
+from solvers.problems.hinge import MARGIN_WIDTH, ViolatorSum
 from solvers.problems.label_loops import LabelSets
 from solvers.problems.regularizers import Quadratic, Regularizer
+
+T = TypeVar("T")
 
 
 class LabelHinge(Problem):
@@ -78,19 +82,14 @@ class LabelHinge(Problem):
         sums = self.over_rows(label_loops.survey, self.sets, origin, rates, float(eta), *filled)
         return Survey(*filled, sum(loss for loss, _ in sums), sum(slope for _, slope in sums))
 
-    def over_rows(self, loop: Callable[..., Any], *arguments: Any) -> list[Any]:
-        return [loop(0, self.n, *arguments)]
-
-    def exchange(self, which: Array, old: Array, new: Array, total: Array) -> None:
-        """Update the flat total = Σ xᵢ ⊗ (rival − true) as these rows go from one pair to another."""
-        table = total.reshape(-1, self.n_classes)
-        self.X.passes += (
-            label_loops.exchange_pairs(0, len(which), self.X.rows, which, old, new, table) / self.n
-        )
+    def over_rows(self, loop: Callable[..., T], *arguments: Any) -> list[T]:
+        """`loop(first, last, *arguments)` for each thread's share of the rows."""
+        cost = 4.0 * self.n * self.n_classes
+        return split(self.X.threads, self.n, lambda first, last: loop(first, last, *arguments), cost)
 
     @cached_property
     def worst_pairs(self) -> "PairSum":
-        return PairSum(self)
+        return PairSum(self.X, self.n_classes)
 
 
 class MulticlassHinge(LabelHinge):
@@ -141,18 +140,29 @@ class Survey:
 class PairSum:
     """Σ xᵢ ⊗ (rival − true) over one pair a row. A call visits only the rows that changed since the last."""
 
-    def __init__(self, problem: LabelHinge) -> None:
-        self.problem = problem
-        self.every_row = np.arange(problem.n)
+    def __init__(self, X: Matrix, classes: int) -> None:
+        self.X, self.shape = X, (X.d, classes)
         self.calls = 0
 
     def at(self, pairs: Array) -> Array:
-        """The sum for these pairs, in an array that the next call overwrites."""
-        if self.calls % 64 == 0:  # Starting afresh now and then keeps rounding errors from piling up.
-            self.pairs, self.total = np.zeros_like(pairs), np.zeros(self.problem.size)
-        self.problem.exchange(self.every_row, self.pairs, pairs, self.total)
+        """The flat sum for these pairs, in an array that the next call overwrites."""
+        if self.calls % ViolatorSum.REFRESH == 0:
+            self.pairs, self.total = np.zeros_like(pairs), np.zeros(self.shape)
+        X, rows = self.X, self.X.rows
+        which = np.flatnonzero(pairs.view(np.int64) != self.pairs.view(np.int64))
+
+        def part(first: int, last: int) -> Array:
+            total = np.zeros(self.shape) if first else self.total
+            label_loops.exchange_pairs(rows, which[first:last], self.pairs, pairs, total)
+            return total
+
+        for total in split(X.threads, len(which), part, 3 * len(which) * X.row_length - 4 * self.total.size)[
+            1:
+        ]:
+            self.total += total
+        X.passes += len(which) / X.n
         self.pairs, self.calls = pairs, self.calls + 1
-        return self.total
+        return self.total.ravel()
 
 
 @dataclass
@@ -166,7 +176,9 @@ class LabelPosition:
         return self.problem.lam * self.problem.regularizer.value(self.w) + self.rows.loss / self.problem.n
 
     def risk(self) -> tuple[float, Array]:
-        return self.rows.loss / self.problem.n, self.problem.worst_pairs.at(self.rows.pairs) / self.problem.n
+        return self.rows.loss / self.problem.n, self.problem.worst_pairs.at(self.rows.pairs) * (
+            1 / self.problem.n
+        )
 
     def subgradient(self) -> Array:
         """Ties are broken by lot, as in Section 7. At w = 0 all rivals tie, and the first is poor."""
@@ -201,7 +213,9 @@ class LabelPosition:
         label_loops.steepest_pairs(problem.sets, tied, rows.scores, rows.pairs, rates, MARGIN_WIDTH, chosen)
         pairs = rows.pairs.copy()
         pairs[tied] = chosen
-        return problem.worst_pairs.at(pairs) / problem.n + problem.lam * self.w
+        g = np.empty(problem.size)
+        label_loops.blend(1 / problem.n, problem.worst_pairs.at(pairs), problem.lam, self.w, g)
+        return g
 
     @cached_property
     def _tied(self) -> Array:
@@ -238,7 +252,9 @@ class LabelLine:
         return eta
 
     def at(self, eta: float) -> LabelPosition:
-        return LabelPosition(self.origin.problem, self.origin.w + eta * self.p, self._survey(eta))
+        w = np.empty(len(self.p))
+        label_loops.blend(1.0, self.origin.w, float(eta), self.p, w)
+        return LabelPosition(self.origin.problem, w, self._survey(eta))
 
     def _survey(self, eta: float) -> Survey:
         return self.origin.problem.survey(self.origin.rows.scores, self.rates, eta)
