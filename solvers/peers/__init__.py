@@ -1,0 +1,1 @@
+"""Other people's solvers, run on the same problems for comparison."""

@@ -1,0 +1,107 @@
+"""libocas (Franc and Sonnenburg, 2008), through its programs `svmocas` and `msvmocas`.
+
+They read a file, and report the time that they spend after reading it; that is the time of each point.
+They print the objective at every iteration but save only the last iterate. So a survey finds the iterations
+that set a record, and a rerun that stops at each of them gives the iterate for the harness to evaluate.
+"""
+
+import math
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+from sklearn.datasets import dump_svmlight_file
+
+from solvers.data import Array
+from solvers.errors import SolverError
+from solvers.method import Run, Step, needs
+from solvers.peers.reruns import penalty_weight, rung, solves
+from solvers.problems.base import Problem
+from solvers.problems.hinge import Hinge
+from solvers.problems.labels import MulticlassHinge
+
+PROGRESS = re.compile(r"^\s*(\d+): tim=([\d.]+), Q_P=([\d.]+)", re.M)
+PLANE_BYTES, MOST_PLANES = 3 * 2**30, 10_000
+
+
+class Progress(NamedTuple):
+    iteration: int
+    seconds: float
+    value: float
+
+
+@needs(check=solves(Hinge, MulticlassHinge))
+def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "ocas") -> Iterator[Step]:
+    step = Step(0, np.zeros(problem.size), seconds=0.0)
+    yield step
+    with tempfile.TemporaryDirectory(prefix="riskbench-") as folder:
+        program = Program(problem, Path(folder), method, run.tol / 4)
+        budget = run.max_seconds or math.inf
+        horizon, shown = min(0.25, budget), Progress(0, 0.0, math.inf)
+        while True:
+            survey, ending, _ = program.call("-t", horizon)
+            for record in _records(survey, shown):
+                _, _, step = program.call("-q", record.value + 1e-6)  # It prints six decimals.
+                yield step
+                shown = record
+            if "MaxTime" not in ending:
+                run.notes.append(f"libocas stopped by its own rule: {ending}")
+                return
+            if horizon >= budget:  # Show that the budget was spent, with the best point that it bought.
+                yield Step(survey[-1].iteration, step.iterate, seconds=max(survey[-1].seconds, budget))
+                return
+            horizon = min(4 * horizon, budget)
+
+
+def _records(survey: list[Progress], shown: Progress) -> Iterator[Progress]:
+    """The iterations after `shown` with the least value so far, thinned so that each is needed for a rung."""
+    records = [shown]
+    for progress in survey:
+        if progress.value < records[-1].value - 2e-6:
+            records.append(progress)
+    for record, following in zip(records[1:], [*records[2:], None], strict=False):
+        if following is None or following.seconds > shown.seconds * rung(shown.seconds):
+            yield (shown := record)
+
+
+@dataclass
+class Program:
+    problem: Problem
+    folder: Path
+    method: str
+    tolerance: float
+
+    def __post_init__(self) -> None:
+        self.several = isinstance(self.problem, MulticlassHinge)
+        labels = self.problem.y.astype(np.int64) + self.several
+        X = self.problem.data.X.copy()  # The writer refuses read-only arrays.
+        dump_svmlight_file(X, labels, str(self.folder / "data"), zero_based=False)
+
+    def call(self, option: str, value: float) -> tuple[list[Progress], str, Step]:
+        """Run once. Return its progress, its reason for stopping, and its last iterate."""
+        planes = min(max(PLANE_BYTES // (8 * self.problem.size), 100), MOST_PLANES)
+        settings = {"-c": penalty_weight(self.problem), "-m": int(self.method == "ocas"), "-s": planes}
+        settings |= {"-r": self.tolerance, option: value}
+        name = "msvmocas" if self.several else "svmocas"
+        command = [name, *(str(word) for pair in settings.items() for word in pair), "data", "model"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        times = dict(re.findall(r"(\w+)_time\s*: ([\d.]+)", done.stdout))
+        if "Result saved" not in done.stdout or "ocas" not in times:
+            raise SolverError(f"{name} failed: {(done.stderr or done.stdout)[-300:].strip()}")
+        progress = [Progress(int(k), float(t), float(v)) for k, t, v in PROGRESS.findall(done.stdout)]
+        ending = done.stdout.partition("Stopping condition: ")[2].splitlines()[0]
+        seconds = float(times["ocas"]) - float(times["print"])
+        return progress, ending, Step(progress[-1].iteration, self._weights(), seconds=seconds)
+
+    def _weights(self) -> Array:
+        """The file lacks the last features and classes if no row has them. A binary one ends in the bias."""
+        saved = np.loadtxt(self.folder / "model", ndmin=2)
+        saved = saved if self.several else saved[:-1]
+        weights = np.zeros(self.problem.size).reshape(self.problem.X.d, -1)
+        weights[: len(saved), : saved.shape[1]] = saved
+        return weights.ravel()

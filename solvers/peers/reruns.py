@@ -1,0 +1,71 @@
+"""What the linear peers share: which objectives they solve, and how to trace a solver with no callback.
+
+A peer is run from scratch again and again, asking for more each time. Each rerun is one point of the trace,
+with its own time. Close rungs are fair to the peer and cost time, so they widen as reruns get long.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from solvers.data import Array
+from solvers.method import Check, Run, Step
+from solvers.problems.base import Problem
+from solvers.problems.hinge import Hinge
+from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.labels import MulticlassHinge
+from solvers.problems.logistic import Logistic
+from solvers.problems.regularizers import Quadratic
+
+TITLES: dict[type, str] = {
+    Hinge: "the binary hinge",
+    Logistic: "the logistic loss",
+    L1Logistic: "the L1-regularized logistic loss",
+    MulticlassHinge: "the multiclass hinge",
+}
+
+
+def solves(*kinds: type) -> Check:
+    """A check that the problem is exactly one of these, with no option that a peer would ignore."""
+
+    def check(problem: Any, _settings: object) -> str | None:
+        if type(problem) not in kinds:
+            return "it solves only " + ", ".join(TITLES[kind] for kind in kinds)
+        if getattr(problem, "intercept", False):
+            return "it is run without an intercept"
+        if not isinstance(getattr(problem, "regularizer", Quadratic()), Quadratic):
+            return "it needs the quadratic regularizer"
+        if isinstance(problem, MulticlassHinge) and (problem.delta.ndim or problem.delta != 1):
+            return "it needs the uniform margin delta=1"
+        return None
+
+    return check
+
+
+def penalty_weight(problem: Problem) -> float:
+    """The C at which ½‖w‖² + C·Σ loss, or ‖w‖₁ + C·Σ loss, is J/λ."""
+    return 1 / (problem.lam * problem.n)
+
+
+def rung(seconds: float) -> float:
+    """How much more to ask for after a rerun of this length."""
+    return 1.15 if seconds < 1 else 1.4 if seconds < 5 else 2.0
+
+
+class Attempt(NamedTuple):
+    w: Array
+    #: Whether the peer stopped at its limit on iterations, short of the tolerance.
+    capped: bool = False
+
+
+def tightening(fit: Callable[[float], Attempt], tolerance: float, run: Run) -> Iterator[Step]:
+    """Reruns with ever smaller tolerances. Their number is the trace's iteration."""
+    reruns = capped = 0
+    while tolerance > 1e-12 and capped < 3:
+        began = time.perf_counter()
+        attempt = fit(tolerance)
+        seconds = time.perf_counter() - began
+        reruns, capped = reruns + 1, capped + attempt.capped
+        yield Step(reruns, attempt.w, counters={"peer_tolerance": tolerance}, rerun=True)
+        tolerance /= 4 if attempt.capped else rung(seconds) ** 2
+    run.notes.append("it stopped at its own limit on iterations" if capped else "it met its least tolerance")

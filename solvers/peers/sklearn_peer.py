@@ -1,0 +1,75 @@
+"""scikit-learn's `LinearSVC` and `LogisticRegression`. Each point's time is that of one `fit`."""
+
+import math
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.peers.reruns import Attempt, penalty_weight, rung, solves, tightening
+from solvers.problems.base import Problem
+from solvers.problems.hinge import Hinge
+from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.labels import MulticlassHinge
+from solvers.problems.logistic import Logistic
+
+# Since version 1.8 `l1_ratio` alone chooses the penalty.
+L1: dict[str, Any] = {"penalty": "l1"} if LogisticRegression().penalty == "l2" else {"l1_ratio": 1.0}
+
+
+@needs(check=solves(Hinge, MulticlassHinge, Logistic, L1Logistic))
+def sklearn(
+    problem: Problem,
+    run: Run,
+    *,
+    logistic_solver: Literal["lbfgs", "newton-cg", "newton-cholesky", "liblinear"] = "lbfgs",
+) -> Iterator[Step]:
+    """The Crammer-Singer solver ignores `max_iter` and the L1 one takes few, so their tolerance tightens."""
+    yield Step(0, np.zeros(problem.size))
+    shared = {"C": penalty_weight(problem), "fit_intercept": False, "random_state": run.seed % 2**32}
+    if isinstance(problem, Hinge):
+        yield from _lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
+    elif isinstance(problem, Logistic):
+        yield from _lengthening(problem, LogisticRegression(solver=logistic_solver, tol=1e-12, **shared), run)
+    elif isinstance(problem, L1Logistic):
+        estimator = LogisticRegression(solver="liblinear", max_iter=10**5, **L1, **shared)
+        yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 1.0, run)
+    else:
+        estimator = LinearSVC(multi_class="crammer_singer", max_iter=10**5, **shared)
+        yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 16.0, run)
+
+
+def _lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
+    """Reruns with a growing `max_iter`. The tolerance is lowered only once it has been met.
+
+    Shrunk rows return only when the tolerance is met, so a tight one from the start would hold the SVM back.
+    """
+    limit, tolerance = 1, estimator.tol
+    while tolerance >= 1e-12:
+        began = time.perf_counter()
+        w = _fit(problem, estimator, max_iter=limit, tol=tolerance)
+        growth = rung(time.perf_counter() - began)
+        yield Step(limit, w, counters={"peer_tolerance": tolerance}, rerun=True)
+        if np.max(estimator.n_iter_) < limit:
+            tolerance /= growth**2
+        limit = min(math.ceil(limit * growth), 2**30)
+    run.notes.append("it met its least tolerance")
+
+
+def _fit(problem: Problem, estimator: Any, **settings: float) -> Array:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        coefficients = estimator.set_params(**settings).fit(problem.data.X, problem.y).coef_
+    if not isinstance(problem, MulticlassHinge):
+        return coefficients.ravel()
+    weights = np.zeros((problem.X.d, problem.n_classes))
+    # Of two classes, only the difference of their weights is kept.
+    weights[:, estimator.classes_] = coefficients.T * ([-0.5, 0.5] if len(coefficients) == 1 else 1.0)
+    return weights.ravel()

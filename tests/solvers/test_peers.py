@@ -1,0 +1,56 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from solvers.driver import Trial
+from solvers.method import Run, refusal
+from solvers.peers.libocas_peer import libocas
+from solvers.peers.sklearn_peer import sklearn
+from solvers.problems.hinge import Hinge
+from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.logistic import Logistic
+from tests.solvers.quasi_newton.cases import l1_solution, label_optimum, label_problem
+from tests.support import binary_data, hinge_optimum
+
+
+def case(name):
+    data = binary_data(sparse=True)
+    if name == "hinge":
+        return lambda: Hinge(data, 0.01), hinge_optimum(data, 0.01)
+    if name == "l1":
+        return lambda: L1Logistic(data, 0.01), l1_solution(data, 0.01)[0]
+    classes = {"multiclass": 4, "two classes": 2}[name]
+    return lambda: label_problem(3, False, classes=classes), label_optimum(
+        label_problem(3, False, classes=classes)
+    )
+
+
+def reaches(solver, name):
+    make, optimum = case(name)
+    trial = Trial(make(), Run(make().start(), tol=1e-4), known_bound=optimum - 1e-8, stop_at_known=True)
+    trial.complete(make(), solver)
+    assert trial.status == "converged"
+    assert len(trial.points) > 2
+
+
+@pytest.mark.parametrize("name", ["hinge", "l1", "multiclass", "two classes"])
+def test_sklearn_and_liblinear_reach_the_optimum(name):
+    reaches(sklearn, name)
+    reaches(pytest.importorskip("solvers.peers.liblinear_peer", exc_type=ImportError).liblinear, name)
+
+
+@pytest.mark.skipif(not shutil.which("svmocas"), reason="needs libocas-tools")
+@pytest.mark.parametrize("name", ["hinge", "multiclass"])
+@pytest.mark.parametrize("method", ["ocas", "bmrm"])
+def test_libocas_reaches_the_optimum(name, method):
+    reaches(lambda problem, run: libocas(problem, run, method=method), name)
+
+
+def test_a_peer_refuses_an_objective_that_it_would_change():
+    data = binary_data()
+    assert "intercept" in refusal(sklearn, Hinge(data, 1.0, intercept=True), {})
+    assert "quadratic" in refusal(sklearn, Logistic(data, 1.0, regularizer="entropy"), {})
+    assert "margin" in refusal(sklearn, label_problem(0, False, matrix=True), {})
+    assert "only" in refusal(libocas, L1Logistic(data, 1.0), {})
+    assert refusal(sklearn, Hinge(data, np.pi), {}) is None
