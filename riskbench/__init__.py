@@ -1,1 +1,51 @@
-"""Solvers for regularized risk minimization, and the trials that compare them."""
+"""Solvers for regularized risk minimization, and the trials that compare them.
+
+What this module exports is kept from release to release. Each name is imported on first use.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+_EXPORTS = {
+    "harness.solve": ("solve", "solve_path", "Result"),
+    "harness.run": ("run", "figures"),
+    "harness.results": ("load_runs", "load_traces", "load_solution"),
+    "solvers.errors": ("InputError", "SolverError"),
+    "solvers.method": ("Step", "Run", "Iterate", "needs"),
+    "solvers.problems.base": ("Problem",),
+    "solvers.problems.abilities": ("HasRisk", "HasOracle", "HasLineSearch", "HasBoxDual"),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+if TYPE_CHECKING:
+    from harness.results import load_runs as load_runs
+    from harness.results import load_solution as load_solution
+    from harness.results import load_traces as load_traces
+    from harness.run import run as run
+    from harness.solve import solve as solve
+    from harness.solve import solve_path as solve_path
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'riskbench' has no attribute '{name}'")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def _check_not_shadowed() -> None:
+    for package in ("solvers", "harness"):
+        found = find_spec(package)
+        ours = Path(__file__).resolve().parent.parent / package / "__init__.py"
+        if found and found.origin and Path(found.origin).resolve() != ours:
+            raise ImportError(f"{found.origin} hides riskbench's own package '{package}': rename or move it")
+
+
+_check_not_shadowed()

@@ -47,13 +47,13 @@ class Trial:
     known_bound: float = -math.inf
     stop_at_known: bool = False
     on_point: Callable[[Point], None] = lambda point: None
+    clock: Clock = field(default_factory=Clock)
 
     points: list[Point] = field(default_factory=list, init=False)
     best: Iterate | None = field(default=None, init=False)
     objective: float = field(default=math.inf, init=False)
     lower_bound: float = field(default=-math.inf, init=False)
     status: Status = field(default="failed", init=False)
-    clock: Clock = field(default_factory=Clock, init=False)
 
     def __post_init__(self) -> None:
         self._measuring = 0.0

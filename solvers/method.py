@@ -66,6 +66,8 @@ class Run:
     reference: Callable[[], Mapping[str, float]] = _no_reference
     #: Remarks for the user, stored with the run: why the solver gave up, or what it had to drop.
     notes: list[str] = field(default_factory=list)
+    #: What a solver leaves for its next run along a λ path, such as dual variables. Otherwise it starts empty.
+    carry: dict[str, Any] = field(default_factory=dict)
     rng: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:

@@ -1,0 +1,20 @@
+# Every key of a run, with its default. docs/running.md explains them.
+dataset: digits_binary
+problem: null  # the one that suits the dataset
+solver: auto
+lam: 1e-4
+C: null  # if given, λ = 1/(Cn)
+seed: 0
+repeats: 1
+tol: 1e-6
+stop: gap
+threads: 1
+alone: false
+test: null  # true for a run or sweep whose data has a test set; false in a named experiment
+label: null
+budget:
+  seconds: 60
+  iterations: null
+reference:
+  seconds: 60
+  tol: 1e-7

@@ -1,0 +1,55 @@
+"""What each command does. Each returns whether all went well."""
+
+from argparse import Namespace
+from pathlib import Path
+
+
+def do_run(arguments: Namespace) -> bool:
+    from harness.cli import summary
+    from harness.run import Command, draw_experiment
+
+    flags = ("results_dir", "jobs", "data_dir", "offline", "data", "test_data", "label", "force", "scheduler")
+    command = Command(arguments.words, config_dirs=arguments.config_dir, **{f: getattr(arguments, f) for f in flags})
+    if arguments.cfg or arguments.dry_run:
+        print(summary.configs(command) if arguments.cfg else summary.dry_run(command))
+        return True
+    experiments, failures = command.execute()
+    for stored in experiments:
+        print(summary.closing_table(stored), flush=True)
+        _show(draw_experiment(stored))
+    failures += summary.failures(experiments)
+    if failures:
+        print(f"\n{len(failures)} failed:", *(f"  {failure}" for failure in failures), sep="\n")
+    return not failures
+
+
+def do_figures(arguments: Namespace) -> bool:
+    from harness.run import figures
+
+    _show(figures(arguments.words, arguments.results_dir, config_dir=arguments.config_dir))
+    return True
+
+
+def do_report(arguments: Namespace) -> bool:
+    from harness.report.page import write_report
+
+    print(f"Report: {write_report(Path(arguments.results_dir))}")
+    return True
+
+
+def do_list(arguments: Namespace) -> bool:
+    from harness.cli.listing import listing
+    from harness.config.catalog import Catalog
+    from harness.data.load import Places
+
+    places = Places.default(arguments.data_dir and Path(arguments.data_dir), arguments.offline)
+    print(listing(arguments.words, Catalog(arguments.config_dir), places))
+    return True
+
+
+def _show(files: list[Path]) -> None:
+    for folder in dict.fromkeys(file.parent for file in files):
+        print(f"\nFigures and tables are in {folder.resolve()}:")
+        for stem in dict.fromkeys(file.stem for file in files if file.parent == folder):
+            endings = [file.suffix for file in files if (file.parent, file.stem) == (folder, stem)]
+            print(f"  {stem}{', '.join(endings)}")

@@ -1,0 +1,56 @@
+"""`riskbench list`."""
+
+from harness.cli.text import aligned
+from harness.config.catalog import GROUPS, Catalog, Spec, unknown
+from harness.config.peers import absence
+from harness.data.load import Places, can_download, is_present
+from solvers.errors import InputError
+
+KINDS = tuple(f"{group}s" for group in GROUPS)
+
+
+def listing(kinds: list[str], catalog: Catalog, places: Places) -> str:
+    sections = []
+    for kind in kinds or KINDS:
+        if kind == "pairs":
+            rows = [[problem, ", ".join(solvers)] for problem, solvers in pairs(catalog).items()]
+        elif (group := kind.removesuffix("s")) in GROUPS:
+            specs = [catalog.get(group, name) for name in catalog.names(group)]
+            rows = [[spec["name"], _describe(group, spec, places)] for spec in specs]
+        else:
+            raise unknown("list", kind, (*KINDS, "pairs"))
+        sections.append(f"{kind}:\n{aligned(rows, '  ')}")
+    return "\n\n".join(sections)
+
+
+def pairs(catalog: Catalog) -> dict[str, list[str]]:
+    """The installed solvers that accept each problem, with and without an intercept where it has one."""
+    from harness.config.binding import bind_problem, solvers_that_fit
+    from solvers.data import placeholder
+
+    found = {}
+    for name in catalog.names("problem"):
+        spec = catalog.get("problem", name)
+        default = bind_problem(spec, {}).keywords.get("intercept")
+        for options in [{}] if default is None else [{}, {"intercept": not default}]:
+            bound = bind_problem(spec, options)
+            try:
+                problem = bound.problem(placeholder(bound.target.load().task), 0.1)
+            except InputError:
+                continue
+            title = name + "".join(f" {key}={str(value).lower()}" for key, value in options.items())
+            found[title] = solvers_that_fit(catalog, problem, spec)
+    return found
+
+
+def _describe(group: str, spec: Spec, places: Places) -> str:
+    remarks = []
+    if group == "solver":
+        remarks = [absence(spec)]
+    elif group == "dataset":
+        where = "will be downloaded" if can_download(spec, places) else "not at hand"
+        remarks = [
+            spec.get("stands_in_for") and f"stand-in for {spec['stands_in_for']}",
+            None if is_present(spec, places) else where,
+        ]
+    return " ".join([" ".join(str(spec.get("description", "")).split()), *(f"[{r}]" for r in remarks if r)])

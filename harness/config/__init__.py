@@ -1,0 +1,1 @@
+"""From YAML files and overrides to the cells that they describe."""

@@ -1,0 +1,131 @@
+"""From a problem's and a solver's config to the code that runs, with the refusal of impossible pairs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import psutil
+
+from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.peers import absence
+from harness.config.targets import Target
+from harness.config.typed import complete, keywords
+from solvers.data import Data
+from solvers.errors import InputError
+from solvers.method import Solver, refusal
+from solvers.problems.base import Problem
+
+LAST_RESORT = "bmrm"
+#: No run does with fewer vectors of weights: the start, the iterate, a gradient, and the measured copies.
+VECTORS_NEEDED = 6
+
+
+class Refused(InputError):
+    """Each part is valid, but they cannot run together."""
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A problem's class or a solver's generator, with all of its keywords."""
+
+    target: Target
+    keywords: Mapping[str, Any]
+
+    def problem(self, data: Data, lam: float) -> Problem:
+        problem: Problem = self.target.load()(data, lam, **self.keywords)
+        return problem
+
+    def solver(self) -> Solver:
+        return partial(self.target.load(), **self.keywords)
+
+    def departures(self) -> dict[str, Any]:
+        """The keywords that are not at their defaults."""
+        defaults = keywords(self.target.load())
+        return {key: value for key, value in self.keywords.items() if value != defaults[key][1]}
+
+
+def problem_target(spec: Spec) -> Target:
+    target = _targets(spec, "problem")[0]
+    loaded = target.load()
+    if not (isinstance(loaded, type) and issubclass(loaded, Problem)):
+        raise InputError(f"the target of the problem {spec['name']} must be a subclass of riskbench.Problem")
+    return target
+
+
+def bind_problem(spec: Spec, options: Mapping[str, Any]) -> Bound:
+    target = problem_target(spec)
+    given = {**(spec.get("options") or {}), **options}
+    return Bound(target, complete(target.load(), given, f"option of {spec['name']}"))
+
+
+def bind_solver(
+    catalog: Catalog, name: str, settings: Mapping[str, Any], problem: Problem, problem_spec: Spec
+) -> Bound:
+    """The first of the solver's targets that accepts the problem."""
+    check_memory(problem)
+    found = _first_fit(catalog, name, settings, problem, problem_spec)
+    if isinstance(found, Bound):
+        return found
+    others = ", ".join(solvers_that_fit(catalog, problem, problem_spec)) or "none"
+    raise Refused(f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}. Solvers that can: {others}")
+
+
+def solvers_that_fit(catalog: Catalog, problem: Problem, problem_spec: Spec) -> list[str]:
+    names = (name for name in catalog.names("solver") if not absence(catalog.get("solver", name)))
+    return [name for name in names if isinstance(_first_fit(catalog, name, {}, problem, problem_spec), Bound)]
+
+
+def setting_names(catalog: Catalog, name: str, problem_spec: Spec) -> set[str]:
+    return {key for target, _ in _candidates(catalog, name, problem_spec) for key in keywords(target.load())}
+
+
+def check_memory(problem: Problem) -> None:
+    needed, total = 8 * VECTORS_NEEDED * problem.size, psutil.virtual_memory().total
+    if needed > total:
+        raise Refused(
+            f"a model with {problem.size:,} weights needs at least {needed / 2**30:.1f} GiB of memory, "
+            f"and this machine has {total / 2**30:.1f} GiB"
+        )
+
+
+def _first_fit(
+    catalog: Catalog, name: str, settings: Mapping[str, Any], problem: Problem, problem_spec: Spec
+) -> Bound | str:
+    """A binding, or the most telling reason why there is none."""
+    reason, mistake = "", None
+    for target, preset in _candidates(catalog, name, problem_spec):
+        solver, given = target.load(), {**preset, **settings}
+        able = not any(problem.why_not(ability) for ability in getattr(solver, "abilities", ()))
+        if strange := [key for key in given if key not in keywords(solver)]:
+            if able and not mistake:
+                mistake = unknown(f"setting of {name}:", strange[0], keywords(solver))
+            reason = reason or refusal(solver, problem, complete(solver, {}, "")) or ""
+            continue
+        bound = Bound(target, complete(solver, given, f"setting of {name}"))
+        if not (why := refusal(solver, problem, bound.keywords)):
+            return bound
+        nearly = all(isinstance(problem, ability) for ability in getattr(solver, "abilities", ()))
+        reason = why if nearly or not reason else reason
+    if mistake and settings:
+        raise mistake
+    return reason or str(mistake)
+
+
+def _candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tuple[Target, Spec]]:
+    """The targets that a name stands for, in order of preference, each with its preset."""
+    if name != "auto":
+        spec = catalog.get("solver", name)
+        yield from ((target, spec.get("settings") or {}) for target in _targets(spec, "solver"))
+        return
+    for entry in [*(problem_spec.get("auto") or []), LAST_RESORT]:
+        if ":" in entry:
+            yield Target.parse(entry, problem_spec["folder"]), {}
+        else:
+            yield from _candidates(catalog, entry, problem_spec)
+
+
+def _targets(spec: Spec, group: str) -> list[Target]:
+    if not (texts := spec.get("target")):
+        raise InputError(f"the {group} {spec['name']} in {spec['folder']} has no `target: file.py:name`")
+    return [Target.parse(text, spec["folder"]) for text in ([texts] if isinstance(texts, str) else texts)]

@@ -1,0 +1,108 @@
+"""A cell: one solver on one problem, dataset, λ and seed. Its hashes decide what to rerun."""
+
+import inspect
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from harness.config.binding import Bound
+from harness.config.catalog import Spec
+from harness.config.overrides import Request
+from harness.config.peers import peer_version
+from harness.config.targets import Target
+from harness.data.load import Dataset
+from harness.store.files import digest
+from solvers import driver
+from solvers.sources import source_digest
+
+
+def code_digest(*targets: Target) -> str:
+    """A hash of all the source that these targets run, under the driver."""
+    files = [Path(inspect.getfile(driver)), *(file for target in targets for file in target.our_files())]
+    return digest([source_digest(*files), [target.own_digest() for target in targets]])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    request: Request
+    dataset_spec: Spec
+    problem_spec: Spec
+    solver_spec: Spec
+    dataset: Dataset
+    problem: Bound
+    solver: Bound
+    #: The solver that certifies the optimum, if that is wanted and one fits.
+    certifier: Bound | None
+    lam: float
+    test: bool
+    #: `code_digest` of the problem and the solver.
+    code: str
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """The resolved configuration."""
+        r = self.request
+        return {
+            "dataset": {"name": self.dataset_spec["name"], **r.dataset_options},
+            "problem": {"name": self.problem_spec["name"], **self.problem.keywords},
+            "solver": {"name": r.solver, **self.solver.keywords},
+            "lam": self.lam,
+            "seed": r.seed,
+            "tol": r.tol,
+            "stop": r.stop,
+            "threads": r.threads,
+            "alone": r.alone,
+            "test": self.test,
+            "budget": {"seconds": r.seconds, "iterations": r.iterations},
+        }
+
+    @cached_property
+    def config_id(self) -> str:
+        """What seeds, repeats, machines and versions of the code have in common."""
+        data = [self.dataset.digest, self.dataset.test_digest if self.test else None]
+        problem = [self.problem_spec["name"], self.problem.departures()]
+        solver = [self.request.solver, self.solver.departures()]
+        return digest([self.config | {"seed": None, "problem": problem, "solver": solver}, data])
+
+    def run_id(self, machine: str) -> str:
+        code = [self.code, self.solver.target.name, peer_version(self.solver_spec)]
+        return digest([self.config_id, self.config, code, machine])
+
+    @cached_property
+    def optimum_id(self) -> str:
+        """Edits to our code leave this alone. An edit to a user's loss may be a new problem."""
+        target = self.problem.target
+        return digest([self.dataset.digest, target.name, target.own_digest(), self.problem.departures(), self.lam])
+
+    @property
+    def label(self) -> str:
+        r = self.request
+        shown = {**r.settings, **({"threads": r.threads} if r.threads > 1 else {})}
+        return r.label or labelled(self.solver_spec.get("label") or r.solver, shown)
+
+    @property
+    def problem_label(self) -> str:
+        spec = self.problem_spec
+        return labelled(spec.get("label") or spec["name"], self.request.problem_options)
+
+    @property
+    def dataset_label(self) -> str:
+        spec = self.dataset_spec
+        return labelled(spec.get("label") or spec["name"], self.request.dataset_options)
+
+    def __str__(self) -> str:
+        seed = f", seed {self.request.seed}" if self.request.seed else ""
+        return f"{self.label} on {self.dataset_label}, {self.problem_label}, λ={self.lam:.3g}{seed}"
+
+
+def labelled(name: str, settings: Any) -> str:
+    shown = ", ".join(f"{key}={_short(value)}" for key, value in settings.items())
+    return f"{name} ({shown})" if shown else str(name)
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, float) and float(f"{value:g}") == value:
+        return f"{value:g}"
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return text if len(text) <= 24 else f"{text[:16]}…{digest(text)[:4]}"

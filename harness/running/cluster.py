@@ -1,0 +1,126 @@
+"""Running jobs on a Dask cluster. The data and a user's code travel with them, and traces come back.
+
+Each task runs its job in a child process of the Dask worker, as a local sweep does, so that CPU time, thread
+limits and the watchdog mean the same, and a crash costs one cell and no Dask worker.
+"""
+
+import multiprocessing
+import threading
+import warnings
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from typing import Any
+
+from harness.data.load import Dataset
+from harness.running.cell import code_digest
+from harness.running.job import Job, Outcome
+from harness.running.provenance import machine
+from harness.running.worker import POLL_SECONDS, Stopped, Worker
+from solvers.errors import InputError
+
+CONNECT_SECONDS = 10
+#: How often a job is sent again after the cluster has lost its data.
+ATTEMPTS = 3
+
+_local = threading.local()
+
+
+class Cluster:
+    def __init__(self, address: str, stop: threading.Event) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError("--scheduler needs Dask: install riskbench with its extra, '.[dask]'") from error
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        self._stop = stop
+        self._lock = threading.Lock()
+        self._sent: dict[int, Any] = {}
+
+    def slots(self) -> int:
+        """How many jobs the cluster can run at once, as it is now."""
+        return int(sum(self.client.nthreads().values()))
+
+    def machines(self) -> list[str]:
+        try:
+            return sorted(set(self.client.run(machine).values()))
+        except Exception as error:
+            raise InputError(f"the Dask workers cannot run riskbench; is it installed there? {error}") from error
+
+    def run(self, job: Job) -> Outcome:
+        from distributed import KilledWorker
+
+        assert isinstance(job.data, Dataset)
+        code = code_digest(job.problem.target, job.solver.target)
+        for _ in range(ATTEMPTS):
+            try:
+                bare = replace(job, data=None)  # type: ignore[arg-type]
+                return self._await(self.client.submit(_run, _Sealed(bare), self._send(job.data), code, pure=False))
+            except KilledWorker as error:
+                return Outcome(error=f"every Dask worker that took this cell died: {error}")
+            except (CancelledError, OSError) as error:
+                if self.client.status != "running":
+                    raise InputError("lost the Dask scheduler; the same command resumes the sweep") from error
+        return Outcome(error="the cluster kept losing this cell's data")
+
+    def close(self) -> None:
+        """The runners of a sweep share this cluster, which outlives each of them."""
+
+    def _send(self, dataset: Dataset) -> Any:
+        """The data as a task, which the scheduler can repeat if the worker that held the result dies."""
+        with self._lock, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            if id(dataset) not in self._sent or self._sent[id(dataset)].cancelled():
+                self._sent[id(dataset)] = self.client.submit(_Sealed.open, _Sealed(dataset), pure=False)
+            return self._sent[id(dataset)]
+
+    def _await(self, future: Any) -> Outcome:
+        while True:
+            try:
+                outcome: Outcome = future.result(timeout=5 * POLL_SECONDS)
+                return outcome
+            except TimeoutError:
+                if self._stop.is_set():
+                    future.cancel()
+                    raise Stopped from None
+
+
+class _Sealed:
+    """Keeps Dask from taking a dataclass apart in search of futures."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def open(self) -> Any:
+        return self.content
+
+
+class _Cancellation(threading.Event):
+    """Set when the task that this thread runs is no longer wanted."""
+
+    def is_set(self) -> bool:
+        from distributed import get_worker
+
+        worker = get_worker()
+        task = worker.state.tasks.get(worker.get_current_task())
+        return task is None or task.state == "cancelled"
+
+
+def _run(sealed: _Sealed, dataset: Dataset, code: str) -> Outcome:
+    from distributed import get_worker
+
+    job = replace(sealed.open(), data=dataset)
+    if code_digest(job.problem.target, job.solver.target) != code:
+        return Outcome(error=f"the Dask worker {get_worker().name} has another version of riskbench")
+    if not hasattr(_local, "worker"):
+        multiprocessing.current_process().daemon = False  # Under a nanny it is one, and may not have children.
+        _local.worker = Worker(_Cancellation())
+    try:
+        outcome: Outcome = _local.worker.run(job)
+    except Stopped:
+        return Outcome(error="cancelled")
+    state = get_worker().state
+    outcome.origin = outcome.origin | {"worker": str(get_worker().name), "jobs": state.nthreads}
+    return outcome

@@ -1,0 +1,162 @@
+"""What a worker process does: run one solver under the driver, and report as it goes."""
+
+import math
+import pickle
+import sys
+import traceback
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+
+from harness.config.binding import Bound
+from harness.config.catalog import Spec
+from harness.data.load import Dataset, Places, load
+from harness.running.watchdog import Deadline, WatchedClock
+from harness.store.optima import Bracket
+from solvers.data import Data
+from solvers.driver import Point, Status, Trial, exceeds
+from solvers.errors import InputError, SolverError
+from solvers.method import Run
+
+#: A run that meets the compiler or an import within this much of its time starts again, undisturbed.
+RESTART_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Job:
+    #: The dataset's config and where to look, or, on a cluster, the dataset itself.
+    data: tuple[Spec, Places] | Dataset
+    problem: Bound
+    solver: Bound
+    lam: float
+    #: The arguments of `Run`, but for its start.
+    run: dict[str, Any]
+    test: bool
+    #: A reference run keeps no trace and no solution.
+    is_reference: bool = False
+    bracket: Bracket = field(default_factory=Bracket)
+    stop_at_optimum: bool = False
+
+
+@dataclass
+class Outcome:
+    status: Status = "failed"
+    error: str = ""
+    traceback: str = ""
+    notes: list[str] = field(default_factory=list)
+    points: list[Point] = field(default_factory=list)
+    objective: float = math.nan
+    lower_bound: float = -math.inf
+    absolute_gap: bool = False
+    solution: dict[str, Any] | None = None
+    #: For a reference run: all that the problem measures at the best point.
+    measure: dict[str, float] = field(default_factory=dict)
+    #: Whether the worker had to be killed for overrunning its budget.
+    overran: bool = False
+    #: The machine and the packages that ran the job.
+    origin: dict[str, Any] = field(default_factory=dict)
+
+
+class _Disturbed(BaseException):
+    """The timing so far includes loading code."""
+
+
+def execute(job: Job, journal_path: str, deadline_path: str) -> Outcome:
+    """Run the job. Each point also goes to the journal, which outlives a killed worker."""
+    outcome = Outcome()
+    deadline = Deadline(deadline_path)
+    try:
+        with open(journal_path, "wb", buffering=0) as journal:  # noqa: PTH123
+            dataset = _resident(job)
+            try:
+                _attempt(job, dataset, outcome, journal, deadline, may_restart=not job.is_reference)
+            except _Disturbed:
+                journal.seek(0)
+                journal.truncate()
+                _attempt(job, dataset, outcome, journal, deadline, may_restart=False)
+    except (Exception, SystemExit) as error:
+        ours = isinstance(error, InputError | SolverError)
+        outcome.status, outcome.traceback = "failed", traceback.format_exc()
+        outcome.error = str(error) if ours else f"{type(error).__name__}: {error}"
+    return outcome
+
+
+def _attempt(
+    job: Job, dataset: Dataset, outcome: Outcome, journal: IO[bytes], deadline: Deadline, may_restart: bool
+) -> None:
+    test = dataset.test if job.test else None
+    judge, problem = (job.problem.problem(dataset.train, job.lam) for _ in range(2))
+    solver = job.solver.solver()
+    run = Run(judge.start(), reference=lambda: _reference(job.bracket, dataset), **job.run)
+    clock = WatchedClock(deadline, run.max_seconds)
+    modules = len(sys.modules)
+
+    def disturbed() -> bool:
+        return may_restart and (clock.met_compiler or len(sys.modules) > modules)
+
+    def on_point(point: Point) -> None:
+        nonlocal may_restart
+        if clock.wall > RESTART_SECONDS / 4:
+            if clock.wall < RESTART_SECONDS and disturbed():
+                raise _Disturbed
+            may_restart = False
+        pickle.dump(point, journal)
+        _check_against(job.bracket, point)
+
+    trial = Trial(
+        judge,
+        run,
+        test=None if job.is_reference else test,
+        traced=not job.is_reference,
+        known_bound=job.bracket.lower,
+        stop_at_known=job.stop_at_optimum,
+        on_point=on_point,
+        clock=clock,
+    )
+    try:
+        trial.complete(problem, solver)
+    finally:
+        outcome.points = sorted(trial.points, key=lambda point: point["step"])
+        outcome.objective = trial.objective if trial.points else math.nan
+        outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(run.notes))
+        outcome.absolute_gap = judge.absolute_gap
+    if disturbed():
+        raise _Disturbed
+    assert trial.best is not None
+    if job.is_reference:
+        outcome.measure = {key: float(value) for key, value in judge.measure(trial.best, test).items()}
+    else:
+        classes = np.array(dataset.train.classes.tolist())
+        outcome.solution = {"classes": classes, **judge.model(*trial.best).arrays()}
+    outcome.status = trial.status
+
+
+def _check_against(bracket: Bracket, point: Point) -> None:
+    if exceeds(point["lower_bound"], bracket.upper):
+        raise SolverError(
+            f"the solver claims the lower bound {point['lower_bound']:.12g}, above the objective "
+            f"{bracket.upper:.12g} that the reference run reached"
+        )
+
+
+def _reference(bracket: Bracket, dataset: Dataset) -> dict[str, float]:
+    if not bracket.measure:
+        raise InputError("this solver needs the reference optimum: give reference.seconds a value above 0")
+    return bracket.measured(dataset.test_digest)
+
+
+def _resident(job: Job) -> Dataset:
+    """The dataset with every page of it touched, so that no solver is charged for reading the disk."""
+    if isinstance(job.data, Dataset):
+        return job.data
+    spec, places = job.data
+    dataset = load(spec, job.problem.target.load().task, places)
+    _touch(dataset.train)
+    return dataset
+
+
+def _touch(data: Data) -> None:
+    X = data.X
+    for array in (data.y, *((X,) if isinstance(X, np.ndarray) else (X.data, X.indices, X.indptr))):
+        array.ravel()[:: 4096 // array.itemsize].sum()

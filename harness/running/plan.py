@@ -1,0 +1,135 @@
+"""From experiments to cells. Whatever can be refused is refused here, before anything runs."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from harness.config.binding import Refused, bind_problem, bind_solver, problem_target, setting_names
+from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.experiments import Experiment
+from harness.config.overrides import Request, requests
+from harness.config.peers import absence
+from harness.data.load import Dataset
+from harness.running.cell import Cell, code_digest, labelled
+from harness.running.sources import Absent, Sources, with_options
+from solvers.errors import InputError
+
+
+@dataclass
+class Entry:
+    """A cell's place in an experiment."""
+
+    block: str
+    cell: Cell
+    label: str
+
+
+@dataclass
+class Plan:
+    experiment: Experiment
+    entries: list[Entry] = field(default_factory=list)
+    #: What was left out: block, dataset, solver and the reason.
+    missing: list[dict[str, str]] = field(default_factory=list)
+
+
+class Planner:
+    def __init__(self, catalog: Catalog, sources: Sources) -> None:
+        self.catalog, self.sources = catalog, sources
+        self._code = cache(code_digest)
+
+    def plan(self, experiments: list[Experiment]) -> list[Plan]:
+        asked = [[(b.name, r) for b in e.blocks for r in requests(b.axes)] for e in experiments]
+        self._check_settings([request for pairs in asked for _, request in pairs])
+        plans = [self._plan(experiment, pairs) for experiment, pairs in zip(experiments, asked, strict=True)]
+        if not any(plan.entries for plan in plans) and not self.sources.dry:
+            reasons = dict.fromkeys(item["reason"] for plan in plans for item in plan.missing)
+            if reasons:
+                raise InputError("\n".join(["nothing can run:", *reasons]))
+        return plans
+
+    def _check_settings(self, asked: list[Request]) -> None:
+        """A `solver.<setting>` goes to the solvers that have it, so at least one must."""
+        given = {key for request in asked for key in request.settings}
+        valid: set[str] = set()
+        for request in {(r.solver, r.problem, r.dataset): r for r in asked if r.settings}.values():
+            absent = absence(self.catalog.get("solver", request.solver))
+            valid |= given if absent else setting_names(self.catalog, request.solver, self._problem_spec(request))
+        for key in sorted(given - valid):
+            solvers = ", ".join(dict.fromkeys(r.solver for r in asked if key in r.settings))
+            raise unknown(f"setting of {solvers}:", key, valid)
+
+    def _plan(self, experiment: Experiment, asked: list[tuple[str, Request]]) -> Plan:
+        plan, seen = Plan(experiment), set()
+        for block, request in asked:
+            try:
+                cell = self._cell(request, experiment)
+            except (Absent, Refused) as error:
+                if not (experiment.is_named or (self.sources.dry and isinstance(error, Absent))):
+                    raise
+                item = {"block": block, "dataset": request.dataset, "solver": request.solver, "reason": str(error)}
+                plan.missing += [] if item in plan.missing else [item]
+                continue
+            if (key := (block, cell.config_id, request.seed)) not in seen:
+                seen.add(key)
+                plan.entries.append(Entry(block, cell, cell.label))
+        _tell_apart(plan.entries)
+        return plan
+
+    def _problem_spec(self, request: Request) -> Spec:
+        name = request.problem or self.catalog.get("dataset", request.dataset).get("problem") or "hinge"
+        return self.catalog.get("problem", name)
+
+    def _cell(self, request: Request, experiment: Experiment) -> Cell:
+        solver_spec, problem_spec = self.catalog.get("solver", request.solver), self._problem_spec(request)
+        if reason := absence(solver_spec):
+            raise Refused(f"{request.solver} cannot run: {reason}")
+        bound = bind_problem(problem_spec, request.problem_options)
+        dataset_spec, dataset = self._data(request, problem_spec, experiment)
+        rows = max(dataset.train.X.shape[0], 1)
+        lam = request.lam if request.C is None else 1 / (request.C * rows)
+        problem = bound.problem(dataset.train, lam)
+        own = setting_names(self.catalog, request.solver, problem_spec)
+        request = replace(request, settings={key: v for key, v in request.settings.items() if key in own})
+        solver = bind_solver(self.catalog, request.solver, request.settings, problem, problem_spec)
+        certifier = None
+        if request.reference_seconds:
+            with suppress(Refused):
+                certifier = bind_solver(self.catalog, "auto", {}, problem, problem_spec)
+        test = (not experiment.is_named if request.test is None else request.test) and dataset.test is not None
+        code = self._code(bound.target, solver.target)
+        return Cell(
+            request, dataset_spec, problem_spec, solver_spec, dataset, bound, solver, certifier, lam, test, code
+        )
+
+    def _data(self, request: Request, problem_spec: Spec, experiment: Experiment) -> tuple[Spec, Dataset]:
+        task = problem_target(problem_spec).load().task
+
+        def attempt() -> tuple[Spec, Dataset]:
+            name = "none" if task == "none" else request.dataset
+            chosen = self.sources.choose(name, experiment.is_named, experiment.scale == "paper")
+            spec = with_options(chosen, request.dataset_options)
+            return spec, self.sources.load(spec, task)
+
+        try:
+            return attempt()
+        except Absent:  # After a failed download, the choice may fall on the stand-in.
+            return attempt()
+
+
+def _tell_apart(entries: list[Entry]) -> None:
+    """Curves that share a panel and a label get the keys in which they differ."""
+    groups = defaultdict(list)
+    for entry in entries:
+        cell = entry.cell
+        groups[entry.block, cell.dataset_label, cell.problem_label, cell.lam, entry.label].append(entry)
+    for group in groups.values():
+        values = [_run_keys(entry.cell.request) for entry in group]
+        differing = [key for key in values[0] if len({repr(v[key]) for v in values}) > 1]
+        for entry, own in zip(group, values, strict=True):
+            entry.label = labelled(entry.label, {key: own[key] for key in differing})
+
+
+def _run_keys(r: Request) -> dict[str, object]:
+    keys = ("solver", "settings", "tol", "stop", "threads", "alone", "seconds", "iterations")
+    return {key: getattr(r, key) for key in keys}

@@ -1,0 +1,54 @@
+"""Where a run comes from: the machine, the packages and the commit."""
+
+import os
+import platform
+import re
+import subprocess
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from solvers.sources import ROOT
+
+_PACKAGES = ("riskbench", "numpy", "scipy", "numba", "llvmlite", "scikit-learn")
+
+
+@cache
+def machine() -> str:
+    """The CPU's model."""
+    with suppress(OSError):
+        if found := re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.M):
+            return found[1].strip()
+    from cpuinfo import get_cpu_info
+
+    return str(get_cpu_info().get("brand_raw") or platform.processor() or platform.machine())
+
+
+@cache
+def origin() -> dict[str, Any]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return {
+        "machine": machine(),
+        "host": platform.node(),
+        "cores": os.cpu_count(),
+        "versions": versions,
+        "commit": _commit(),
+    }
+
+
+def _commit() -> str:
+    """That of the checkout, or of the git URL that pip installed from."""
+    if (ROOT / ".git").exists():
+        with suppress(OSError):
+            command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+            return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    with suppress(metadata.PackageNotFoundError):
+        source = metadata.distribution("riskbench").read_text("direct_url.json") or ""
+        if found := re.search(r'"commit_id":\s*"(\w{12})', source):
+            return found[1]
+    return ""

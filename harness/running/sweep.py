@@ -1,0 +1,176 @@
+"""Running what is not yet stored: first the reference runs that certify the optima, then the cells."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+from zipfile import is_zipfile
+
+from joblib import Parallel, cpu_count, delayed
+
+from harness.data.load import Places
+from harness.running.cell import Cell
+from harness.running.job import Job, Outcome
+from harness.running.record import run_record
+from harness.running.worker import POLL_SECONDS, Runner, Stopped
+from harness.store.optima import Bracket, read_bracket, tighten
+from harness.store.runs import read_run, refuge, run_file, solution_file, write_run
+from solvers.driver import gap
+from solvers.errors import InputError, SolverError
+
+Task = Callable[[Runner, int], None]
+
+
+@dataclass
+class Sweep:
+    results_dir: Path
+    #: Where workers find the data. None sends it to them.
+    places: Places | None
+    #: The CPU models at hand. A cell stored for any of them is done.
+    machines: list[str]
+    force: bool = False
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    #: The record of each stored or finished cell, by its `key`.
+    records: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: Reference runs that failed: what they were for, and why.
+    failures: list[str] = field(default_factory=list)
+    references: list[Cell] = field(default_factory=list)
+    pending: list[Cell] = field(default_factory=list)
+    _certified: dict[str, threading.Event] = field(default_factory=dict)
+
+    def key(self, cell: Cell) -> str:
+        return cell.run_id("")
+
+    def prepare(self, cells: Iterable[Cell]) -> None:
+        """Find what is left to do. Cells that experiments share run once."""
+        every = list(cells)
+        for key, cell in {self.key(cell): cell for cell in reversed(every)}.items():
+            if record := self._stored(cell):
+                self.records[key] = record
+            else:
+                self.pending.insert(0, cell)
+        wanted = sorted((cell for cell in every if cell.certifier), key=lambda c: c.request.reference_seconds)
+        self.references = [c for c in {c.optimum_id: c for c in wanted}.values() if self._uncertified(c)]
+        self._certified = {cell.optimum_id: threading.Event() for cell in self.references}
+
+    def run(self, new_runner: Callable[[], Runner], jobs: int, done: Callable[[str], None]) -> None:
+        """Cells that want the machine to themselves, or several threads each, run in rounds of their own."""
+        rounds: dict[int, list[Task]] = defaultdict(list)
+        rounds[jobs] = [partial(self._certify, cell, done) for cell in self.references]
+        for cell in self.pending:
+            threads, local = cell.request.threads, self.places is not None
+            room = max(cpu_count() // threads, 1) if threads > 1 and local else jobs
+            rounds[1 if cell.request.alone else min(jobs, room)].append(partial(self._solve, cell, done))
+        for width, tasks in rounds.items():
+            if width := min(width, len(tasks)):
+                self._round(tasks, new_runner, width)
+
+    def _round(self, tasks: list[Task], new_runner: Callable[[], Runner], width: int) -> None:
+        queue: SimpleQueue[Task] = SimpleQueue()
+        for task in tasks:
+            queue.put(task)
+
+        def serve() -> Exception | None:
+            runner = new_runner()
+            try:
+                while not self.stop.is_set():
+                    queue.get_nowait()(runner, width)
+            except (Empty, Stopped):
+                pass
+            except Exception as error:  # It is raised once the other threads have put their workers away.
+                self.stop.set()
+                return error
+            finally:
+                runner.close()
+            return None
+
+        for error in Parallel(width, backend="threading", batch_size=1)(delayed(serve)() for _ in range(width)):
+            if error:
+                raise error
+
+    def _stored(self, cell: Cell) -> dict[str, Any] | None:
+        for run_id in (cell.run_id(machine) for machine in self.machines):
+            found = read_run(run_file(self.results_dir, run_id), trace=True)
+            if found and not self.force and found[0]["status"] != "failed":
+                killed = found[0]["error"] != ""
+                if killed or is_zipfile(solution_file(self.results_dir, run_id)):
+                    return found[0]
+        return None
+
+    def _uncertified(self, cell: Cell) -> bool:
+        bracket = read_bracket(self.results_dir, cell.optimum_id)
+        if self.force or bracket is None:
+            return True
+        loose = gap(bracket.upper, bracket.lower) > _reference_tol(cell)
+        return loose and bracket.seconds < cell.request.reference_seconds
+
+    def _job(self, cell: Cell, **rest: Any) -> Job:
+        data = cell.dataset if self.places is None else (cell.dataset_spec, self.places)
+        return Job(data=data, problem=cell.problem, lam=cell.lam, **rest)
+
+    def _certify(self, cell: Cell, done: Callable[[str], None], runner: Runner, width: int) -> None:
+        seconds, what = cell.request.reference_seconds, f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
+        run = {"tol": _reference_tol(cell), "max_seconds": seconds, "threads": 1}
+        outcome = runner.run(self._job(cell, solver=cell.certifier, run=run, test=True, is_reference=True))
+        try:
+            if outcome.status == "failed" and not (outcome.overran and outcome.points):
+                raise SolverError(outcome.error)
+            found = Bracket(outcome.lower_bound, outcome.objective, seconds, outcome.measure, cell.dataset.test_digest)
+            tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
+        except SolverError as error:
+            self.failures.append(f"the reference run on {what}: {error}")
+        except OSError as error:
+            raise self._cannot_write(error) from error
+        self._certified[cell.optimum_id].set()
+        done(f"optimum of {what}")
+
+    def _solve(self, cell: Cell, done: Callable[[str], None], runner: Runner, width: int) -> None:
+        while (certified := self._certified.get(cell.optimum_id)) and not certified.wait(POLL_SECONDS):
+            if self.stop.is_set():
+                raise Stopped
+        # Another sweep in the same folder may have done it by now.
+        self.records[self.key(cell)] = self._stored(cell) or self._solve_and_store(cell, runner, width)
+        done(str(cell))
+
+    def _solve_and_store(self, cell: Cell, runner: Runner, width: int) -> dict[str, Any]:
+        r = cell.request
+        bracket = read_bracket(self.results_dir, cell.optimum_id) or Bracket()
+        run = {"tol": r.tol, "seed": r.seed, "threads": r.threads, "max_seconds": r.seconds, "max_iterations": r.iterations}
+        stop = r.stop == "optimum"
+        outcome = runner.run(
+            self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, stop_at_optimum=stop)
+        )
+        _excuse_peer(cell, outcome)
+        record = run_record(cell, outcome, bracket, width)
+        try:
+            write_run(self.results_dir, record, outcome.points, outcome.solution)
+        except OSError as error:
+            try:
+                write_run(refuge(self.results_dir), record, outcome.points, outcome.solution)
+            except OSError:
+                raise self._cannot_write(error, f" Nor could {cell} be kept elsewhere.") from error
+            raise self._cannot_write(error, f" Finished cells wait in {refuge(self.results_dir)}.") from error
+        return record
+
+    def _cannot_write(self, error: OSError, more: str = "") -> InputError:
+        return InputError(
+            f"cannot write to the results folder {self.results_dir}: {error.strerror}.{more} "
+            "Once that is put right, the same command resumes."
+        )
+
+
+def _reference_tol(cell: Cell) -> float:
+    r = cell.request
+    return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
+
+
+def _excuse_peer(cell: Cell, outcome: Outcome) -> None:
+    """A call into a peer cannot be cut short, so one that had to be killed has only run out of budget."""
+    if outcome.overran and outcome.points and cell.solver_spec.get("requires"):
+        outcome.status = "budget"
+        outcome.notes.append("its last call ran far past the budget, and was killed")

@@ -1,0 +1,1 @@
+"""Writing the results folder. `harness.results` reads it."""

@@ -1,0 +1,82 @@
+"""The layout of a results folder, its format version, and writes that cannot leave half a file."""
+
+import hashlib
+import json
+import os
+import uuid
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from solvers.errors import InputError
+
+FORMAT_VERSION = 1
+RUNS, SOLUTIONS, OPTIMA = "runs", "solutions", "optima"
+MANIFEST = "experiment.json"
+
+
+class DamagedResultWarning(UserWarning):
+    """A stored file could not be read and was passed over."""
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()[:20]
+
+
+def experiment_folder(results_dir: Path, name: str) -> Path:
+    """A folder directly under the results folder, whatever the name holds."""
+    safe = "".join(c if c.isalnum() or c in "_- " else quote(c, safe="").replace(".", "%2E") for c in name)
+    if safe.lower() in (RUNS, SOLUTIONS, OPTIMA, "") or len(safe.encode()) > 200:
+        raise InputError(f"an experiment or sweep cannot be called '{name}'")
+    return results_dir / safe
+
+
+def write_atomically(file: Path, content: bytes | memoryview) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_version(record: Mapping[str, Any], file: Path) -> None:
+    if record["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{file} has format version {record['format_version']}, and this riskbench reads up to "
+            f"version {FORMAT_VERSION}: upgrade riskbench"
+        )
+
+
+def warn_damaged(file: Path, error: Exception) -> None:
+    message = f"passing over {file}, which is damaged ({error}); the command that made it will make it again"
+    warnings.warn(message, DamagedResultWarning, stacklevel=3)
+
+
+def encode_record(record: Mapping[str, Any]) -> bytes:
+    return json.dumps({"format_version": FORMAT_VERSION, **record}, default=_builtin, ensure_ascii=False).encode()
+
+
+def read_record(file: Path) -> dict[str, Any] | None:
+    """A JSON file of ours, or None if it is absent or damaged."""
+    try:
+        record: dict[str, Any] = json.loads(file.read_bytes())
+        check_version(record, file)
+    except FileNotFoundError:
+        return None
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError) as error:
+        warn_damaged(file, error)
+        return None
+    return record
+
+
+def _builtin(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
