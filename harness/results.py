@@ -52,10 +52,14 @@ def load_runs(results_dir: str | Path = DEFAULT_RESULTS) -> pd.DataFrame:
     return _runs_frame(sorted(_records(folder), key=lambda record: record["created"]), folder)
 
 
-def load_traces(results_dir: str | Path = DEFAULT_RESULTS, run_ids: Iterable[str] | None = None) -> pd.DataFrame:
+def load_traces(
+    results_dir: str | Path = DEFAULT_RESULTS, run_ids: Iterable[str] | None = None
+) -> pd.DataFrame:
     """Every recorded point of every stored run, or of the given ones, a row each."""
     folder = _existing(results_dir)
-    files = _run_files(folder) if run_ids is None else [run_file(folder, run) for run in dict.fromkeys(run_ids)]
+    files = (
+        _run_files(folder) if run_ids is None else [run_file(folder, run) for run in dict.fromkeys(run_ids)]
+    )
     tables = [found[1] for file in files if (found := read_run(file, trace=True))]
     if not tables:
         return pd.DataFrame(columns=[*NAMES, *MEASURES])
@@ -99,13 +103,17 @@ def load_experiment(
             rows.append(_newest(stored, cell["run_ids"], manifest["created"]) | cell["columns"])
         else:
             place = {"block": cell["columns"]["block"], "dataset": cell["columns"]["requested_dataset"]}
-            missing.append(place | {"solver": cell["solver"], "reason": "not run yet: run the experiment again"})
+            missing.append(
+                place | {"solver": cell["solver"], "reason": "not run yet: run the experiment again"}
+            )
     runs = _runs_frame(rows, folder)
     traces = load_traces(folder, runs["run_id"])
     specs = _specs(manifest, runs, catalog or Catalog())
     missing = list({repr(item): item for item in missing}.values())
     where = experiment_folder(folder, name)
-    return StoredExperiment(name, manifest["description"], where, runs, traces, specs, missing, manifest["scale"])
+    return StoredExperiment(
+        name, manifest["description"], where, runs, traces, specs, missing, manifest["scale"]
+    )
 
 
 def _newest(stored: list[Record], planned: list[str], planned_at: str) -> Record:

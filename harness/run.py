@@ -98,18 +98,31 @@ class Command:
         check_writable(self.folder)
         with ExitStack() as stack:
             sweep = Sweep(self.folder, self.places, [machine()], self.force)
-            new_runner, jobs = self._connect(sweep, stack) if self.scheduler else (partial(Worker, sweep.stop), self.width())
+            new_runner, jobs = (
+                self._connect(sweep, stack) if self.scheduler else (partial(Worker, sweep.stop), self.width())
+            )
             with _writing(self.folder):
                 recover(self.folder)
                 sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
                 for plan in plans:
                     self._announce(plan, sweep.machines)
             total = len(sweep.references) + len(sweep.pending)
-            self.say(f"{len(sweep.pending)} cells to run, {len(sweep.records)} stored, {len(sweep.references)} optima to certify")
-            bar = stack.enter_context(tqdm(total=total, unit="run", disable=self.quiet or not total, mininterval=0.1 if sys.stderr.isatty() else 10))
+            self.say(
+                f"{len(sweep.pending)} cells to run, {len(sweep.records)} stored, {len(sweep.references)} optima to certify"
+            )
+            bar = stack.enter_context(
+                tqdm(
+                    total=total,
+                    unit="run",
+                    disable=self.quiet or not total,
+                    mininterval=0.1 if sys.stderr.isatty() else 10,
+                )
+            )
             stack.enter_context(_stopping_on_signals(sweep.stop))
             sweep.run(new_runner, jobs, partial(_advance, bar))
-        return [load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans], sweep.failures
+        return [
+            load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans
+        ], sweep.failures
 
     def _connect(self, sweep: Sweep, stack: ExitStack) -> tuple[Any, int]:
         from harness.running.cluster import Cluster
@@ -176,7 +189,9 @@ def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
         stop.set()
 
     in_main = threading.current_thread() is threading.main_thread()
-    previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM) if in_main}
+    previous = {
+        number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM) if in_main
+    }
     try:
         yield
     finally:
@@ -210,7 +225,11 @@ def figures(
             raise InputError(f"{results_dir} holds no runs of {name}: first, riskbench run experiment={name}")
     if not (names or stored):
         raise InputError(f"{results_dir} holds no experiment or sweep to draw")
-    return [file for name in names or stored for file in draw_experiment(load_experiment(name, results_dir, catalog))]
+    return [
+        file
+        for name in names or stored
+        for file in draw_experiment(load_experiment(name, results_dir, catalog))
+    ]
 
 
 def run(
@@ -236,13 +255,17 @@ def run(
     texts = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
     texts = [text for text in texts if text not in ("-m", "--multirun")]
     folders = _several(config_dir)
-    command = Command(texts, results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet)
+    command = Command(
+        texts, results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet
+    )
     stored, failures = command.execute()
     for failure in failures:
         command.say(f"failed: {failure}")
     for experiment in stored if draw else ():
         draw_experiment(experiment)
-    return pd.concat([experiment.runs for experiment in stored]).drop_duplicates("run_id").reset_index(drop=True)
+    return (
+        pd.concat([experiment.runs for experiment in stored]).drop_duplicates("run_id").reset_index(drop=True)
+    )
 
 
 def _several(value: Any) -> list[Any]:

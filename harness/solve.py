@@ -51,7 +51,9 @@ class Result:
 
     def predict(self, X: Any, qid: Any = None) -> Array:
         """Labels for new rows. For a model of sequences, `qid` says which sequence each row belongs to."""
-        return self.model.predict(as_features(X, self.model.n_features), None if qid is None else as_offsets(qid))
+        return self.model.predict(
+            as_features(X, self.model.n_features), None if qid is None else as_offsets(qid)
+        )
 
 
 def solve(
@@ -76,7 +78,13 @@ def solve(
     `problem` and `solver` are names from `riskbench list`, or your own class and generator. Further keywords
     are the problem's options, such as `intercept=True`. Check the result's `status`.
     """
-    limits = {"tol": tol, "max_seconds": max_seconds, "max_iterations": max_iterations, "threads": threads, "seed": seed}
+    limits = {
+        "tol": tol,
+        "max_seconds": max_seconds,
+        "max_iterations": max_iterations,
+        "threads": threads,
+        "seed": seed,
+    }
     return _Path(X, y, qid, problem, problem_options, solver, solver_options, limits, w0).solve(lam)
 
 
@@ -87,7 +95,10 @@ def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list
     """
     if "lam" in options:
         raise InputError("solve_path takes lams, a list of values, and no lam")
-    values = [bounded("each of lams", lam, float) for lam in np.atleast_1d(lams if np.isscalar(lams) else list(lams)).tolist()]
+    values = [
+        bounded("each of lams", lam, float)
+        for lam in np.atleast_1d(lams if np.isscalar(lams) else list(lams)).tolist()
+    ]
     if not values:
         raise InputError("lams is empty")
     call = inspect.signature(solve).bind(X, y, **options)
@@ -124,7 +135,9 @@ class _Path:
         limits: Mapping[str, Any],
         w0: Any,
     ) -> None:
-        self.limits = {key: bounded(key, limits[key], kind, zero=zero) for key, (kind, zero) in _LIMITS.items()}
+        self.limits = {
+            key: bounded(key, limits[key], kind, zero=zero) for key, (kind, zero) in _LIMITS.items()
+        }
         self.spec, problem_class = _problem(problem)
         given = {**(self.spec.get("options") or {}), **options}
         self.build: Callable[[Data, float], Problem] = partial(
@@ -201,5 +214,7 @@ def _start(problem: Problem, w0: Any) -> Array:
     model = problem.model(problem.start())
     shapes = [array.shape for name, array in model.arrays().items() if name in ("w", "dual_coef")]
     if given.shape not in (*shapes, (problem.size,)) or not np.isfinite(given).all():
-        raise InputError(f"w0 must be finite and of shape {[*shapes, (problem.size,)][0]}; it has shape {given.shape}")
+        raise InputError(
+            f"w0 must be finite and of shape {[*shapes, (problem.size,)][0]}; it has shape {given.shape}"
+        )
     return np.ascontiguousarray(problem.flatten(given))

@@ -9,7 +9,9 @@ def do_run(arguments: Namespace) -> bool:
     from harness.run import Command, draw_experiment
 
     flags = ("results_dir", "jobs", "data_dir", "offline", "data", "test_data", "label", "force", "scheduler")
-    command = Command(arguments.words, config_dirs=arguments.config_dir, **{f: getattr(arguments, f) for f in flags})
+    command = Command(
+        arguments.words, config_dirs=arguments.config_dir, **{f: getattr(arguments, f) for f in flags}
+    )
     if arguments.cfg or arguments.dry_run:
         print(summary.configs(command) if arguments.cfg else summary.dry_run(command))
         return True

@@ -43,7 +43,12 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("run", "run a cell, a sweep or a named experiment, and draw it", epilog=_KEYS + _EXAMPLES)
     add("words", nargs="*", metavar="key=value", help="overrides, in Hydra's grammar")
-    add("-m", "--multirun", action="store_true", help="sweep over lists such as lam=1e-5,1e-4 (a list implies it)")
+    add(
+        "-m",
+        "--multirun",
+        action="store_true",
+        help="sweep over lists such as lam=1e-5,1e-4 (a list implies it)",
+    )
     add("-j", "--jobs", type=int, metavar="N", help="cells at a time (one for each core)")
     add("--data", metavar="FILE", help="your training file: LIBSVM, CSV, TSV or .npz")
     add("--test-data", metavar="FILE", help="your test file")
@@ -85,7 +90,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"riskbench: error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt as interruption:
-        print("\nriskbench: stopped. Finished cells are stored, and the same command resumes.", file=sys.stderr)
+        print(
+            "\nriskbench: stopped. Finished cells are stored, and the same command resumes.", file=sys.stderr
+        )
         return INTERRUPTED if type(interruption) is KeyboardInterrupt else TERMINATED
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

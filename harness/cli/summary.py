@@ -26,18 +26,46 @@ def closing_table(stored: StoredExperiment) -> str:
         times = time_to(runs, stored.traces, TARGET).to_dict("index")
         tests = _test_metrics(stored)
         seeds = runs["seed"].nunique() > 1
-        header = ["dataset", "problem", "solver", "λ", *["seed"] * seeds, "status", "objective", "gap", "CPU s to 2%"]
+        header = [
+            "dataset",
+            "problem",
+            "solver",
+            "λ",
+            *["seed"] * seeds,
+            "status",
+            "objective",
+            "gap",
+            "CPU s to 2%",
+        ]
         rows = [header + [name.replace("_", " ") for name in tests]]
         for run in runs.to_dict("records"):
-            names = [_dataset(run), run["problem_label"], run["label"], f"{run['lam']:.3g}", *[run["seed"]] * seeds]
-            results = [run["status"], _number(run["objective"], ".8g"), _gap(run), _time(run, times.get(run["run_id"]))]
-            rows.append(names + results + [_number(m.get(run["run_id"], math.nan), ".4g") for m in tests.values()])
+            names = [
+                _dataset(run),
+                run["problem_label"],
+                run["label"],
+                f"{run['lam']:.3g}",
+                *[run["seed"]] * seeds,
+            ]
+            results = [
+                run["status"],
+                _number(run["objective"], ".8g"),
+                _gap(run),
+                _time(run, times.get(run["run_id"])),
+            ]
+            rows.append(
+                names + results + [_number(m.get(run["run_id"], math.nan), ".4g") for m in tests.values()]
+            )
         lines += [aligned(rows), *_notes(runs.to_dict("records"))]
     return "\n".join(["", *lines, *_left_out(stored.missing)])
 
 
 def failures(experiments: list[StoredExperiment]) -> list[str]:
-    failed = {run["run_id"]: run for e in experiments for run in e.runs.to_dict("records") if run["status"] == "failed"}
+    failed = {
+        run["run_id"]: run
+        for e in experiments
+        for run in e.runs.to_dict("records")
+        if run["status"] == "failed"
+    }
     return [
         f"{run['label']} on {_dataset(run)}, λ={run['lam']:.3g}, seed {run['seed']}: {run['error']}"
         for run in failed.values()
@@ -52,9 +80,13 @@ def dry_run(command: Command) -> str:
     rows = [["stored" if key in sweep.records else "to run", cell] for key, cell in cells.items()]
     jobs = command.width()
     budgets = [(cell.request.seconds or math.inf, cell.request.alone) for cell in sweep.pending]
-    shared = [seconds for seconds, alone in budgets if not alone] + [c.request.reference_seconds for c in sweep.references]
+    shared = [seconds for seconds, alone in budgets if not alone] + [
+        c.request.reference_seconds for c in sweep.references
+    ]
     # However cells are dealt to free workers, the last ends within one budget of their mean load.
-    longest = min(sum(shared), sum(shared) / jobs + max(shared, default=0)) + sum(s for s, alone in budgets if alone)
+    longest = min(sum(shared), sum(shared) / jobs + max(shared, default=0)) + sum(
+        s for s, alone in budgets if alone
+    )
     limit = f"at most {timedelta(seconds=math.ceil(longest))}" if longest < math.inf else "unlimited"
     return "\n".join(
         [
@@ -78,7 +110,12 @@ def configs(command: Command) -> str:
 def _test_metrics(stored: StoredExperiment) -> dict[str, dict[str, float]]:
     """Each test metric at each run's returned point."""
     traces = stored.traces
-    best = traces.iloc[::-1].sort_values("objective", kind="stable").drop_duplicates("run_id").set_index("run_id")
+    best = (
+        traces.iloc[::-1]
+        .sort_values("objective", kind="stable")
+        .drop_duplicates("run_id")
+        .set_index("run_id")
+    )
     return {name: best[name].to_dict() for name in ("test_error", "test_mse") if name in traces}
 
 
@@ -92,7 +129,11 @@ def _number(value: float, form: str) -> str:
 
 def _gap(run: Mapping[str, Any]) -> str:
     bound = max(b for b in (run["lower_bound"], run["optimum_lower"]) if not math.isnan(b))
-    return _number(gap(run["objective"], bound, run["absolute_gap"]), ".1e") if run["status"] != "failed" else "-"
+    return (
+        _number(gap(run["objective"], bound, run["absolute_gap"]), ".1e")
+        if run["status"] != "failed"
+        else "-"
+    )
 
 
 def _time(run: Mapping[str, Any], time: Mapping[str, Any] | None) -> str:
@@ -104,7 +145,9 @@ def _time(run: Mapping[str, Any], time: Mapping[str, Any] | None) -> str:
 
 
 def _notes(runs: list[dict[str, Any]]) -> list[str]:
-    notes = (f"note: {run['label']} on {run['dataset']}: {n}" for run in runs for n in run["notes"].splitlines())
+    notes = (
+        f"note: {run['label']} on {run['dataset']}: {n}" for run in runs for n in run["notes"].splitlines()
+    )
     return list(dict.fromkeys(notes))
 
 

@@ -68,7 +68,9 @@ def bind_solver(
     if isinstance(found, Bound):
         return found
     others = ", ".join(solvers_that_fit(catalog, problem, problem_spec)) or "none"
-    raise Refused(f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}. Solvers that can: {others}")
+    raise Refused(
+        f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}. Solvers that can: {others}"
+    )
 
 
 def solvers_that_fit(catalog: Catalog, problem: Problem, problem_spec: Spec) -> list[str]:

@@ -104,12 +104,20 @@ def _narrowed(experiments: list[Experiment], changes: Axes, catalog: Catalog) ->
         if group in changes or f"+{group}" in changes:
             blocks = [block for experiment in experiments for block in experiment.blocks]
             present = {name for block in blocks for name in _choices(block, group, catalog)}
-            new = [name for name in changes.get(group, []) if name not in present] + changes.get(f"+{group}", [])
+            new = [name for name in changes.get(group, []) if name not in present] + changes.get(
+                f"+{group}", []
+            )
             experiments = [
-                replace(e, blocks=[b for block in e.blocks for b in _choose(block, group, changes, new, catalog)])
+                replace(
+                    e, blocks=[b for block in e.blocks for b in _choose(block, group, changes, new, catalog)]
+                )
                 for e in experiments
             ]
-    rest = {key: values for key, values in changes.items() if key.lstrip("+") not in ("dataset", "problem", "solver")}
+    rest = {
+        key: values
+        for key, values in changes.items()
+        if key.lstrip("+") not in ("dataset", "problem", "solver")
+    }
     experiments = [
         replace(e, blocks=[Block(b.name, layered(b.axes, rest)) for b in e.blocks])
         for e in experiments
@@ -125,7 +133,11 @@ def _choices(block: Block, group: str, catalog: Catalog) -> dict[str, Any]:
     values = block.axes.get(group, [defaults()[group]])
     if group == "problem" and values == [None]:
         datasets = _choices(block, "dataset", catalog).values()
-        return {catalog.get("dataset", name).get("problem", ""): None for name in datasets if isinstance(name, str)}
+        return {
+            catalog.get("dataset", name).get("problem", ""): None
+            for name in datasets
+            if isinstance(name, str)
+        }
     choices = {value: value for value in values if isinstance(value, str)}
     if group == "dataset":
         stand_ins = (catalog.get(group, name).get("stand_in") for name in values if isinstance(name, str))
@@ -139,6 +151,8 @@ def _choose(block: Block, group: str, changes: Axes, new: list[Any], catalog: Ca
         kept = [name for name in _choices(block, group, catalog) if name in changes[group]]
     # What a block sets for its own solvers or problems is not meant for the newcomers.
     own = {key for key in block.axes if key.startswith(f"{group}.") and group != "dataset"}
-    general = {key: v for key, v in block.axes.items() if key not in own and (key, group) != ("label", "solver")}
+    general = {
+        key: v for key, v in block.axes.items() if key not in own and (key, group) != ("label", "solver")
+    }
     variants = [(block.axes, kept), (general, new)]
     return [Block(block.name, axes | {group: values}) for axes, values in variants if values]

@@ -63,7 +63,9 @@ def parse(texts: Iterable[str], catalog: Catalog) -> Axes:
             raise unknown("key", key, [*defaults(), *COMMAND_KEYS])
         values = _values(override, catalog)
         if key in GROUPS:
-            values = [v if v is None and key == "problem" else catalog.get(key, str(v))["name"] for v in values]
+            values = [
+                v if v is None and key == "problem" else catalog.get(key, str(v))["name"] for v in values
+            ]
         axes[f"+{key}" if override.is_add() and key in GROUPS[:3] else key] = values
     if "lam" in axes and "C" in axes:
         raise InputError("give lam or C, not both: λ = 1/(Cn)")

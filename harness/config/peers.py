@@ -14,7 +14,9 @@ def absence(spec: Spec) -> str | None:
     needs = spec.get("requires") or {}
     package, program = needs.get("package"), needs.get("program")
     if (package and not find_spec(package)) or (program and not shutil.which(program)):
-        return f"{package or program} is not installed" + (f" ({needs['install']})" if "install" in needs else "")
+        return f"{package or program} is not installed" + (
+            f" ({needs['install']})" if "install" in needs else ""
+        )
     return None
 
 

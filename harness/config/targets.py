@@ -47,7 +47,9 @@ class Target:
 
     def load(self) -> Any:
         try:
-            module = _execute(self.where, self.sources) if self.sources else importlib.import_module(self.where)
+            module = (
+                _execute(self.where, self.sources) if self.sources else importlib.import_module(self.where)
+            )
         except Exception as error:
             if self.is_ours:
                 raise

@@ -51,7 +51,9 @@ def keywords(target: Any) -> dict[str, tuple[Any, Any]]:
     """The annotation and default of each setting of a solver, or of each option of a problem's class."""
     found: dict[str, tuple[Any, Any]] = {}
     is_class = inspect.isclass(target)
-    for function in [vars(c)["__init__"] for c in target.__mro__ if "__init__" in vars(c)] if is_class else [target]:
+    for function in (
+        [vars(c)["__init__"] for c in target.__mro__ if "__init__" in vars(c)] if is_class else [target]
+    ):
         parameters = list(inspect.signature(function).parameters.values())
         try:
             hints = get_type_hints(function)

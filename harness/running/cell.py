@@ -73,7 +73,9 @@ class Cell:
     def optimum_id(self) -> str:
         """Edits to our code leave this alone. An edit to a user's loss may be a new problem."""
         target = self.problem.target
-        return digest([self.dataset.digest, target.name, target.own_digest(), self.problem.departures(), self.lam])
+        return digest(
+            [self.dataset.digest, target.name, target.own_digest(), self.problem.departures(), self.lam]
+        )
 
     @property
     def label(self) -> str:

@@ -47,7 +47,9 @@ class Cluster:
         try:
             return sorted(set(self.client.run(machine).values()))
         except Exception as error:
-            raise InputError(f"the Dask workers cannot run riskbench; is it installed there? {error}") from error
+            raise InputError(
+                f"the Dask workers cannot run riskbench; is it installed there? {error}"
+            ) from error
 
     def run(self, job: Job) -> Outcome:
         from distributed import KilledWorker
@@ -57,7 +59,9 @@ class Cluster:
         for _ in range(ATTEMPTS):
             try:
                 bare = replace(job, data=None)  # type: ignore[arg-type]
-                return self._await(self.client.submit(_run, _Sealed(bare), self._send(job.data), code, pure=False))
+                return self._await(
+                    self.client.submit(_run, _Sealed(bare), self._send(job.data), code, pure=False)
+                )
             except KilledWorker as error:
                 return Outcome(error=f"every Dask worker that took this cell died: {error}")
             except (CancelledError, OSError) as error:
@@ -115,7 +119,9 @@ def _run(sealed: _Sealed, dataset: Dataset, code: str) -> Outcome:
     if code_digest(job.problem.target, job.solver.target) != code:
         return Outcome(error=f"the Dask worker {get_worker().name} has another version of riskbench")
     if not hasattr(_local, "worker"):
-        multiprocessing.current_process().daemon = False  # Under a nanny it is one, and may not have children.
+        multiprocessing.current_process().daemon = (
+            False  # Under a nanny it is one, and may not have children.
+        )
         _local.worker = Worker(_Cancellation())
     try:
         outcome: Outcome = _local.worker.run(job)

@@ -54,7 +54,9 @@ class Planner:
         valid: set[str] = set()
         for request in {(r.solver, r.problem, r.dataset): r for r in asked if r.settings}.values():
             absent = absence(self.catalog.get("solver", request.solver))
-            valid |= given if absent else setting_names(self.catalog, request.solver, self._problem_spec(request))
+            valid |= (
+                given if absent else setting_names(self.catalog, request.solver, self._problem_spec(request))
+            )
         for key in sorted(given - valid):
             solvers = ", ".join(dict.fromkeys(r.solver for r in asked if key in r.settings))
             raise unknown(f"setting of {solvers}:", key, valid)
@@ -67,7 +69,12 @@ class Planner:
             except (Absent, Refused) as error:
                 if not (experiment.is_named or (self.sources.dry and isinstance(error, Absent))):
                     raise
-                item = {"block": block, "dataset": request.dataset, "solver": request.solver, "reason": str(error)}
+                item = {
+                    "block": block,
+                    "dataset": request.dataset,
+                    "solver": request.solver,
+                    "reason": str(error),
+                }
                 plan.missing += [] if item in plan.missing else [item]
                 continue
             if (key := (block, cell.config_id, request.seed)) not in seen:
@@ -96,10 +103,22 @@ class Planner:
         if request.reference_seconds:
             with suppress(Refused):
                 certifier = bind_solver(self.catalog, "auto", {}, problem, problem_spec)
-        test = (not experiment.is_named if request.test is None else request.test) and dataset.test is not None
+        test = (
+            not experiment.is_named if request.test is None else request.test
+        ) and dataset.test is not None
         code = self._code(bound.target, solver.target)
         return Cell(
-            request, dataset_spec, problem_spec, solver_spec, dataset, bound, solver, certifier, lam, test, code
+            request,
+            dataset_spec,
+            problem_spec,
+            solver_spec,
+            dataset,
+            bound,
+            solver,
+            certifier,
+            lam,
+            test,
+            code,
         )
 
     def _data(self, request: Request, problem_spec: Spec, experiment: Experiment) -> tuple[Spec, Dataset]:

@@ -45,7 +45,16 @@ def _commit() -> str:
     """That of the checkout, or of the git URL that pip installed from."""
     if (ROOT / ".git").exists():
         with suppress(OSError):
-            command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+            command = [
+                "git",
+                "-C",
+                str(ROOT),
+                "describe",
+                "--always",
+                "--dirty",
+                "--abbrev=12",
+                "--exclude=*",
+            ]
             return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
     with suppress(metadata.PackageNotFoundError):
         source = metadata.distribution("riskbench").read_text("direct_url.json") or ""

@@ -64,4 +64,6 @@ def run_record(cell: Cell, outcome: Outcome, bracket: Bracket, jobs: int) -> dic
 
 def _flat_settings(config: dict[str, Any]) -> dict[str, Any]:
     groups = ("dataset", "problem", "solver")
-    return {f"{group}.{key}": value for group in groups for key, value in config[group].items() if key != "name"}
+    return {
+        f"{group}.{key}": value for group in groups for key, value in config[group].items() if key != "name"
+    }

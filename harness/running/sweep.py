@@ -89,7 +89,9 @@ class Sweep:
                 runner.close()
             return None
 
-        for error in Parallel(width, backend="threading", batch_size=1)(delayed(serve)() for _ in range(width)):
+        for error in Parallel(width, backend="threading", batch_size=1)(
+            delayed(serve)() for _ in range(width)
+        ):
             if error:
                 raise error
 
@@ -114,13 +116,18 @@ class Sweep:
         return Job(data=data, problem=cell.problem, lam=cell.lam, **rest)
 
     def _certify(self, cell: Cell, done: Callable[[str], None], runner: Runner, width: int) -> None:
-        seconds, what = cell.request.reference_seconds, f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
+        seconds, what = (
+            cell.request.reference_seconds,
+            f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}",
+        )
         run = {"tol": _reference_tol(cell), "max_seconds": seconds, "threads": 1}
         outcome = runner.run(self._job(cell, solver=cell.certifier, run=run, test=True, is_reference=True))
         try:
             if outcome.status == "failed" and not (outcome.overran and outcome.points):
                 raise SolverError(outcome.error)
-            found = Bracket(outcome.lower_bound, outcome.objective, seconds, outcome.measure, cell.dataset.test_digest)
+            found = Bracket(
+                outcome.lower_bound, outcome.objective, seconds, outcome.measure, cell.dataset.test_digest
+            )
             tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
         except SolverError as error:
             self.failures.append(f"the reference run on {what}: {error}")
@@ -140,10 +147,18 @@ class Sweep:
     def _solve_and_store(self, cell: Cell, runner: Runner, width: int) -> dict[str, Any]:
         r = cell.request
         bracket = read_bracket(self.results_dir, cell.optimum_id) or Bracket()
-        run = {"tol": r.tol, "seed": r.seed, "threads": r.threads, "max_seconds": r.seconds, "max_iterations": r.iterations}
+        run = {
+            "tol": r.tol,
+            "seed": r.seed,
+            "threads": r.threads,
+            "max_seconds": r.seconds,
+            "max_iterations": r.iterations,
+        }
         stop = r.stop == "optimum"
         outcome = runner.run(
-            self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, stop_at_optimum=stop)
+            self._job(
+                cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, stop_at_optimum=stop
+            )
         )
         _excuse_peer(cell, outcome)
         record = run_record(cell, outcome, bracket, width)

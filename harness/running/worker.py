@@ -36,7 +36,9 @@ class Worker:
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
         self._scratch = tempfile.TemporaryDirectory(prefix="riskbench-", ignore_cleanup_errors=True)
-        self._journal, self._deadline_file = (Path(self._scratch.name) / name for name in ("journal", "deadline"))
+        self._journal, self._deadline_file = (
+            Path(self._scratch.name) / name for name in ("journal", "deadline")
+        )
         self._deadline = Deadline(self._deadline_file)
         self._executor: ProcessPoolExecutor | None = None
         self._threads = 0
@@ -89,7 +91,10 @@ class Worker:
     def _salvage(self, error: str) -> Outcome:
         self._kill()
         points: list[Point] = []
-        with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), self._journal.open("rb") as journal:
+        with (
+            suppress(FileNotFoundError, EOFError, pickle.UnpicklingError),
+            self._journal.open("rb") as journal,
+        ):
             while True:
                 points.append(pickle.load(journal))
         outcome = Outcome(error=error, points=sorted(points, key=lambda point: point["step"]))

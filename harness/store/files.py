@@ -60,7 +60,9 @@ def warn_damaged(file: Path, error: Exception) -> None:
 
 
 def encode_record(record: Mapping[str, Any]) -> bytes:
-    return json.dumps({"format_version": FORMAT_VERSION, **record}, default=_builtin, ensure_ascii=False).encode()
+    return json.dumps(
+        {"format_version": FORMAT_VERSION, **record}, default=_builtin, ensure_ascii=False
+    ).encode()
 
 
 def read_record(file: Path) -> dict[str, Any] | None:

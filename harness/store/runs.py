@@ -13,7 +13,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from platformdirs import user_state_path
 
-from harness.store.files import RUNS, SOLUTIONS, check_version, digest, encode_record, warn_damaged, write_atomically
+from harness.store.files import (
+    RUNS,
+    SOLUTIONS,
+    check_version,
+    digest,
+    encode_record,
+    warn_damaged,
+    write_atomically,
+)
 from solvers.errors import InputError
 
 #: The columns that name a run, repeated on each row of its trace.
