@@ -24,7 +24,7 @@ Record = dict[str, Any]
 
 
 class Solution(dict[str, Any]):
-    """The arrays of a stored solution, by key or as attributes: `w` and `b`, or `dual_coef`, and `classes`."""
+    """A solution's arrays, by key or as attributes: `w` and `b`, or `dual_coef`, and `classes`."""
 
     def __getattr__(self, name: str) -> Any:
         try:

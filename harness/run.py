@@ -21,8 +21,7 @@ from harness.config.overrides import parse
 from harness.config.typed import bounded
 from harness.data.load import Places, file_spec
 from harness.results import DEFAULT_RESULTS, StoredExperiment, experiments_in, load_experiment
-from harness.running.cell import Cell
-from harness.running.plan import Plan, Planner
+from harness.running.plan import Entry, Plan, Planner
 from harness.running.provenance import machine
 from harness.running.record import now
 from harness.running.sources import Sources
@@ -73,7 +72,9 @@ class Command:
             if "dataset" in axes:
                 raise InputError("give --data or dataset=…, not both")
             test = None if self.test_data is None else Path(self.test_data)
-            axes["dataset"] = [self.catalog.register("dataset", file_spec(Path(self.data), test, self.label))]
+            reading = {key[8:]: values[0] for key, values in axes.items() if key.startswith("dataset.")}
+            spec = file_spec(Path(self.data), test, self.label, **reading)
+            axes["dataset"] = [self.catalog.register("dataset", spec)]
         elif self.test_data is not None or self.label is not None:
             raise InputError("--test-data and --label describe the file given by --data, which is missing")
         experiments = expand(axes, self.catalog)
@@ -108,7 +109,8 @@ class Command:
                     self._announce(plan, sweep.machines)
             total = len(sweep.references) + len(sweep.pending)
             self.say(
-                f"{len(sweep.pending)} cells to run, {len(sweep.records)} stored, {len(sweep.references)} optima to certify"
+                f"{len(sweep.pending)} cells to run, {len(sweep.records)} stored, "
+                f"{len(sweep.references)} optima to certify"
             )
             bar = stack.enter_context(
                 tqdm(
@@ -146,24 +148,29 @@ class Command:
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,
             "missing": plan.missing,
-            "cells": [_listed(entry.block, entry.cell, entry.label, machines) for entry in plan.entries],
+            "cells": [self._listed(entry, machines) for entry in plan.entries],
         }
         if experiment.name == SWEEP:
             gather_sweep(self.folder, manifest)
         write_manifest(self.folder, manifest)
 
-
-def _listed(block: str, cell: Cell, label: str, machines: list[str]) -> dict[str, Any]:
-    r = cell.request
-    names = {"label": label, "dataset_label": cell.dataset_label, "problem_label": cell.problem_label}
-    return {
-        "config_id": cell.config_id,
-        "seed": r.seed,
-        "solver": r.solver,
-        "run_ids": [cell.run_id(machine) for machine in machines],
-        "curve": digest([names, cell.lam, r.seed]),
-        "columns": {"block": block, "requested_dataset": r.dataset, "repeat": r.repeat, **names},
-    }
+    def _listed(self, entry: Entry, machines: list[str]) -> dict[str, Any]:
+        cell, r = entry.cell, entry.cell.request
+        names = {
+            "label": entry.label,
+            "dataset_label": cell.dataset_label,
+            "problem_label": cell.problem_label,
+        }
+        if cell.dataset_spec["name"] != r.dataset and cell.dataset_spec.get("stands_in_for"):
+            names["stands_in_for"] = self.catalog.get("dataset", r.dataset).get("label") or r.dataset
+        return {
+            "config_id": cell.config_id,
+            "seed": r.seed,
+            "solver": r.solver,
+            "run_ids": [cell.run_id(machine) for machine in machines],
+            "curve": digest([names, cell.lam, r.seed]),
+            "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names},
+        }
 
 
 def _advance(bar: tqdm, finished: str) -> None:
@@ -217,7 +224,7 @@ def figures(
     """Redraw these experiments, or all that are stored, from their traces. Return the files."""
     catalog = Catalog(_several(config_dir))
     stored = experiments_in(results_dir)
-    names = []
+    names: list[str] = []
     for name in _several(experiments):
         known = name in catalog.names("experiment")
         names += (known and catalog.get("experiment", name).get("parts")) or [name]

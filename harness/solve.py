@@ -163,7 +163,7 @@ class _Path:
         assert trial.best is not None
         self.last = (judge, problem, trial.best.w)
         return Result(
-            judge.model(*trial.best),
+            trial.model(),
             lam,
             trial.objective,
             trial.lower_bound,

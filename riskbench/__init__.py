@@ -15,6 +15,7 @@ _EXPORTS = {
     "solvers.errors": ("InputError", "SolverError"),
     "solvers.method": ("Step", "Run", "Iterate", "needs"),
     "solvers.problems.base": ("Problem",),
+    "solvers.problems.loss": ("Loss",),
     "solvers.problems.abilities": ("HasRisk", "HasOracle", "HasLineSearch", "HasBoxDual"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

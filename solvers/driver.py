@@ -13,6 +13,7 @@ from solvers.data import Data
 from solvers.errors import SolverError
 from solvers.method import Iterate, Run, Step
 from solvers.problems.base import Problem
+from solvers.problems.model import Model
 
 Status: TypeAlias = Literal["converged", "stalled", "budget", "failed"]
 Point: TypeAlias = dict[str, float]
@@ -59,7 +60,8 @@ class Trial:
         self._measuring = 0.0
         self._recorded_at = 0.0
         self._best_claim = math.inf
-        self._unrecorded_best: tuple[Point, Iterate] | None = None
+        self._unrecorded_best: tuple[Point, Step] | None = None
+        self._own_model: Model | None = None
 
     def complete(self, problem: Problem, solver: Callable[[Problem, Run], Iterator[Step]]) -> None:
         """Run the solver on its own instance of the problem until it converges, gives up or runs out."""
@@ -70,6 +72,11 @@ class Trial:
         self.points.sort(key=lambda point: point["step"])
         self.status = "converged" if self._within_tol(self.objective, True) else ending
 
+    def model(self) -> Model:
+        """The predictor that the run returns."""
+        assert self.best is not None
+        return self._own_model or self.judge.model(*self.best)
+
     def _follow(self, problem: Problem, solver: Callable[[Problem, Run], Iterator[Step]]) -> Status:
         last: tuple[Point, Step] | None = None
         previous_wall = 0.0
@@ -78,7 +85,7 @@ class Trial:
             spent = self._spent(point)
             last = (point, step)
             if spent or self._due(step, wall, wall - previous_wall):
-                self._record(point, step.point())
+                self._record(point, step)
                 last = None
             self._note_claim(point, step, recorded=last is None)
             previous_wall = wall
@@ -86,13 +93,13 @@ class Trial:
                 self._record_best()
             done = self._within_tol(self.objective, self.stop_at_known)
             if done and last and not any(p is point for p in self.points[-1:]):
-                self._record(point, step.point())
+                self._record(point, step)
             if done or spent:
                 return "budget"
         if not self.points:
             raise SolverError("the solver ended without yielding a step")
         if last and last[0] is not self.points[-1]:
-            self._record(last[0], last[1].point())
+            self._record(*last)
         return "stalled"
 
     def _timed(
@@ -151,7 +158,7 @@ class Trial:
         """Keep the iterate that the solver says is its best, so that thinning cannot lose it."""
         if step.objective is not None and step.objective < self._best_claim:
             self._best_claim = step.objective
-            self._unrecorded_best = None if recorded else (point, step.point())
+            self._unrecorded_best = None if recorded else (point, replace(step, iterate=step.point()))
 
     def _record_best(self) -> None:
         if self._unrecorded_best and "objective" not in self._unrecorded_best[0]:
@@ -159,22 +166,25 @@ class Trial:
         self._unrecorded_best = None
         self._best_claim = self.objective  # A claim counts only as far as the measurement bears it out.
 
-    def _record(self, point: Point, iterate: Iterate) -> None:
+    def _record(self, point: Point, step: Step) -> None:
         began = time.perf_counter()
+        iterate = step.point()
         where = f"at iteration {point['iteration']}"
         if iterate.w.shape != (self.judge.size,):
             raise SolverError(f"the solver yielded shape {iterate.w.shape} {where}, not ({self.judge.size},)")
         if not (np.isfinite(iterate.w).all() and math.isfinite(iterate.b or 0.0)):
             raise SolverError(f"the solver yielded NaN or infinity {where}")
-        point.update(self.judge.measure(iterate, self.test))
+        point.update(self.judge.measure(iterate, None if step.model else self.test))
+        if step.model and self.test:
+            point.update(step.model.score(self.test))
         if math.isnan(point["objective"]):
             raise SolverError(f"the objective is NaN {where}")
         if self.points:  # The first measurement also loads compiled code.
             self._measuring += time.perf_counter() - began
         self.points.append(point)
         self._recorded_at = max(self._recorded_at, point["wall_seconds"])
-        if self.best is None or point["objective"] <= self.objective:
-            self.best, self.objective = iterate, point["objective"]
+        if self.best is None or step.answer or point["objective"] <= self.objective:
+            self.best, self.objective, self._own_model = iterate, point["objective"], step.model
         self.on_point(point)
         self._check_bounds()
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.errors import InputError
+from solvers.problems.model import Model
 
 
 class Iterate(NamedTuple):
@@ -40,6 +41,10 @@ class Step:
     rerun: bool = False
     #: An outside program's own account of its time, which replaces the clock's.
     seconds: float | None = None
+    #: The method does not minimise J, so this iterate replaces the best so far whatever its objective.
+    answer: bool = False
+    #: A predictor of the solver's own, where no iterate describes it. It is what is tested and returned.
+    model: Model | None = None
 
     def point(self) -> Iterate:
         """A copy of the iterate."""
@@ -66,7 +71,7 @@ class Run:
     reference: Callable[[], Mapping[str, float]] = _no_reference
     #: Remarks for the user, stored with the run: why the solver gave up, or what it had to drop.
     notes: list[str] = field(default_factory=list)
-    #: What a solver leaves for its next run along a λ path, such as dual variables. Otherwise it starts empty.
+    #: What a solver leaves for its next run along a λ path, such as dual variables.
     carry: dict[str, Any] = field(default_factory=dict)
     rng: np.random.Generator = field(init=False)
 

@@ -6,4 +6,12 @@ overrides:
 blocks:
   - {name: quickstart_curves, overrides: [lam=1e-4]}
   - {name: quickstart_sweep, overrides: ["lam=1e-5,1e-4,1e-3,1e-2,1e-1"]}
-figures: []
+figures:
+  - {name: objective, kind: curves, blocks: [quickstart_curves], y: objective}
+  - name: suboptimality
+    kind: curves
+    blocks: [quickstart_curves]
+    y: least(relative_suboptimality)
+    views: [{x: cpu_seconds}, {x: iteration}]
+  - {name: time_to_2_percent, kind: summary, blocks: [quickstart_sweep]}
+  - {name: times, kind: times, blocks: [quickstart_sweep]}

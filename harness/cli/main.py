@@ -1,4 +1,4 @@
-"""Arguments and exit statuses. Nothing heavy is imported until a command runs, so `--help` answers at once."""
+"""Arguments and exit statuses. Only a command imports anything heavy, so `--help` answers at once."""
 
 import argparse
 import os

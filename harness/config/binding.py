@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import psutil
-
 from harness.config.catalog import Catalog, Spec, unknown
 from harness.config.peers import absence
 from harness.config.targets import Target
 from harness.config.typed import complete, keywords
+from harness.data.limits import memory_size
 from solvers.data import Data
 from solvers.errors import InputError
 from solvers.method import Solver, refusal
@@ -83,7 +82,7 @@ def setting_names(catalog: Catalog, name: str, problem_spec: Spec) -> set[str]:
 
 
 def check_memory(problem: Problem) -> None:
-    needed, total = 8 * VECTORS_NEEDED * problem.size, psutil.virtual_memory().total
+    needed, total = 8 * VECTORS_NEEDED * problem.size, memory_size()
     if needed > total:
         raise Refused(
             f"a model with {problem.size:,} weights needs at least {needed / 2**30:.1f} GiB of memory, "

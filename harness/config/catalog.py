@@ -76,7 +76,7 @@ class Catalog:
 
         search = create_config_search_path(None)
         for folder in self._folders:
-            search.append("riskbench", f"file://{folder}")
+            search.prepend("riskbench", f"file://{folder}")
         try:
             config = ConfigLoaderImpl(search).load_configuration(f"{group}/{file.name}", [], RunMode.RUN)
             return _plain(config[group])

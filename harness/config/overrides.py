@@ -47,7 +47,7 @@ class Request:
 
 @cache
 def defaults() -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in read_yaml(CONF / "config.yaml").items():
         flat |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
     return flat

@@ -128,7 +128,7 @@ def _attempt(
         outcome.measure = {key: float(value) for key, value in judge.measure(trial.best, test).items()}
     else:
         classes = np.array(dataset.train.classes.tolist())
-        outcome.solution = {"classes": classes, **judge.model(*trial.best).arrays()}
+        outcome.solution = {"classes": classes, **trial.model().arrays()}
     outcome.status = trial.status
 
 

@@ -77,7 +77,7 @@ class Planner:
                 }
                 plan.missing += [] if item in plan.missing else [item]
                 continue
-            if (key := (block, cell.config_id, request.seed)) not in seen:
+            if (key := (block, request.dataset, cell.config_id, request.seed)) not in seen:
                 seen.add(key)
                 plan.entries.append(Entry(block, cell, cell.label))
         _tell_apart(plan.entries)

@@ -28,7 +28,7 @@ class Sources:
     _failed: dict[str, str] = field(default_factory=dict)
 
     def choose(self, name: str, substitute: bool, prefer_download: bool) -> Spec:
-        """The config whose files will be read. A stand-in at hand saves a download, unless that is preferred."""
+        """The config to read. A stand-in at hand saves a download, unless the download is preferred."""
         if (key := (name, substitute, prefer_download)) not in self._chosen:
             spec = self.catalog.get("dataset", name)
             if substitute and spec.get("stand_in") and not is_present(spec, self.places):
@@ -41,7 +41,7 @@ class Sources:
     def load(self, spec: Spec, task: Task) -> Dataset:
         if (key := digest([spec, task])) not in self._loaded:
             dataset = self._loaded[key] = self._fetch(spec, task)
-            self.say(f"{spec['name']}: {dataset.summary}")
+            self.say(dataset.summary)
             for warning in dataset.warnings:
                 self.say(f"{spec['name']}: warning: {warning}")
         return self._loaded[key]

@@ -103,7 +103,8 @@ def check_writable(results_dir: Path) -> None:
                 probe.write(b"0")
     except OSError as error:
         raise InputError(
-            f"cannot write to the results folder {results_dir}: {error.strerror}. Choose another with --results-dir"
+            f"cannot write to the results folder {results_dir}: {error.strerror}. "
+            "Choose another with --results-dir"
         ) from error
 
 
