@@ -1,0 +1,193 @@
+"""What the structured risks share: R(w) = F(scores(w)), where the scores are linear in w and F is a maximum,
+hard or soft, over labelings. Every distribution over labelings gives a plane below F."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from solvers.accelerated.abilities import SmoothedRisk, Tangent, top_eigenpair
+from solvers.accelerated.penalty import Penalty
+from solvers.data import Array, Data
+from solvers.problems.abilities import Position
+from solvers.problems.base import Problem
+from solvers.problems.regularizers import Quadratic, Regularizer
+
+# Labelings count as tied if a change of this size in the scores, relative to the largest, can reorder them.
+TIE_WIDTH = 1e-10
+MOST_PROBES = 100
+
+
+class Inference(NamedTuple):
+    """A maximum over labelings, and the plane ⟨gradient, scores⟩ + offset below F that comes with it."""
+
+    value: float
+    gradient: Array
+    #: The expected label loss, and for a CRF the entropy with it.
+    offset: float
+
+
+class Structured(Problem):
+    """J(w) = (λ/2)‖w‖² + F(scores(w))."""
+
+    risk_floor = 0.0
+    proxes: tuple[str, ...] = ("entropy",)
+    #: D, the range of the entropy: `soften` is within μ·D below F. It is 0 where F is smooth.
+    spread = 0.0
+
+    def __init__(self, data: Data, lam: float) -> None:
+        super().__init__(data, lam)
+        self.regularizer: Regularizer = Quadratic()
+
+    @abstractmethod
+    def scores(self, w: Array) -> Array:
+        """The linear map from weights to all that inference needs, as one flat vector."""
+
+    @abstractmethod
+    def pull(self, gradient: Array) -> Array:
+        """Its transpose."""
+
+    @abstractmethod
+    def infer(self, scores: Array) -> Inference:
+        """F and a subgradient."""
+
+    @abstractmethod
+    def curvature(self, mu: float) -> float:
+        """A Lipschitz constant in w for the gradient of the softened risk."""
+
+    def soften(self, scores: Array, mu: float) -> Inference:
+        """F smoothed by the entropy, for μ > 0 (agm-2010, Eq. 53)."""
+        return self.infer(scores)
+
+    def penalty(self) -> Penalty:
+        return Penalty(self.lam)
+
+    def smoothed(self, prox: str) -> SmoothedRisk:
+        return Softened(self)
+
+    def objective(self, w: Array, b: float | None = None) -> float:
+        return self.at(w).objective
+
+    def risk(self, w: Array) -> tuple[float, Array]:
+        return self.at(w).risk()
+
+    def at(self, w: Array) -> "StructuredPosition":
+        return StructuredPosition(self, w, self.scores(w))
+
+    def ties(self, origin: "StructuredPosition", p: Array) -> Inference | None:
+        """The maximiser that rises fastest along p, or None where F has only one gradient."""
+        return None
+
+
+class MaxMargin(Structured):
+    """A hard maximum, so that F is piecewise linear."""
+
+    def ties(self, origin: "StructuredPosition", p: Array) -> Inference | None:
+        rates = self.scores(p)
+        if not rates.any():
+            return None
+        nudge = TIE_WIDTH * max(np.abs(origin.scores).max(), 1.0) / np.abs(rates).max()
+        return self.infer(origin.scores + nudge * rates)
+
+    def line(self, origin: Position, p: Array) -> "StructuredLine":
+        return StructuredLine(cast(StructuredPosition, origin), p, self.scores(p))
+
+
+class Softened(SmoothedRisk):
+    def __init__(self, problem: Structured) -> None:
+        self.problem, self.spread = problem, problem.spread
+
+    def scores(self, w: Array) -> Array:
+        return self.problem.scores(w)
+
+    def value(self, scores: Array, mu: float) -> float:
+        return self._infer(scores, mu).value
+
+    def tangent(self, scores: Array, mu: float) -> Tangent:
+        value, gradient, offset = self._infer(scores, mu)
+        return Tangent(value, self.problem.pull(gradient), offset + float(gradient @ scores) - value)
+
+    def curvature(self, mu: float) -> float:
+        return self.problem.curvature(mu)
+
+    def _infer(self, scores: Array, mu: float) -> Inference:
+        return self.problem.soften(scores, mu) if mu else self.problem.infer(scores)
+
+
+def squared_norm(product: Callable[[Array], Array], transposed: Callable[[Array], Array], size: int) -> float:
+    """At least the square of a linear map's norm."""
+    return top_eigenpair(lambda v: transposed(product(v)), size)[0]
+
+
+@dataclass
+class StructuredPosition:
+    problem: Structured
+    w: Array
+    scores: Array
+
+    @cached_property
+    def inference(self) -> Inference:
+        return self.problem.infer(self.scores)
+
+    @cached_property
+    def objective(self) -> float:
+        return self.problem.lam * self.problem.regularizer.value(self.w) + self.inference.value
+
+    def risk(self) -> tuple[float, Array]:
+        return self.inference.value, self.problem.pull(self.inference.gradient)
+
+    def subgradient(self) -> Array:
+        return self._subgradient
+
+    def steepest(self, p: Array) -> Array:
+        tied = self.problem.ties(self, p)
+        if tied is None:
+            return self._subgradient
+        return self.problem.pull(tied.gradient) + self.problem.lam * self.w
+
+    @cached_property
+    def _subgradient(self) -> Array:
+        return self.risk()[1] + self.problem.lam * self.w
+
+
+@dataclass
+class StructuredLine:
+    origin: StructuredPosition
+    p: Array
+    rates: Array
+
+    def minimiser(self) -> float:
+        """The pieces of F are too many to list, so cut: keep a tangent from each side of the minimiser and
+        probe where they and the regularizer are least. Once a probe finds no new piece, it is exact."""
+        lam = self.origin.problem.lam
+        tilt, curvature = lam * float(self.origin.w @ self.p), lam * float(self.p @ self.p)
+        height, slope = self._tangent(self.origin.inference)
+        far_height, far_slope, eta = -math.inf, math.inf, 0.0
+        for _ in range(MOST_PROBES if curvature > 0 else 0):
+            kink = (height - far_height) / (far_slope - slope) if far_slope < math.inf else math.inf
+            eta = max(0.0, -(tilt + far_slope) / curvature, min(kink, -(tilt + slope) / curvature))
+            probe = self.at(eta).inference
+            model = height + slope * eta if eta <= kink else far_height + far_slope * eta
+            new_height, new_slope = self._tangent(probe)
+            if probe.value - model <= 1e-14 * (abs(new_height) + probe.offset) or eta == 0.0:
+                break
+            if not slope < new_slope < far_slope:  # Only rounding made the piece look new.
+                break
+            if tilt + curvature * eta + new_slope < 0:
+                height, slope = new_height, new_slope
+            else:
+                far_height, far_slope = new_height, new_slope
+        return eta
+
+    def at(self, eta: float) -> StructuredPosition:
+        origin = self.origin
+        return StructuredPosition(origin.problem, origin.w + eta * self.p, origin.scores + eta * self.rates)
+
+    def _tangent(self, found: Inference) -> tuple[float, float]:
+        """The height at η = 0 and the slope of a labeling's piece."""
+        height = found.offset + float(found.gradient @ self.origin.scores)
+        return height, float(found.gradient @ self.rates)

@@ -1,0 +1,185 @@
+"""Linear chains: the max-margin Markov network and the conditional random field (agm-2010, Eq. 45 and 46).
+
+A labeling of a sequence scores Σₜ ⟨W[:, yₜ], xₜ⟩ + Σₜ T[yₜ₋₁, yₜ]. The flat vector w is W (features × labels)
+with T (labels × labels) below it, and the risk is a mean over sequences, so n counts sequences. The scores,
+likewise, are a table of positions × labels with T below it, and so are the counts of a labeling.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from solvers.accelerated.abilities import HasProjectedDual, Saddle
+from solvers.data import Array, Data
+from solvers.errors import InputError
+from solvers.problems.model import Model
+from solvers.problems.structured import chain_loops
+from solvers.problems.structured.base import Inference, MaxMargin, Structured, squared_norm
+from solvers.problems.structured.chain_model import ChainModel
+from solvers.problems.structured.marginals import MOST_MARGINALS, ChainSaddle
+
+LabelLoss: TypeAlias = Literal["hamming", "mean_hamming", "zero"]
+
+# While the transition scores span less than this, whatever underflows in scaled messages is negligible.
+SCALED_RANGE = 300.0
+
+
+class Chain(Structured):
+    task = "sequence"
+
+    def __init__(self, data: Data, lam: float, label_loss: LabelLoss) -> None:
+        super().__init__(data, lam)
+        if label_loss not in get_args(LabelLoss):
+            raise InputError(
+                f"label_loss must be one of {', '.join(get_args(LabelLoss))}, not {label_loss!r}"
+            )
+        if data.offsets is None:
+            raise InputError("a chain needs sequences: give every row a qid")
+        self.label_loss = label_loss
+        self.offsets = np.array(data.offsets, dtype=np.int64)
+        self.n, self.positions, self.m = len(self.offsets) - 1, self.X.n, len(data.classes)
+
+    @property
+    def size(self) -> int:
+        return int((self.X.d + self.m) * self.m)
+
+    def node_scores(self, W: Array) -> Array:
+        return self.X.dot(W)
+
+    def node_pull(self, nodes: Array) -> Array:
+        rows = chain_loops.nonzero_rows(nodes)  # Viterbi leaves nothing where it finds the true label.
+        return self.X.combine(nodes[rows], rows) if 2 * len(rows) < len(nodes) else self.X.combine(nodes)
+
+    def scores(self, w: Array) -> Array:
+        W, T = self.split(w)
+        return np.concatenate((self.node_scores(W), T)).ravel()
+
+    def pull(self, gradient: Array) -> Array:
+        nodes, edges = self.split(gradient)
+        return np.concatenate((self.node_pull(nodes), edges)).ravel()
+
+    def split(self, vector: Array) -> tuple[Array, Array]:
+        """Views of the two tables in weights, scores or counts."""
+        table = vector.reshape(-1, self.m)
+        return table[: -self.m], table[-self.m :]
+
+    def model(self, w: Array, b: float | None = None) -> Model:
+        return ChainModel(self.task, self.data.classes, w.reshape(-1, self.m).T)
+
+    def maximise(self, scores: Array) -> Inference:
+        """Viterbi on the scores plus the label loss."""
+        nodes, edges = self.split(scores + self.losses)
+        gradient, loss = self._plane(self._counts(chain_loops.viterbi(nodes, edges, self.offsets)))
+        return Inference(loss + float(gradient @ scores), gradient, loss)
+
+    def marginalise(self, scores: Array, temperature: float) -> Inference:
+        """Forward-backward, for the mean over sequences of τ·ln Σ exp((loss + score − true score)/τ)."""
+        nodes, edges = self.split((scores + self.losses) / temperature)
+        counts = np.zeros((self.positions + self.m, self.m))
+        log_z = chain_loops.subtract_maxima(nodes)
+        if np.ptp(edges) < SCALED_RANGE:
+            np.exp(np.maximum(nodes, -700.0, out=nodes), out=nodes)
+            log_z += chain_loops.scaled_forward_backward(
+                nodes, np.exp(edges - edges.max()), self.offsets, counts
+            )
+            log_z += (self.positions - self.n) * edges.max()
+        else:
+            log_z += chain_loops.log_forward_backward(nodes, edges, self.offsets, counts)
+        return Inference(
+            float(temperature * log_z - self.truth @ scores) / self.n, *self._plane(counts.ravel())
+        )
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def degrees(self) -> Array:
+        """The number of cliques that hold each position."""
+        degrees = np.full(self.positions, 2.0)
+        degrees[self.offsets[:-1]] = degrees[self.offsets[1:] - 1] = 1.0
+        return degrees
+
+    @cached_property
+    def truth(self) -> Array:
+        """The counts of the true labeling."""
+        return self._counts(np.array(self.y, dtype=np.int32))
+
+    @cached_property
+    def losses(self) -> Array:
+        """The label loss, laid out as the scores are."""
+        losses = np.zeros_like(self.truth)
+        if self.label_loss != "zero":
+            nodes = self.split(losses)[0]
+            nodes += 1.0 - self.split(self.truth)[0]
+            if self.label_loss == "mean_hamming":
+                nodes /= np.repeat(self.lengths, self.lengths)[:, None]
+        return losses
+
+    @cached_property
+    def unit_curvature(self) -> float:
+        """The Hessian at temperature 1 is a mean of covariances, and each is at most a quarter of a squared
+        range. Along (U, V), a sequence of length l has scores that span at most √2·(√l·‖XU‖ + (l − 1)·‖V‖)."""
+        rows = self.size // self.m - self.m
+        norm = squared_norm(lambda v: self.node_scores(v[:, None]), lambda s: self.node_pull(s).ravel(), rows)
+        return float(self.lengths.max() * norm + np.square(self.lengths - 1).sum()) / (2 * self.n)
+
+    def _counts(self, labels: Array) -> Array:
+        return chain_loops.count_labels(labels, self.offsets, self.m).ravel()
+
+    def _plane(self, counts: Array) -> tuple[Array, float]:
+        """The gradient and the mean label loss that belong to expected counts, which are overwritten."""
+        counts -= self.truth
+        counts /= self.n
+        return counts, float(self.losses @ counts)
+
+
+class ChainHinge(Chain, MaxMargin):
+    """Eq. 46: the mean over sequences of the maximum over y of loss + score − true score."""
+
+    exact_projection = False
+
+    def __init__(self, data: Data, lam: float, *, label_loss: LabelLoss = "hamming") -> None:
+        super().__init__(data, lam, label_loss)
+        if label_loss == "zero":
+            raise InputError(
+                "with label_loss=zero the chain hinge is least at w = 0: use hamming, or chain_crf"
+            )
+        self.spread = math.log(self.m) * self.positions / self.n
+
+    def infer(self, scores: Array) -> Inference:
+        return self.maximise(scores)
+
+    def soften(self, scores: Array, mu: float) -> Inference:
+        soft = self.marginalise(scores, mu)
+        return soft._replace(value=soft.value - mu * self.spread)
+
+    def curvature(self, mu: float) -> float:
+        return self.unit_curvature / mu
+
+    def saddle(self, prox: str) -> Saddle:
+        return ChainSaddle(self)
+
+    def lacks(self) -> Mapping[type, str]:
+        count = (self.positions - self.n) * self.m**2
+        reason = (
+            f"the dual has {count:,} marginals (edges × labels²), and the most that fit is {MOST_MARGINALS:,}"
+        )
+        return {HasProjectedDual: reason} if count > MOST_MARGINALS else {}
+
+
+class ChainCRF(Chain):
+    """Eq. 45: ln Σ exp in place of the maximum. With no label loss it is the negative log-likelihood."""
+
+    def __init__(self, data: Data, lam: float, *, label_loss: LabelLoss = "zero") -> None:
+        super().__init__(data, lam, label_loss)
+
+    def infer(self, scores: Array) -> Inference:
+        value, gradient, _ = self.marginalise(scores, 1.0)
+        return Inference(value, gradient, value - float(gradient @ scores))
+
+    def curvature(self, mu: float) -> float:
+        return self.unit_curvature

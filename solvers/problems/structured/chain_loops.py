@@ -1,0 +1,187 @@
+"""Compiled inference on chains: Viterbi, and forward-backward for mild and for low temperatures.
+
+`nodes` is positions × labels, `edges[i, j]` scores label j after label i, and sequence s holds the positions
+from `offsets[s]` up to `offsets[s + 1]`. A table of `counts` has a row of label counts for each position,
+and below those the counts of transitions, summed over all sequences.
+"""
+
+import math
+
+import numpy as np
+
+from solvers.compiled import kernel, vector_kernel
+from solvers.data import Array
+
+# A term this far below another, in logarithms, is lost when the two are added.
+LOST = 37.0
+
+
+@vector_kernel
+def _relay(table: Array, t: int, edges: Array, best: Array) -> None:
+    """best[j] = the maximum over i of table[t, i] + edges[i, j]."""
+    m = len(best)
+    for j in range(m):
+        best[j] = -np.inf
+    for i in range(m):
+        score = table[t, i]
+        for j in range(m):
+            best[j] = max(best[j], score + edges[i, j])
+
+
+@kernel
+def best_path(table: Array, edges: Array, start: int, stop: int, labels: Array, spare: Array) -> float:
+    """Viterbi on one sequence: fill in its labels and return their score. `table` comes in as `nodes`."""
+    m = len(edges)
+    for t in range(start + 1, stop):
+        _relay(table, t - 1, edges, spare)
+        for j in range(m):
+            table[t, j] += spare[j]
+    for t in range(stop - 1, start - 1, -1):
+        top, labels[t] = -np.inf, 0
+        for i in range(m):
+            score = table[t, i] + (edges[i, labels[t + 1]] if t + 1 < stop else 0.0)
+            if score > top:
+                top, labels[t] = score, i
+    return table[stop - 1, labels[stop - 1]]
+
+
+@kernel
+def viterbi(nodes: Array, edges: Array, offsets: Array) -> Array:
+    """The best labeling of every sequence. `nodes` is overwritten."""
+    labels, spare = np.empty(len(nodes), dtype=np.int32), np.empty(len(edges))
+    for s in range(len(offsets) - 1):
+        best_path(nodes, edges, offsets[s], offsets[s + 1], labels, spare)
+    return labels
+
+
+@kernel
+def count_labels(labels: Array, offsets: Array, m: int) -> Array:
+    counts = np.zeros((len(labels) + m, m))
+    for s in range(len(offsets) - 1):
+        for t in range(offsets[s], offsets[s + 1]):
+            counts[t, labels[t]] = 1.0
+            if t > offsets[s]:
+                counts[len(labels) + labels[t - 1], labels[t]] += 1.0
+    return counts
+
+
+@vector_kernel
+def nonzero_rows(table: Array) -> Array:
+    rows, count = np.empty(len(table), dtype=np.int64), 0
+    for t in range(len(table)):
+        total = 0.0
+        for j in range(table.shape[1]):
+            total += abs(table[t, j])
+        rows[count] = t
+        count += total != 0.0
+    return rows[:count]
+
+
+@kernel
+def subtract_maxima(nodes: Array) -> float:
+    """Take each position's largest score from its row, and return the sum of those."""
+    total = 0.0
+    for t in range(len(nodes)):
+        top = -np.inf
+        for j in range(nodes.shape[1]):
+            top = max(top, nodes[t, j])
+        for j in range(nodes.shape[1]):
+            nodes[t, j] -= top
+        total += top
+    return total
+
+
+@vector_kernel
+def scaled_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array) -> float:
+    """Σ ln Z, and the expected counts, from exponentiated scores. `nodes` is overwritten.
+
+    Messages are rescaled to sum to 1. The way back carries the marginals themselves.
+    """
+    positions, m = nodes.shape
+    ratio, log_z = np.empty(m), 0.0
+    for s in range(len(offsets) - 1):
+        start, stop = offsets[s], offsets[s + 1]
+        for t in range(start, stop):
+            if t > start:  # Until the way back, counts[t] holds the message that arrives at t.
+                for i in range(m):
+                    sent = nodes[t - 1, i]
+                    for j in range(m):
+                        counts[t, j] += sent * edges[i, j]
+                for j in range(m):
+                    nodes[t, j] *= counts[t, j]
+            total = 0.0
+            for j in range(m):
+                total += nodes[t, j]
+            for j in range(m):
+                nodes[t, j] /= total
+            log_z += math.log(total)
+        for t in range(stop - 1, start - 1, -1):
+            for j in range(m):
+                ratio[j] = nodes[t, j] / counts[t, j] if t > start else 0.0
+                counts[t, j] = nodes[t, j]
+            for i in range(m if t > start else 0):
+                sent, total = nodes[t - 1, i], 0.0
+                for j in range(m):
+                    pair = sent * edges[i, j] * ratio[j]
+                    counts[positions + i, j] += pair
+                    total += pair
+                nodes[t - 1, i] = total
+    return log_z
+
+
+@vector_kernel
+def _soft_relay(table: Array, t: int, edges: Array, best: Array, sums: Array) -> None:
+    """Add to table[t + 1, j] the logarithm of Σᵢ exp(table[t, i] + edges[i, j])."""
+    m = len(best)
+    _relay(table, t, edges, best)
+    for j in range(m):
+        sums[j] = 0.0
+    for i in range(m):
+        score, near = table[t, i], 0
+        for j in range(m):
+            near += score + edges[i, j] - best[j] > -LOST
+        for j in range(m if near else 0):
+            below = score + edges[i, j] - best[j]
+            if below > -LOST:
+                sums[j] += 1.0 if below == 0.0 else math.exp(below)
+    for j in range(m):
+        table[t + 1, j] += best[j] + (math.log(sums[j]) if sums[j] > 1.0 else 0.0)
+
+
+@kernel
+def _normalise(scores: Array) -> float:
+    """Turn scores into their soft-max distribution, and return ln Σ exp(scores)."""
+    top, total = -np.inf, 0.0
+    for i in range(len(scores)):
+        top = max(top, scores[i])
+    for i in range(len(scores)):
+        scores[i] = math.exp(scores[i] - top) if scores[i] - top > -LOST else 0.0
+        total += scores[i]
+    for i in range(len(scores)):
+        scores[i] /= total
+    return top + math.log(total)
+
+
+@kernel
+def log_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array) -> float:
+    """The same from the scores themselves, which may have any size. It skips the terms that rounding would
+    lose, and those are nearly all where the scaled form cannot be used."""
+    positions, m = nodes.shape
+    share, spare, log_z = np.empty(m), np.empty(m), 0.0
+    for s in range(len(offsets) - 1):
+        start, last = offsets[s], offsets[s + 1] - 1
+        for t in range(start, last):
+            _soft_relay(nodes, t, edges, share, spare)
+        for j in range(m):
+            counts[last, j] = nodes[last, j]
+        log_z += _normalise(counts[last])
+        for t in range(last, start, -1):
+            for j in range(m):
+                if counts[t, j] > 1e-20:
+                    for i in range(m):
+                        share[i] = nodes[t - 1, i] + edges[i, j]
+                    _normalise(share)
+                    for i in range(m):
+                        counts[t - 1, i] += counts[t, j] * share[i]
+                        counts[positions + i, j] += counts[t, j] * share[i]
+    return log_z

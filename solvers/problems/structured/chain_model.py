@@ -1,0 +1,51 @@
+"""The predictor of a chain, which labels whole sequences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solvers.data import Array, Data, Features
+from solvers.errors import InputError
+from solvers.problems.model import Model
+from solvers.problems.structured import chain_loops
+
+
+@dataclass
+class ChainModel(Model):
+    """Row j of w holds label j's feature weights, and then the score of j after each label."""
+
+    w: Array
+
+    @property
+    def transitions(self) -> Array:
+        """The score of the column's label after the row's."""
+        return np.array(self.w[:, -len(self.classes) :].T, order="C")
+
+    @property
+    def n_features(self) -> int:
+        return int(self.w.shape[1] - len(self.classes))
+
+    def decision_function(self, X: Features) -> Array:
+        """Each label's score at each position, without the transitions."""
+        return np.asarray(X @ self.w[:, : self.n_features].T)
+
+    def arrays(self) -> dict[str, Array]:
+        return {"w": self.w, "transitions": self.transitions}
+
+    def decide(self, X: Features, offsets: Array | None = None) -> Array:
+        """The best labeling of each sequence."""
+        if offsets is None:
+            raise InputError("a chain labels whole sequences: give every row a qid")
+        offsets = np.array(offsets, dtype=np.int64)
+        if len(offsets) < 2 or offsets[0] != 0 or offsets[-1] != X.shape[0] or (np.diff(offsets) <= 0).any():
+            raise InputError(f"the offsets of the sequences must rise from 0 to the {X.shape[0]} rows")
+        return chain_loops.viterbi(self.node_scores(X, offsets), self.transitions, offsets)
+
+    def node_scores(self, X: Features, offsets: Array) -> Array:
+        return np.ascontiguousarray(self.decision_function(X))
+
+    def score(self, test: Data) -> dict[str, float]:
+        """The share of wrong labels, and of sequences with a wrong label."""
+        wrong = self.decide(test.X, test.offsets) != test.y
+        spoiled = np.logical_or.reduceat(wrong, np.asarray(test.offsets)[:-1])
+        return {"test_error": float(wrong.mean()), "test_sequence_error": float(spoiled.mean())}

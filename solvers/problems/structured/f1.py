@@ -1,0 +1,134 @@
+"""The multivariate F1 loss of Joachims (agm-2010, Eq. 43), with the smoothing of Section 5.4.
+
+The paper prints Δ = F1, under which w = 0 is optimal; the loss is Δ = 1 − F1. Its dynamic program multiplies
+weights that overflow once n/μ > 709, so ours adds their logarithms.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from solvers.accelerated.abilities import HasSmoothing
+from solvers.data import Array, Data
+from solvers.errors import InputError
+from solvers.method import Iterate
+from solvers.problems.structured import f1_loops
+from solvers.problems.structured.base import Inference, MaxMargin, squared_norm
+
+#: The dynamic program can need n²/2 numbers, which is 400 MB here. The exact maximiser has no limit.
+MOST_SMOOTHED_ROWS = 10_000
+
+
+class F1(MaxMargin):
+    """J(w) = (λ/2)‖w‖² + the maximum over y′ of 1 − F1(y′, y) + mean of ⟨w, xᵢ⟩(y′ᵢ − yᵢ)."""
+
+    spread = math.log(2)
+
+    def __init__(self, data: Data, lam: float) -> None:
+        super().__init__(data, lam)
+        if not (data.y > 0).any():
+            raise InputError("the F1 loss needs at least one positive example")
+
+    def scores(self, w: Array) -> Array:
+        return self.X.dot(w)
+
+    def pull(self, gradient: Array) -> Array:
+        return self.X.combine(gradient)
+
+    def infer(self, scores: Array) -> Inference:
+        """With b and c fixed, each class flips its largest gains. That leaves O(n log n) work in all."""
+        positive, negative = self._ranked(scores)
+        counts, values = f1_loops.best_counts(positive.sums, negative.sums)
+        b = int(values.argmax())
+        flips = np.zeros(self.n)
+        flips[positive.rows[:b]] = flips[negative.rows[: counts[b]]] = 1.0
+        loss = f1_loops.delta(b, int(counts[b]), len(positive.rows))
+        return Inference(float(values[b]), flips * self._gain_rates, loss)
+
+    def soften(self, scores: Array, mu: float) -> Inference:
+        """(μ/n)·ln of the mean over y′ of exp(n·bracket/μ), which is within μ·ln 2 below the maximum."""
+        positive, negative = self._ranked(scores)
+        temperature, blur = mu / self.n, mu * self.spread
+        counts, values = f1_loops.best_counts(positive.sums, negative.sums)
+        # All 2ⁿ labelings together, were they below this floor, would weigh nothing beside the best.
+        floor = values.max() - blur - f1_loops.LOST * temperature
+        least_b, most_b, least_c, most_c = f1_loops.counts_above(positive.sums, negative.sums, counts, floor)
+        up, down = (
+            Trellis(positive, least_b, most_b, temperature),
+            Trellis(negative, least_c, most_c, temperature),
+        )
+        value, loss, mass_b, mass_c = f1_loops.couple(
+            up.worth, down.worth, up.first, down.first, len(positive.rows), temperature
+        )
+        flips = np.zeros(self.n)
+        flips[positive.rows], flips[negative.rows] = up.flips(mass_b), down.flips(mass_c)
+        return Inference(value - blur, flips * self._gain_rates, loss)
+
+    def curvature(self, mu: float) -> float:
+        """The Hessian is n/μ times a covariance, and along u the bracket spans at most 2‖Xu‖/√n."""
+        return self._squared_norm / mu
+
+    def lacks(self) -> Mapping[type, str]:
+        if self.n <= MOST_SMOOTHED_ROWS:
+            return {}
+        cost = f"smoothing the F1 loss takes time and memory in n², so n is at most {MOST_SMOOTHED_ROWS:,}"
+        return {HasSmoothing: f"{cost}, and this data has {self.n:,} rows"}
+
+    def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
+        columns = super().measure(point, test)
+        if test is not None:
+            said, true = self.model(*point).decide(test.X) > 0, test.y > 0
+            columns["test_f1"] = float(2 * (said & true).sum() / max(said.sum() + true.sum(), 1))
+        return columns
+
+    @cached_property
+    def _squared_norm(self) -> float:
+        return squared_norm(self.scores, self.pull, self.size)
+
+    @cached_property
+    def _gain_rates(self) -> Array:
+        """Flipping label i adds this times ⟨w, xᵢ⟩ to the bracket."""
+        return self.y * (-2.0 / self.n)
+
+    @cached_property
+    def _classes(self) -> tuple[Array, Array]:
+        return np.flatnonzero(self.y > 0), np.flatnonzero(self.y < 0)
+
+    def _ranked(self, scores: Array) -> tuple["Ranking", "Ranking"]:
+        gains = scores * self._gain_rates
+        return Ranking(self._classes[0], gains), Ranking(self._classes[1], gains)
+
+
+class Ranking:
+    """One class's rows by falling gain, and the sum of the k largest gains for each k from 0."""
+
+    def __init__(self, rows: Array, gains: Array) -> None:
+        self.rows = rows[np.argsort(-gains[rows])]
+        self.gains = gains[self.rows]
+        self.sums = np.concatenate(([0.0], np.cumsum(self.gains)))
+
+
+class Trellis:
+    """Figure 2 for one class, over the rows that are in doubt when it makes from `least` to `most` flips.
+
+    A row is sure to flip if its gain is far above that of rank `least` + 1, since a labeling that keeps it
+    is outweighed by the one that flips it instead of such a row; and likewise sure to stay. Leaving those
+    out changes nothing but rounding, and at small μ leaves few.
+    """
+
+    def __init__(self, ranking: Ranking, least: int, most: int, temperature: float) -> None:
+        gains = self.gains = ranking.gains
+        far = temperature * (f1_loops.LOST + 2 * math.log(len(gains) + 1))
+        padded = np.concatenate(([np.inf], gains, [-np.inf]))
+        self.first = int(np.count_nonzero(gains > padded[least + 1] + far))
+        self.stop = int(np.count_nonzero(gains >= padded[most] - far))
+        totals, self.shares = f1_loops.forward(gains[self.first : self.stop] / temperature)
+        #: The soft maximum of the summed gains, for each count of flips from `first`.
+        self.worth = ranking.sums[self.first] + temperature * totals
+
+    def flips(self, mass: Array) -> Array:
+        """The probability of a flip at each rank, given the distribution of the count."""
+        doubtful = f1_loops.backward(self.shares, mass)
+        return np.concatenate((np.ones(self.first), doubtful, np.zeros(len(self.gains) - self.stop)))
