@@ -45,16 +45,16 @@ def _scatter(links: Array, e: int, amount: float, out: Array) -> None:
 
 @kernel
 def _solve(tree: Tree, entries: Array, ridge: float, residual: Array, accuracy: float) -> Array:
-    """Line 3: conjugate gradients on (A·d⁻²·Aᵀ + ridge)·step = residual, with A's columns for these entries."""
+    """Line 3: conjugate gradients on (A·d⁻²·Aᵀ + ridge)·step = residual, with these columns of A."""
     links, slack, size = tree.links, tree.slack, len(residual)
     diagonal, step, direction, image = np.full(size, ridge), np.zeros(size), np.zeros(size), np.zeros(size)
     for e in entries:
         for k in range(links.shape[1]):
             diagonal[links[e, k]] += slack[e]
     live, count = np.empty(size, dtype=np.uint32), 0
-    for r in range(1, size):
-        live[count] = r
-        count += diagonal[r] > ridge or residual[r] != 0.0
+    for k in range(1, size):
+        live[count] = k
+        count += diagonal[k] > ridge or residual[k] != 0.0
     live, left, previous, first = live[:count], residual.copy(), np.inf, 0.0
     for _ in range(2 * count):
         norm = 0.0
@@ -83,7 +83,7 @@ def _solve(tree: Tree, entries: Array, ridge: float, residual: Array, accuracy: 
 def _step_length(slack: Array, levels: Array, rates: Array, entries: Array, descent: float) -> float:
     """Nearly the best η in (0, 1]. The dual's slope is −descent at 0, and only these entries change it."""
     eta = 1.0
-    for _ in range(50):  # Newton's method from the right, which meets the convex case from one side.
+    for _ in range(50):
         slope, curvature = -descent, 0.0
         for e in entries:
             level = levels[e] + eta * rates[e]
@@ -97,7 +97,7 @@ def _step_length(slack: Array, levels: Array, rates: Array, entries: Array, desc
 
 @kernel
 def _ascend(tree: Tree, levels: Array, nu: Array, newton: bool, tol: float, sweeps: int) -> int:
-    """Algorithm 3. `levels` goes from m to m + d⁻²Aᵀν, whose positive part is α and whose negative part is ξ."""
+    """Algorithm 3. `levels` goes from m to m + d⁻²Aᵀν, whose positive part is α and the rest −d⁻²ξ."""
     links, slack = tree.links, tree.slack
     rates, chosen, damping = np.empty(len(levels)), np.empty(len(levels), dtype=np.uint32), 0.1
     for e in range(len(levels)):

@@ -47,7 +47,7 @@ class CliqueTree:
     @classmethod
     def chain(cls, length: int, labels: int) -> "CliqueTree":
         """Section E.3.1. The cliques are the edges, or the one node of a chain that has none."""
-        cliques = [(t, t + 1) for t in range(length - 1)] or [(0,)]
+        cliques = [[t, t + 1] for t in range(length - 1)] or [[0]]
         return cls(cliques, range(-1, len(cliques) - 1), [labels] * length)
 
     def multipliers(self, batch: int) -> Array:

@@ -1,7 +1,6 @@
 """What the structured risks share: R(w) = F(scores(w)), where the scores are linear in w and F is a maximum,
 hard or soft, over labelings. Every distribution over labelings gives a plane below F."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,13 +12,13 @@ import numpy as np
 from solvers.accelerated.abilities import SmoothedRisk, Tangent, top_eigenpair
 from solvers.accelerated.penalty import Penalty
 from solvers.data import Array, Data
+from solvers.linalg import convex
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
 from solvers.problems.regularizers import Quadratic, Regularizer
 
 # Labelings count as tied if a change of this size in the scores, relative to the largest, can reorder them.
 TIE_WIDTH = 1e-10
-MOST_PROBES = 100
 
 
 class Inference(NamedTuple):
@@ -161,33 +160,20 @@ class StructuredLine:
     rates: Array
 
     def minimiser(self) -> float:
-        """The pieces of F are too many to list, so cut: keep a tangent from each side of the minimiser and
-        probe where they and the regularizer are least. Once a probe finds no new piece, it is exact."""
+        """The pieces of F are too many to list, so this probes, to rounding accuracy in J."""
         lam = self.origin.problem.lam
         tilt, curvature = lam * float(self.origin.w @ self.p), lam * float(self.p @ self.p)
-        height, slope = self._tangent(self.origin.inference)
-        far_height, far_slope, eta = -math.inf, math.inf, 0.0
-        for _ in range(MOST_PROBES if curvature > 0 else 0):
-            kink = (height - far_height) / (far_slope - slope) if far_slope < math.inf else math.inf
-            eta = max(0.0, -(tilt + far_slope) / curvature, min(kink, -(tilt + slope) / curvature))
-            probe = self.at(eta).inference
-            model = height + slope * eta if eta <= kink else far_height + far_slope * eta
-            new_height, new_slope = self._tangent(probe)
-            if probe.value - model <= 1e-14 * (abs(new_height) + probe.offset) or eta == 0.0:
-                break
-            if not slope < new_slope < far_slope:  # Only rounding made the piece look new.
-                break
-            if tilt + curvature * eta + new_slope < 0:
-                height, slope = new_height, new_slope
-            else:
-                far_height, far_slope = new_height, new_slope
-        return eta
+
+        def along(eta: float) -> convex.Tangent:
+            here = self.at(eta) if eta else self.origin
+            slope = float(here.inference.gradient @ self.rates) + tilt + curvature * eta
+            return convex.Tangent(eta, here.objective, slope)
+
+        start = along(0.0)
+        if start.slope >= 0 or curvature == 0:
+            return 0.0
+        return convex.minimise_convex(along, start, min(1.0, -start.slope / curvature)).best.x
 
     def at(self, eta: float) -> StructuredPosition:
         origin = self.origin
         return StructuredPosition(origin.problem, origin.w + eta * self.p, origin.scores + eta * self.rates)
-
-    def _tangent(self, found: Inference) -> tuple[float, float]:
-        """The height at η = 0 and the slope of a labeling's piece."""
-        height = found.offset + float(found.gradient @ self.origin.scores)
-        return height, float(found.gradient @ self.rates)

@@ -18,7 +18,7 @@ from solvers.errors import InputError
 from solvers.problems.model import Model
 from solvers.problems.structured import chain_loops
 from solvers.problems.structured.base import Inference, MaxMargin, Structured, squared_norm
-from solvers.problems.structured.chain_model import ChainModel
+from solvers.problems.structured.chain_model import ChainModel, degrees
 from solvers.problems.structured.marginals import MOST_MARGINALS, ChainSaddle
 
 LabelLoss: TypeAlias = Literal["hamming", "mean_hamming", "zero"]
@@ -98,10 +98,7 @@ class Chain(Structured):
 
     @cached_property
     def degrees(self) -> Array:
-        """The number of cliques that hold each position."""
-        degrees = np.full(self.positions, 2.0)
-        degrees[self.offsets[:-1]] = degrees[self.offsets[1:] - 1] = 1.0
-        return degrees
+        return degrees(self.offsets)
 
     @cached_property
     def truth(self) -> Array:
@@ -122,7 +119,7 @@ class Chain(Structured):
     @cached_property
     def unit_curvature(self) -> float:
         """The Hessian at temperature 1 is a mean of covariances, and each is at most a quarter of a squared
-        range. Along (U, V), a sequence of length l has scores that span at most √2·(√l·‖XU‖ + (l − 1)·‖V‖)."""
+        range. Along (U, V), the scores of a sequence of length l span at most √2·(√l·‖XU‖ + (l − 1)·‖V‖)."""
         rows = self.size // self.m - self.m
         norm = squared_norm(lambda v: self.node_scores(v[:, None]), lambda s: self.node_pull(s).ravel(), rows)
         return float(self.lengths.max() * norm + np.square(self.lengths - 1).sum()) / (2 * self.n)

@@ -10,6 +10,13 @@ from solvers.problems.model import Model
 from solvers.problems.structured import chain_loops
 
 
+def degrees(offsets: Array) -> Array:
+    """The number of cliques that hold each position: its edges, or itself if it has none."""
+    counts = np.full(offsets[-1], 2.0)
+    counts[offsets[:-1]] = counts[offsets[1:] - 1] = 1.0
+    return counts
+
+
 @dataclass
 class ChainModel(Model):
     """Row j of w holds label j's feature weights, and then the score of j after each label."""
