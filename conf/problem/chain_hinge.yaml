@@ -1,4 +1,4 @@
 description: Max-margin Markov network on sequences (the structured hinge on a linear chain)
 target: solvers.problems.structured.chain:ChainHinge
 label: chain hinge
-auto: [bmrm]
+auto: [sequential_dual]

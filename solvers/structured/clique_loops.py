@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.compiled import kernel
+from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
 
 FLOOR = 1e-300
@@ -15,8 +15,9 @@ class Tree(NamedTuple):
 
     #: Where each clique's entries begin. Parents come before their children.
     starts: Array
-    #: Each entry's constraints: its clique's normalisation, then its state of the separator with the parent,
-    #: where A holds −1, then those with the children. A root's one such state stands for a total of 1.
+    #: A column for each entry, with its constraints: its clique's normalisation, then its state of the
+    #: separator with the parent, where A holds −1, then those with the children. A root's one such state
+    #: stands for a total of 1.
     links: Array
     #: b.
     totals: Array
@@ -25,58 +26,76 @@ class Tree(NamedTuple):
 
 
 @kernel
-def _gather(links: Array, e: int, values: Array) -> float:
-    """Entry e of Aᵀ·values."""
-    total = values[links[e, 0]] - values[links[e, 1]]
-    for k in range(2, links.shape[1]):
-        total += values[links[e, k]]
-    return total
+def _gather(links: Array, slack: Array, values: Array, out: Array) -> None:
+    """out = d⁻²·Aᵀ·values."""
+    for e in range(len(out)):
+        out[e] = slack[e] * (values[links[0, e]] - values[links[1, e]])
+    for k in range(2, len(links)):
+        for e in range(len(out)):
+            out[e] += slack[e] * values[links[k, e]]
 
 
 @kernel
-def _scatter(links: Array, e: int, amount: float, out: Array) -> None:
-    """out += amount times column e of A."""
-    out[links[e, 0]] += amount
-    out[links[e, 1]] -= amount
-    for k in range(2, links.shape[1]):
-        out[links[e, k]] += amount
+def _scatter(links: Array, amounts: Array, out: Array) -> None:
+    """out += A·amounts."""
+    for k in range(len(links)):
+        sign = -1.0 if k == 1 else 1.0
+        for e in range(len(amounts)):
+            out[links[k, e]] += sign * amounts[e]
     out[0] = 0.0
 
 
 @kernel
-def _solve(tree: Tree, entries: Array, ridge: float, residual: Array, accuracy: float) -> Array:
-    """Line 3: conjugate gradients on (A·d⁻²·Aᵀ + ridge)·step = residual, with these columns of A."""
-    links, slack, size = tree.links, tree.slack, len(residual)
+def _restrict(tree: Tree, levels: Array, floor: float, chosen: Array) -> tuple[Array, Array, Array]:
+    """The links, slack and −α of the entries whose level is above a floor."""
+    count = 0
+    for e in range(len(levels)):
+        chosen[count] = e
+        count += levels[e] > floor
+    links, slack, minus = np.empty((len(tree.links), count), dtype=np.uint32), np.empty(count), np.empty(count)
+    for i in range(count):
+        slack[i], minus[i] = tree.slack[chosen[i]], -max(levels[chosen[i]], 0.0)
+    for k in range(len(links)):
+        for i in range(count):
+            links[k, i] = tree.links[k, chosen[i]]
+    return links, slack, minus
+
+
+@vector_kernel
+def _solve(links: Array, slack: Array, ridge: float, left: Array, accuracy: float) -> tuple[Array, float]:
+    """Line 3: conjugate gradients on (A·d⁻²·Aᵀ + ridge)·step = the residual, which is consumed from `left`.
+
+    It returns the step and its product with that residual.
+    """
+    size, flows = len(left), np.empty(len(slack))
     diagonal, step, direction, image = np.full(size, ridge), np.zeros(size), np.zeros(size), np.zeros(size)
-    for e in entries:
-        for k in range(links.shape[1]):
-            diagonal[links[e, k]] += slack[e]
-    live, count = np.empty(size, dtype=np.uint32), 0
-    for k in range(1, size):
-        live[count] = k
-        count += diagonal[k] > ridge or residual[k] != 0.0
-    live, left, previous, first = live[:count], residual.copy(), np.inf, 0.0
-    for _ in range(2 * count):
+    for k in range(len(links)):
+        for e in range(len(slack)):
+            diagonal[links[k, e]] += slack[e]
+    previous, first, descent = np.inf, 0.0, 0.0
+    for _ in range(2 * size):
         norm = 0.0
-        for r in live:
+        for r in range(size):
             norm += left[r] * left[r] / diagonal[r]
         first = max(first, norm)
         if norm <= accuracy * accuracy * first:
             break
-        for r in live:
+        for r in range(size):
             direction[r] = left[r] / diagonal[r] + norm / previous * direction[r]
             image[r] = ridge * direction[r]
-        for e in entries:
-            _scatter(links, e, slack[e] * _gather(links, e, direction), image)
+        _gather(links, slack, direction, flows)
+        _scatter(links, flows, image)
         curvature, previous = 0.0, norm
-        for r in live:
+        for r in range(size):
             curvature += direction[r] * image[r]
         if curvature <= 0.0:
             break
-        for r in live:
-            step[r] += norm / curvature * direction[r]
-            left[r] -= norm / curvature * image[r]
-    return step
+        length = norm / curvature
+        descent += length * norm
+        for r in range(size):
+            step[r] += length * direction[r]
+            left[r] -= length * image[r]
+    return step, descent
 
 
 @kernel
@@ -98,31 +117,25 @@ def _step_length(slack: Array, levels: Array, rates: Array, entries: Array, desc
 @kernel
 def _ascend(tree: Tree, levels: Array, nu: Array, newton: bool, tol: float, sweeps: int) -> int:
     """Algorithm 3. `levels` goes from m to m + d⁻²Aᵀν, whose positive part is α and the rest −d⁻²ξ."""
-    links, slack = tree.links, tree.slack
     rates, chosen, damping = np.empty(len(levels)), np.empty(len(levels), dtype=np.uint32), 0.1
+    _gather(tree.links, tree.slack, nu, rates)
     for e in range(len(levels)):
-        levels[e] += slack[e] * _gather(links, e, nu)
+        levels[e] += rates[e]
     for sweep in range(sweeps):
-        residual, count, worst, descent = tree.totals.copy(), 0, 0.0, 0.0
-        for e in range(len(levels)):
-            chosen[count] = e
-            count += levels[e] > 0.0 or not newton
-        for e in chosen[:count]:
-            _scatter(links, e, -max(levels[e], 0.0), residual)
+        links, slack, minus = _restrict(tree, levels, 0.0 if newton else -np.inf, chosen)
+        residual, worst, count = tree.totals.copy(), 0.0, 0
+        _scatter(links, minus, residual)
         for r in range(len(nu)):
             worst = max(worst, abs(residual[r]))
         if worst <= tol:
             return sweep
         ridge = max(damping * min(worst, 1.0), 1e-12) if newton else 1e-12
-        step = _solve(tree, chosen[:count], ridge, residual, 1e-2 if newton else 1e-6)
-        count = 0
+        step, descent = _solve(links, slack, ridge, residual, 1e-2 if newton else 1e-6)
+        _gather(tree.links, tree.slack, step, rates)
         for e in range(len(levels)):
-            rates[e] = slack[e] * _gather(links, e, step)
             chosen[count] = e
             count += max(levels[e], levels[e] + rates[e]) > 0.0
-        for r in range(len(nu)):
-            descent += residual[r] * step[r]
-        eta = _step_length(slack, levels, rates, chosen[:count], descent) if newton else 1.0
+        eta = _step_length(tree.slack, levels, rates, chosen[:count], descent) if newton else 1.0
         damping *= 0.25 if eta == 1.0 else 2.0 if eta < 0.3 else 1.0
         for e in range(len(levels)):
             levels[e] += eta * rates[e]
@@ -141,16 +154,16 @@ def _reconcile(tree: Tree, levels: Array) -> None:
         wanted[r] = tree.totals[r] < 0.0
     for c in range(len(tree.starts) - 1):
         for e in range(tree.starts[c], tree.starts[c + 1]):
-            state = links[e, 1]
+            state = links[1, e]
             held[state] += max(levels[e], 0.0)
             if top[state] < 0 or levels[e] > levels[top[state]]:
                 top[state] = e
         for e in range(tree.starts[c], tree.starts[c + 1]):
-            state = links[e, 1]
+            state = links[1, e]
             if levels[e] > 0.0 or e == top[state]:
                 levels[e] = wanted[state] * (levels[e] / held[state] if levels[e] > 0.0 else 1.0)
-                for k in range(2, links.shape[1]):
-                    wanted[links[e, k]] += levels[e]
+                for k in range(2, len(links)):
+                    wanted[links[k, e]] += levels[e]
             else:
                 levels[e] = 0.0
 
@@ -170,11 +183,11 @@ def max_product(tree: Tree, scores: Array) -> float:
     for row in range(len(scores)):
         messages = np.full(len(tree.totals), -np.inf)
         messages[0] = 0.0
-        for e in range(len(links) - 1, -1, -1):
+        for e in range(len(tree.slack) - 1, -1, -1):
             score = scores[row, e]
-            for k in range(2, links.shape[1]):
-                score += messages[links[e, k]]
-            messages[links[e, 1]] = max(messages[links[e, 1]], score)
+            for k in range(2, len(links)):
+                score += messages[links[k, e]]
+            messages[links[1, e]] = max(messages[links[1, e]], score)
         for r in range(len(messages)):
             if tree.totals[r] < 0.0:
                 total += messages[r]

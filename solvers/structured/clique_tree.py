@@ -83,7 +83,7 @@ class CliqueTree:
                     shared, parent
                 )
                 free[parent] += 1
-        return links, np.array(totals)
+        return np.ascontiguousarray(links.T), np.array(totals)
 
     def _states_of(self, variables: Sequence[int], c: int) -> Array:
         """For each entry of clique c, the number of the joint state that it gives to these variables."""

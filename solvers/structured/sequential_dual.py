@@ -6,32 +6,16 @@ labelings. A visit adds the one that Viterbi finds and re-optimises that distrib
 
 import itertools
 from collections.abc import Iterator
-from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from solvers.data import Array
-from solvers.linalg.matrix import Matrix
 from solvers.method import Run, Step, needs
+from solvers.problems.structured.chain import ChainHinge
 from solvers.structured import dual_loops
 
 
-@runtime_checkable
-class HasLabelings(Protocol):
-    """The chain hinge (problem=chain_hinge)."""
-
-    lam: float
-    n: int
-    m: int
-    X: Matrix
-    y: Array
-    offsets: Array
-    losses: Array
-    exact_projection: bool
-
-
-@needs(HasLabelings)
-def sequential_dual(problem: HasLabelings, run: Run) -> Iterator[Step]:
+@needs(ChainHinge)
+def sequential_dual(problem: ChainHinge, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     n, m = problem.n, problem.m
     w, loss = np.zeros_like(run.w0), 0.0
@@ -45,10 +29,10 @@ def sequential_dual(problem: HasLabelings, run: Run) -> Iterator[Step]:
         )
         problem.X.passes += 2
         bound = loss / n - problem.lam / 2 * float(w @ w)
-        yield Step(epoch, w, bound, counters={"labelings": sets.counts.sum()})
+        yield Step(epoch, w, bound, counters={"labelings": int(sets.counts.sum())})
 
 
-def _true_labelings(problem: HasLabelings) -> dual_loops.WorkingSets:
+def _true_labelings(problem: ChainHinge) -> dual_loops.WorkingSets:
     """The dual point at which w = 0."""
     n = problem.n
     labels = np.array(problem.y[None], dtype=np.int32)

@@ -135,7 +135,10 @@ class Chain(Structured):
 
 
 class ChainHinge(Chain, MaxMargin):
-    """Eq. 46: the mean over sequences of the maximum over y of loss + score − true score."""
+    """The chain hinge (problem=chain_hinge).
+
+    Eq. 46: the mean over sequences of the maximum over y of loss + score − true score.
+    """
 
     exact_projection = False
 
@@ -169,7 +172,12 @@ class ChainHinge(Chain, MaxMargin):
 
 
 class ChainCRF(Chain):
-    """Eq. 45: ln Σ exp in place of the maximum. With no label loss it is the negative log-likelihood."""
+    """A chain CRF (problem=chain_crf or kernel_chain_crf).
+
+    Eq. 45: ln Σ exp in place of the maximum. With no label loss it is the negative log-likelihood.
+    """
+
+    smooth = True
 
     def __init__(self, data: Data, lam: float, *, label_loss: LabelLoss = "zero") -> None:
         super().__init__(data, lam, label_loss)

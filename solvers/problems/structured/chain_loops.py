@@ -22,10 +22,12 @@ def _relay(table: Array, t: int, edges: Array, best: Array) -> None:
     m = len(best)
     for j in range(m):
         best[j] = -np.inf
-    for i in range(m):
-        score = table[t, i]
+    for a in range(0, m, 4):  # Four rows at a time, for the loop is short. A row may count twice.
+        b, c, d = min(a + 1, m - 1), min(a + 2, m - 1), min(a + 3, m - 1)
+        sa, sb, sc, sd = table[t, a], table[t, b], table[t, c], table[t, d]
+        ea, eb, ec, ed = edges[a], edges[b], edges[c], edges[d]
         for j in range(m):
-            best[j] = max(best[j], score + edges[i, j])
+            best[j] = max(best[j], max(max(sa + ea[j], sb + eb[j]), max(sc + ec[j], sd + ed[j])))
 
 
 @kernel

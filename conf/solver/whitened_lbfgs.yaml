@@ -1,0 +1,3 @@
+description: L-BFGS with whitened features, for the chain CRFs
+target: solvers.structured.whitened_lbfgs:whitened_lbfgs
+label: Whitened L-BFGS
