@@ -52,7 +52,11 @@ def _restrict(tree: Tree, levels: Array, floor: float, chosen: Array) -> tuple[A
     for e in range(len(levels)):
         chosen[count] = e
         count += levels[e] > floor
-    links, slack, minus = np.empty((len(tree.links), count), dtype=np.uint32), np.empty(count), np.empty(count)
+    links, slack, minus = (
+        np.empty((len(tree.links), count), dtype=np.uint32),
+        np.empty(count),
+        np.empty(count),
+    )
     for i in range(count):
         slack[i], minus[i] = tree.slack[chosen[i]], -max(levels[chosen[i]], 0.0)
     for k in range(len(links)):

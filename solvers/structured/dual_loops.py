@@ -109,7 +109,9 @@ def _drop_unused(sets: WorkingSets, s: int, start: int, stop: int) -> None:
 
 
 @kernel
-def sweep(rows: Rows, offsets: Array, losses: Array, order: Array, sets: WorkingSets, W: Array, step: float) -> float:
+def sweep(
+    rows: Rows, offsets: Array, losses: Array, order: Array, sets: WorkingSets, W: Array, step: float
+) -> float:
     """Visit each sequence, where step = 1/(λn). Return the change in the summed expected label loss."""
     m, room = W.shape[1], sets.weights.shape[1]
     edges, no_edges, zeros, nodes = W[len(W) - m :], np.zeros((m, m)), np.zeros_like(W), losses.copy()
@@ -139,7 +141,8 @@ def sweep(rows: Rows, offsets: Array, losses: Array, order: Array, sets: Working
                 moved, labels, other = weights[k] - before[k], sets.labels[k], sets.labels[main]
                 _shift(rows, start, stop, other, labels, step * moved, W)
                 gained += moved * (
-                    _worth(losses, no_edges, start, stop, labels) - _worth(losses, no_edges, start, stop, other)
+                    _worth(losses, no_edges, start, stop, labels)
+                    - _worth(losses, no_edges, start, stop, other)
                 )
         _drop_unused(sets, s, start, stop)
     return gained

@@ -25,7 +25,13 @@ def sequential_dual(problem: ChainHinge, run: Run) -> Iterator[Step]:
             sets = _widened(sets)
         order = run.rng.permutation(n)
         loss += dual_loops.sweep(
-            problem.X.rows, problem.offsets, problem.losses.reshape(-1, m), order, sets, w.reshape(-1, m), 1 / (problem.lam * n)
+            problem.X.rows,
+            problem.offsets,
+            problem.losses.reshape(-1, m),
+            order,
+            sets,
+            w.reshape(-1, m),
+            1 / (problem.lam * n),
         )
         problem.X.passes += 2
         bound = loss / n - problem.lam / 2 * float(w @ w)

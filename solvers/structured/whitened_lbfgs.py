@@ -13,6 +13,7 @@ import numpy as np
 from solvers.data import Array
 from solvers.linalg.gram import add_gram
 from solvers.method import Run, Step, needs
+from solvers.problems.abilities import Position
 from solvers.problems.structured.chain import ChainCRF
 from solvers.problems.structured.kernel_crf import KernelChainCRF
 from solvers.quasi_newton.curvature import LimitedMemory
@@ -27,7 +28,7 @@ DOUBT = 0.2
 def whitened_lbfgs(problem: ChainCRF, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     whiten, B = _whitening(problem), LimitedMemory(problem.size, PAIRS, scaled=True)
-    here = problem.at(run.w0)
+    here: Position = problem.at(run.w0)
     g = whiten(here.subgradient())
     for iteration in count(1):
         gradient = here.subgradient()

@@ -34,6 +34,8 @@ class Structured(Problem):
     """J(w) = (λ/2)‖w‖² + F(scores(w))."""
 
     risk_floor = 0.0
+    #: Whether the maximum is soft, so that F is differentiable. Otherwise it is piecewise linear.
+    smooth = False
     proxes: tuple[str, ...] = ("entropy",)
     #: D, the range of the entropy: `soften` is within μ·D below F. It is 0 where F is smooth.
     spread = 0.0
@@ -76,21 +78,6 @@ class Structured(Problem):
 
     def at(self, w: Array) -> "StructuredPosition":
         return StructuredPosition(self, w, self.scores(w))
-
-    def ties(self, origin: "StructuredPosition", p: Array) -> Inference | None:
-        """The maximiser that rises fastest along p, or None where F has only one gradient."""
-        return None
-
-
-class MaxMargin(Structured):
-    """A hard maximum, so that F is piecewise linear."""
-
-    def ties(self, origin: "StructuredPosition", p: Array) -> Inference | None:
-        rates = self.scores(p)
-        if not rates.any():
-            return None
-        nudge = TIE_WIDTH * max(np.abs(origin.scores).max(), 1.0) / np.abs(rates).max()
-        return self.infer(origin.scores + nudge * rates)
 
     def line(self, origin: Position, p: Array) -> "StructuredLine":
         return StructuredLine(cast(StructuredPosition, origin), p, self.scores(p))
@@ -143,10 +130,12 @@ class StructuredPosition:
         return self._subgradient
 
     def steepest(self, p: Array) -> Array:
-        tied = self.problem.ties(self, p)
-        if tied is None:
+        """A nudge along p breaks ties in favour of the labeling that rises fastest."""
+        problem = self.problem
+        if problem.smooth or not (rates := problem.scores(p)).any():
             return self._subgradient
-        return self.problem.pull(tied.gradient) + self.problem.lam * self.w
+        nudge = TIE_WIDTH * max(np.abs(self.scores).max(), 1.0) / np.abs(rates).max()
+        return problem.pull(problem.infer(self.scores + nudge * rates).gradient) + problem.lam * self.w
 
     @cached_property
     def _subgradient(self) -> Array:

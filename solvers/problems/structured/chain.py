@@ -17,7 +17,7 @@ from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.problems.model import Model
 from solvers.problems.structured import chain_loops
-from solvers.problems.structured.base import Inference, MaxMargin, Structured, squared_norm
+from solvers.problems.structured.base import Inference, Structured, squared_norm
 from solvers.problems.structured.chain_model import ChainModel, degrees
 from solvers.problems.structured.marginals import MOST_MARGINALS, ChainSaddle
 
@@ -134,7 +134,7 @@ class Chain(Structured):
         return counts, float(self.losses @ counts)
 
 
-class ChainHinge(Chain, MaxMargin):
+class ChainHinge(Chain):
     """The chain hinge (problem=chain_hinge).
 
     Eq. 46: the mean over sequences of the maximum over y of loss + score − true score.

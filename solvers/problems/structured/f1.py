@@ -15,13 +15,13 @@ from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.method import Iterate
 from solvers.problems.structured import f1_loops
-from solvers.problems.structured.base import Inference, MaxMargin, squared_norm
+from solvers.problems.structured.base import Inference, Structured, squared_norm
 
 #: The dynamic program can need n²/2 numbers, which is 400 MB here. The exact maximiser has no limit.
 MOST_SMOOTHED_ROWS = 10_000
 
 
-class F1(MaxMargin):
+class F1(Structured):
     """J(w) = (λ/2)‖w‖² + the maximum over y′ of 1 − F1(y′, y) + mean of ⟨w, xᵢ⟩(y′ᵢ − yᵢ)."""
 
     spread = math.log(2)

@@ -56,7 +56,11 @@ class KernelChainCRF(ChainCRF):
 
     @cached_property
     def kernel(self) -> Kernel:
-        return replace(self._kernel, sigma2=typical_sigma2(self.data.X)) if self._width_from_data else self._kernel
+        return (
+            replace(self._kernel, sigma2=typical_sigma2(self.data.X))
+            if self._width_from_data
+            else self._kernel
+        )
 
     def node_scores(self, W: Array) -> Array:
         return self._expand(W) * self.degrees[:, None]

@@ -106,7 +106,7 @@ class ChainSaddle(Saddle):
         return chain.pull(counts / chain.n)
 
     def squared_norm(self) -> float:
-        """A only meets differences of marginals, which sum to 0 in each clique. On those it is far smaller."""
+        """A only meets differences of marginals, which sum to 0 in each clique. There it is far smaller."""
 
         def product(w: Array) -> Array:
             scores = self.scores(w)

@@ -89,7 +89,11 @@ def test_sequential_dual_takes_empty_and_repeated_rows():
 
 @pytest.mark.parametrize(
     ("name", "solver", "reason"),
-    [("f1", scipy_lbfgs, "differentiable"), ("crf-zero", sequential_dual, "chain hinge"), ("f1", pragam, "dual")],
+    [
+        ("f1", scipy_lbfgs, "differentiable"),
+        ("crf-zero", sequential_dual, "chain hinge"),
+        ("f1", pragam, "dual"),
+    ],
 )
 def test_an_impossible_pair_is_refused(name, solver, reason):
     defaults = {key: value.default for key, value in inspect.signature(solver).parameters.items()}
@@ -113,20 +117,28 @@ def equation_32(data, sigma2):
     """Its optimum, with a coefficient for each edge and pair of labels, and the kernel as it is printed."""
     m, k = len(data.classes), rbf_kernel(data.X, gamma=0.5 / sigma2)
     spans = list(itertools.pairwise(data.offsets))
-    keys = [(t, a, b) for start, stop in spans for t in range(start, stop - 1) for a in range(m) for b in range(m)]
+    keys = [
+        (t, a, b) for start, stop in spans for t in range(start, stop - 1) for a in range(m) for b in range(m)
+    ]
 
     def kernel(one, other):
         nodes = itertools.product(enumerate(one[1:], one[0]), enumerate(other[1:], other[0]))
         return (one[1:] == other[1:]) + sum(k[p, q] * (a == b) for (p, a), (q, b) in nodes)
 
-    root = sqrtm(np.array([[kernel(one, other) for other in keys] for one in keys]) + 1e-12 * np.eye(len(keys)))
+    root = sqrtm(
+        np.array([[kernel(one, other) for other in keys] for one in keys]) + 1e-12 * np.eye(len(keys))
+    )
     v, total = cp.Variable(len(keys)), 0  # v = K^½·α
 
     def score(start, labels):
-        return sum(root[keys.index((t, *pair))] for t, pair in enumerate(itertools.pairwise(labels), start)).real
+        return sum(
+            root[keys.index((t, *pair))] for t, pair in enumerate(itertools.pairwise(labels), start)
+        ).real
 
     for start, stop in spans:
-        every = np.array([score(start, labels) for labels in itertools.product(range(m), repeat=stop - start)])
+        every = np.array(
+            [score(start, labels) for labels in itertools.product(range(m), repeat=stop - start)]
+        )
         total += cp.log_sum_exp(every @ v) - score(start, data.y[start:stop]) @ v
     return clarabel(cp.sum_squares(v) + total)
 
@@ -146,7 +158,9 @@ def test_kernel_model_reproduces_the_training_scores(kernel, monkeypatch):
     make = partial(KernelChainCRF, data, 0.01, kernel=kernel)
     point, problem = drive(make, whitened_lbfgs).best, make()
     model = problem.model(point.w)
-    np.testing.assert_allclose(model.node_scores(data.X, data.offsets), problem.split(problem.scores(point.w))[0])
+    np.testing.assert_allclose(
+        model.node_scores(data.X, data.offsets), problem.split(problem.scores(point.w))[0]
+    )
     np.testing.assert_allclose(problem.flatten(model.w), point.w, atol=1e-9)
     kept = problem.measure(point, test)
     monkeypatch.setattr(kernel_crf, "BLOCK_ENTRIES", 8 * len(data.y))
