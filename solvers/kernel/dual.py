@@ -8,11 +8,7 @@ import numpy as np
 from solvers.data import Array
 from solvers.kernel import smo_loops
 from solvers.kernel.gram import Gram
-from solvers.method import Iterate, Step
 from solvers.problems.kernel_hinge import KernelHinge
-
-# Violations below this are rounding errors, in responses whose margin is 1.
-FINEST = 1e-12
 
 
 def feasible(problem: KernelHinge, a: Array) -> Array:
@@ -26,13 +22,13 @@ def feasible(problem: KernelHinge, a: Array) -> Array:
 
 
 class Dual:
-    def __init__(self, gram: Gram, state: Array, biased: bool, value: float, which: Array) -> None:
+    def __init__(self, gram: Gram, state: Array, biased: bool, value: float, rows: Array) -> None:
         self.gram, self.biased = gram, biased
         self._state = state
         #: The coefficients, the gradient y − K·a, and the box.
         self.a, self.g, self.lower, self.upper = state
-        #: The positions of these coefficients in the dual that they were taken from.
-        self.which = which
+        #: Their training rows, in ascending order.
+        self.rows = rows
         self._start = value, self.a.copy(), self.g.copy()
 
     @classmethod
@@ -68,6 +64,10 @@ class Dual:
         """How far the optimality conditions are from holding, as LIBSVM measures it."""
         return max(0.0, *(float(rates.max()) for rates in self.pulls()))
 
+    def resolution(self) -> float:
+        """The violation that rounding the coefficients can cause."""
+        return float(1e-13 + 1e-15 * np.abs(self.a).max() * self.gram.diagonal.max())
+
     def unsettled(self) -> Array:
         """The coefficients that shrinking keeps: all but those that are held firmly against a bound."""
         rates = np.maximum(*self.pulls())
@@ -75,13 +75,14 @@ class Dual:
 
     def part(self, which: Array) -> "Dual":
         """The dual over some coefficients. This one must be left alone until it absorbs the part."""
-        return Dual(self.gram.part(which), self._state.take(which, axis=1), self.biased, self.value, which)
+        state = self._state.take(which, axis=1)
+        return Dual(self.gram.part(which), state, self.biased, self.value, self.rows[which])
 
     def absorb(self, part: "Dual") -> None:
         """Take over a part's coefficients. A row that ends at a bound is unlikely to be needed again."""
-        change = np.zeros(len(self))
-        change[part.which] = part.a - self.a[part.which]
-        self.a[part.which] = part.a
+        which, change = np.searchsorted(self.rows, part.rows), np.zeros(len(self))
+        change[which] = part.a - self.a[which]
+        self.a[which] = part.a
         self.g -= self.gram.combine(change, keep=self.free)
 
     def improve(self, tolerance: float, limit: int) -> int:
@@ -97,18 +98,3 @@ class Dual:
                 gram.tally.used += taken * len(self) * (2 if self.biased else 1)
                 return taken
             gram.row(wanted)
-
-
-def report(problem: KernelHinge, iteration: int, *nested: Dual) -> Step:
-    """The step for the whole dual and the parts within it that are being worked on, outermost first."""
-
-    def iterate() -> Iterate:
-        a = nested[-1].a
-        for outer, inner in zip(nested[-2::-1], nested[:0:-1], strict=True):
-            a, inside = outer.a.copy(), a
-            a[inner.which] = inside
-        return Iterate(a)
-
-    whole = nested[0]
-    objective = problem.evaluate(whole.a, problem.y - whole.g)["objective"] if len(nested) == 1 else None
-    return Step(iteration, iterate, problem.lam * nested[-1].value, objective, problem.costs())

@@ -1,9 +1,13 @@
 """The compiled loops behind `solvers.kernel.points`."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
+
+Compressed: TypeAlias = tuple[Array, Array, Array]  # indptr, indices, values
 
 TILE = 2048  # Columns at a time: their sums stay in the first-level cache.
 
@@ -48,17 +52,10 @@ def _non_zeros(rows: Array) -> tuple[Array, Array]:
 
 
 @vector_kernel
-def sparse_products(
-    starts: Array,
-    features: Array,
-    values: Array,
-    which: Array,
-    feature_starts: Array,
-    holders: Array,
-    held: Array,
-    out: Array,
-) -> None:
+def sparse_products(by_row: Compressed, which: Array, by_feature: Compressed, out: Array) -> None:
     """Some rows of a CSR matrix, times the transpose of a CSC matrix."""
+    starts, features, values = by_row
+    feature_starts, holders, held = by_feature
     for r in range(len(which)):
         row = out[r]
         for j in range(len(row)):

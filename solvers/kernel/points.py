@@ -64,14 +64,14 @@ class SparsePoints:
 
     def products(self, others: Any, which: Array, out: Array) -> None:
         """out[r, j] = ⟨others[which[r]], self[j]⟩."""
-        point_loops.sparse_products(*others.by_row, which, *self._by_feature, out)
+        point_loops.sparse_products(others.by_row, which, self._by_feature, out)
 
     @cached_property
-    def by_row(self) -> tuple[Array, ...]:
+    def by_row(self) -> point_loops.Compressed:
         return _unsigned(self.values)
 
     @cached_property
-    def _by_feature(self) -> tuple[Array, ...]:
+    def _by_feature(self) -> point_loops.Compressed:
         return _unsigned(self.values.tocsc())
 
 
@@ -118,6 +118,6 @@ def _squared_norms(X: Features) -> Array:
     return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
 
 
-def _unsigned(X: Any) -> tuple[Array, ...]:
+def _unsigned(X: Any) -> point_loops.Compressed:
     indices = X.indices.astype(np.int32, copy=False).view(np.uint32)
     return frozen(X.indptr.astype(np.uint64)), frozen(indices), frozen(X.data)

@@ -1,0 +1,115 @@
+"""The methods that visit one random example at a time: Pegasos, SDCA and the Perceptron (sbp-2012, Section 4).
+
+A visit needs one response. It is charged as Section 4.5 charges it, one kernel evaluation for each support
+vector, although here all the responses are kept up to date, since whole rows are far faster to compute.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from solvers.compiled import vector_kernel
+from solvers.data import Array
+from solvers.kernel.dual import feasible
+from solvers.kernel.pace import stride
+from solvers.method import Run, Step, needs
+from solvers.problems.kernel_hinge import HasKernel, KernelHinge
+
+
+def _no_bias(problem: KernelHinge, _settings: Mapping[str, Any]) -> str | None:
+    return "it cannot fit an unregularized intercept" if problem.intercept else None
+
+
+@needs(HasKernel, check=_no_bias)
+def pegasos(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator[Step]:
+    """Steps of 1/(λt), so that wₜ = vₜ/(λt), where v sums the yᵢΦ(xᵢ) that violated the margin.
+
+    The average gives wₜ the weight t. The first step erases the starting point, whatever it is.
+    """
+    yield Step(0, run.w0, counters=problem.costs())
+    v, y, lam = _Expansion(problem, np.zeros(problem.n)), problem.y.tolist(), problem.lam
+    for batch in _batches(problem.n, run, replace=True):
+        for i in batch:
+            if y[i] * v.visit(i) < lam * (v.t - 1) or v.t == 1:
+                v.move(i, v.a[i] + y[i])
+        iterate = 2 * v.mean() / (lam * (v.t + 1)) if average else v.a / (lam * v.t)
+        yield Step(v.t, iterate, counters=problem.costs())
+
+
+@needs(HasKernel, check=_no_bias)
+def sdca(problem: KernelHinge, run: Run) -> Iterator[Step]:
+    """Each visit maximises the dual (Problem 4.1) over that example's coefficient."""
+    yield Step(0, run.w0, counters=problem.costs())
+    w, y, C = _Expansion(problem, feasible(problem, run.w0)), problem.y.tolist(), problem.C
+    curvatures = np.maximum(problem.gram.diagonal, 1e-300).tolist()
+    for batch in _batches(problem.n, run):
+        for i in batch:
+            alpha = y[i] * w.a[i] + (1 - y[i] * w.visit(i)) / curvatures[i]
+            w.move(i, y[i] * min(max(alpha, 0.0), C))
+        bound = problem.lam * float(w.a @ (problem.y - w.responses / 2))
+        yield Step(w.t, w.a, bound, problem.evaluate(w.a, w.responses)["objective"], problem.costs())
+
+
+@needs(HasKernel, check=_no_bias)
+def perceptron(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator[Step]:
+    """Each mistake adds yᵢΦ(xᵢ). The average of the iterates is the online-to-batch conversion.
+
+    It does not minimise J, and ends when it classifies every training row correctly.
+    """
+    yield Step(0, run.w0, counters=problem.costs())
+    w, y, mistakes = _Expansion(problem, run.w0), problem.y.tolist(), 0
+    for batch in _batches(problem.n, run):
+        for i in batch:
+            if y[i] * w.visit(i) <= 0:
+                w.move(i, w.a[i] + y[i])
+                mistakes += 1
+        counters = problem.costs() | {"mistakes": mistakes}
+        yield Step(w.t, w.mean() if average else w.a, counters=counters, answer=True)
+        if run.max_iterations is None and (problem.y * w.responses > 0).all():
+            run.notes.append("the perceptron classifies every training row correctly")
+            return
+
+
+def _batches(n: int, run: Run, replace: bool = False) -> Iterator[list[int]]:
+    """The examples to visit between reports. Each epoch is a new permutation, or n independent draws."""
+    done = 0
+    while True:
+        order = run.rng.choice(n, n, replace=replace)
+        while len(order):
+            steps = stride(run, done, n)
+            batch, order, done = order[:steps], order[steps:], done + steps
+            yield batch.tolist()
+
+
+class _Expansion:
+    """Σ aᵢΦ(xᵢ) after t visits, with its responses."""
+
+    def __init__(self, problem: KernelHinge, start: Array) -> None:
+        self._gram = problem.gram
+        self.a, self.responses, self.t = start.copy(), self._gram.combine(start), 0
+        self._support = int(np.count_nonzero(start))
+        self._lag = np.zeros(len(start))  # Each change, times the visits that went before it.
+
+    def visit(self, i: int) -> float:
+        self.t += 1
+        self._gram.tally.used += self._support
+        return float(self.responses[i])
+
+    def move(self, i: int, value: float) -> None:
+        old = float(self.a[i])
+        if value != old:
+            self.a[i] = value
+            self._support += int(value != 0) - int(old != 0)
+            self._lag[i] += (self.t - 1) * (value - old)
+            _add(self.responses, value - old, self._gram.row(i))
+
+    def mean(self) -> Array:
+        """The average of a over the visits."""
+        return (self.t * self.a - self._lag) / self.t
+
+
+@vector_kernel
+def _add(target: Array, scale: float, row: Array) -> None:
+    for j in range(len(target)):
+        target[j] += scale * row[j]
