@@ -29,6 +29,7 @@ class Dual:
         self.a, self.g, self.lower, self.upper = state
         #: Their training rows, in ascending order.
         self.rows = rows
+        self._pulls: tuple[Array, Array] | None = None
         self._start = value, self.a.copy(), self.g.copy()
 
     @classmethod
@@ -56,9 +57,11 @@ class Dual:
 
         With a bias the best partner moves the other way. At the optimum no rate is positive.
         """
-        up = np.where(self.a < self.upper, self.g, -np.inf)
-        down = np.where(self.a > self.lower, -self.g, -np.inf)
-        return (up + down.max(), down + up.max()) if self.biased else (up, down)
+        if self._pulls is None:
+            up = np.where(self.a < self.upper, self.g, -np.inf)
+            down = np.where(self.a > self.lower, -self.g, -np.inf)
+            self._pulls = (up + down.max(), down + up.max()) if self.biased else (up, down)
+        return self._pulls
 
     def violation(self) -> float:
         """How far the optimality conditions are from holding, as LIBSVM measures it."""
@@ -82,12 +85,12 @@ class Dual:
         """Take over a part's coefficients. A row that ends at a bound is unlikely to be needed again."""
         which, change = np.searchsorted(self.rows, part.rows), np.zeros(len(self))
         change[which] = part.a - self.a[which]
-        self.a[which] = part.a
+        self.a[which], self._pulls = part.a, None
         self.g -= self.gram.combine(change, keep=self.free)
 
     def improve(self, tolerance: float, limit: int) -> int:
         """Take steps of SMO until the violation is within the tolerance. Return how many, at most `limit`."""
-        gram, taken = self.gram, 0
+        gram, taken, self._pulls = self.gram, 0, None
         loop = smo_loops.pair_steps if self.biased else smo_loops.single_steps
         while True:
             steps, wanted = loop(

@@ -12,8 +12,8 @@ from solvers.errors import InputError
 
 KernelName: TypeAlias = Literal["gaussian", "linear", "polynomial"]
 
-# The series of 2ʳ, highest power first. For |r| ≤ ½ its remainder is below the rounding error.
-_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
+# The series of 2ʳ. For |r| ≤ ½ its remainder is below the rounding error.
+_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(13))
 # Smaller powers of two become 0, for their products would be subnormal, and those are very slow.
 _LEAST_POWER = -900.0
 # A squared distance below this share of the squared norms is rounding error: the points are the same.
@@ -70,6 +70,17 @@ def typical_sigma2(X: Features) -> float:
 
 
 @vector_kernel
+def _near_one(r: float) -> float:
+    """2ʳ for |r| ≤ ½, by Estrin's scheme, whose short chains of operations overlap."""
+    c, square = _SERIES, r * r
+    fourth = square * square
+    low = c[0] + c[1] * r + square * (c[2] + c[3] * r)
+    middle = c[4] + c[5] * r + square * (c[6] + c[7] * r)
+    high = c[8] + c[9] * r + square * (c[10] + c[11] * r + square * c[12])
+    return low + fourth * (middle + fourth * high)
+
+
+@vector_kernel
 def _gaussian(products: Array, row_norms: Array, column_norms: Array, rate: float) -> None:
     """2^(rate·distance²). The power is written out, since the library's is not vectorised."""
     for i in range(len(products)):
@@ -79,9 +90,7 @@ def _gaussian(products: Array, row_norms: Array, column_norms: Array, rate: floa
             distance = norms - 2.0 * row[j]
             power = rate * distance if distance > _SAME_POINT * norms else 0.0
             whole = np.rint(power)
-            value = 0.0
-            for term in _SERIES:
-                value = value * (power - whole) + term
+            value = _near_one(power - whole)
             # Adding 2⁵² leaves an integer in the low bits, from where it is shifted into the exponent.
             bits = np.float64(whole + (2.0**52 + 1023.0)).view(np.int64) << 52
             row[j] = value * np.int64(bits).view(np.float64) if power > _LEAST_POWER else 0.0

@@ -94,7 +94,8 @@ class Gram:
     def combine(self, weights: Array, keep: Array | bool = True) -> Array:
         """Kᵀ·weights, for a vector or a rows × outputs matrix. Rows of zero weight cost nothing.
 
-        `keep` says, for all rows or for each, whether one that has to be computed is worth caching.
+        `keep` says, for all rows or for each, whether it is worth a place in the cache once it is used.
+        The first write to a page costs more than most rows do, so a small cache is a fast one.
         """
         table = np.ascontiguousarray(weights.reshape(len(weights), -1), dtype=np.float64)
         out = np.zeros((table.shape[1], self.shape[1]))
@@ -103,6 +104,9 @@ class Gram:
         known = self.slot[which] >= 0
         hits, misses = which[known], which[~known]
         _add_rows(self.cached, self.slot[hits], table[hits], out)
+        wanted = np.broadcast_to(keep, len(table))
+        self._free(self.slot[hits[~wanted[hits]]])
+        hits = hits[wanted[hits]]
         self.ages[-1] += 1
         self.ages[self.slot[hits]] = self.ages[-1]
         # Rows used by this call stay, or a sweep longer than the cache would never hit.
@@ -111,7 +115,7 @@ class Gram:
             rows = misses[span]
             block = self._compute(rows, self._scratch[: len(rows)])
             _add_rows(block, np.arange(len(rows)), table[rows], out)
-            kept = np.flatnonzero(np.broadcast_to(keep, len(table))[rows])[: len(spare)]
+            kept = np.flatnonzero(wanted[rows])[: len(spare)]
             self._admit(rows[kept], spare[: len(kept)], block, kept)
             spare = spare[len(kept) :]
         return out[0] if weights.ndim == 1 else out.T
@@ -128,8 +132,7 @@ class Gram:
         return (slice(start, start + self._block_rows) for start in range(0, count, self._block_rows))
 
     def _compute(self, which: Array, out: Array) -> Array:
-        self._columns.products(self._rows, which, out)
-        self.kernel.apply(out, self._rows.norms[which], self._columns.norms)
+        self._columns.evaluate(self.kernel, self._rows, which, out)
         self.tally.computed += out.size
         return out
 

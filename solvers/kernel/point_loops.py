@@ -19,24 +19,51 @@ def dense_products(rows: Array, by_feature: Array, scale: float, sums: Array, ou
     for start in range(0, out.shape[1], TILE):
         stop = min(start + TILE, out.shape[1])
         for r in range(len(rows)):
-            row, f = rows[r], features[r]
-            for j in range(stop - start):
-                sums[j] = 0
-            grouped = counts[r] - counts[r] % 4
-            for k in range(0, grouped, 4):  # Four features share one read and write of the sums.
-                a, A = row[f[k]], by_feature[f[k], start:stop]
-                b, B = row[f[k + 1]], by_feature[f[k + 1], start:stop]
-                c, C = row[f[k + 2]], by_feature[f[k + 2], start:stop]
-                d, D = row[f[k + 3]], by_feature[f[k + 3], start:stop]
-                for j in range(len(A)):
-                    sums[j] += a * A[j] + b * B[j] + c * C[j] + d * D[j]
-            for k in range(grouped, counts[r]):
-                a, A = row[f[k]], by_feature[f[k], start:stop]
-                for j in range(len(A)):
-                    sums[j] += a * A[j]
+            _sum_tile(rows[r], features[r, : counts[r]], by_feature, start, stop, sums)
             target = out[r, start:stop]
             for j in range(len(target)):
                 target[j] = scale * sums[j]
+
+
+@vector_kernel
+def look_up_distances(
+    rows: Array, by_feature: Array, row_norms: Array, column_norms: Array, table: Array, out: Array
+) -> None:
+    """out = table[squared distance], for points so short that every inner product fits in a byte."""
+    features, counts = _non_zeros(rows)
+    sums, distances = np.empty(TILE, dtype=np.uint8), np.empty(TILE, dtype=np.uint16)
+    for start in range(0, out.shape[1], TILE):
+        stop = min(start + TILE, out.shape[1])
+        for r in range(len(rows)):
+            _sum_tile(rows[r], features[r, : counts[r]], by_feature, start, stop, sums)
+            target, own, norms = out[r, start:stop], row_norms[r], column_norms[start:stop]
+            for j in range(len(target)):
+                distances[j] = own + norms[j] - sums[j] - sums[j]
+            for j in range(len(target)):
+                target[j] = table[distances[j]]
+
+
+@vector_kernel
+def _sum_tile(row: Array, f: Array, by_feature: Array, start: int, stop: int, sums: Array) -> None:
+    """The inner products of a row, whose non-zero features are f, with the points from start to stop."""
+    for j in range(stop - start):
+        sums[j] = 0
+    grouped = len(f) - len(f) % 4
+    for k in range(0, grouped, 4):  # Four features share one read and write of the sums.
+        a, A = row[f[k]], by_feature[f[k], start:stop]
+        b, B = row[f[k + 1]], by_feature[f[k + 1], start:stop]
+        c, C = row[f[k + 2]], by_feature[f[k + 2], start:stop]
+        d, D = row[f[k + 3]], by_feature[f[k + 3], start:stop]
+        if a == b == c == d == 1:
+            for j in range(len(A)):
+                sums[j] += A[j] + B[j] + C[j] + D[j]
+        else:
+            for j in range(len(A)):
+                sums[j] += a * A[j] + b * B[j] + c * C[j] + d * D[j]
+    for k in range(grouped, len(f)):
+        a, A = row[f[k]], by_feature[f[k], start:stop]
+        for j in range(len(A)):
+            sums[j] += a * A[j]
 
 
 @kernel

@@ -4,7 +4,7 @@ Both storages are read by feature, so that a row costs only as much as it has no
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,14 +39,28 @@ class DensePoints:
     def take(self, which: Array) -> "DensePoints":
         return DensePoints(self.values[which], self.unit, self.norms[which])
 
-    def products(self, others: Any, which: Array, out: Array) -> None:
-        """out[r, j] = ⟨others[which[r]], self[j]⟩."""
+    def evaluate(self, kernel: Kernel, others: Any, which: Array, out: Array) -> None:
+        """out[r, j] = K(others[which[r]], self[j])."""
         rows = others.values[which]
+        short = self._short_norms is not None and others._short_norms is not None
+        if short and kernel.name == "gaussian" and self.unit == others.unit:
+            norms, table = (others._short_norms[which], self._short_norms), _by_distance(kernel, self.unit)
+            point_loops.look_up_distances(rows, self._by_feature, *norms, table, out)
+            return
         if rows.dtype == np.float64 and len(rows) >= BLAS_ROWS:
             np.matmul(rows, self.values.T, out=out)
         else:
             sums = np.empty(point_loops.TILE, dtype=np.int32 if rows.dtype == np.uint8 else np.float64)
             point_loops.dense_products(rows, self._by_feature, self.unit * others.unit, sums, out)
+        kernel.apply(out, others.norms[which], self.norms)
+
+    @cached_property
+    def _short_norms(self) -> Any:
+        """The squared norms in units, if they fit in bytes, as those of one-hot features do. Else None."""
+        if self.values.dtype != np.uint8:
+            return None
+        norms = np.rint(self.norms / self.unit**2)
+        return norms.astype(np.uint8) if norms.max(initial=0) <= 255 else None
 
     @cached_property
     def _by_feature(self) -> Array:
@@ -62,9 +76,10 @@ class SparsePoints:
     def take(self, which: Array) -> "SparsePoints":
         return SparsePoints(self.values[which], self.norms[which])
 
-    def products(self, others: Any, which: Array, out: Array) -> None:
-        """out[r, j] = ⟨others[which[r]], self[j]⟩."""
+    def evaluate(self, kernel: Kernel, others: Any, which: Array, out: Array) -> None:
+        """out[r, j] = K(others[which[r]], self[j])."""
         point_loops.sparse_products(others.by_row, which, self._by_feature, out)
+        kernel.apply(out, others.norms[which], self.norms)
 
     @cached_property
     def by_row(self) -> point_loops.Compressed:
@@ -99,13 +114,19 @@ def _as_bytes(X: Features) -> DensePoints | None:
     values = frozen(np.ravel(X) if isinstance(X, np.ndarray) else X.data)
     codes = np.empty(len(values), dtype=np.uint8)
     unit = point_loops.encode_bytes(values, codes)
-    if unit == 0:
+    if not 1e-100 < unit < 1e100:
         return None
     if isinstance(X, np.ndarray):
         table = codes.reshape(X.shape)
     else:
         table = csr_array((codes, X.indices, X.indptr), shape=X.shape).toarray()
     return DensePoints(table, unit, unit * unit * np.einsum("ij,ij->i", table, table, dtype=np.int32))
+
+
+@lru_cache(maxsize=8)
+def _by_distance(kernel: Kernel, unit: float) -> Array:
+    """The Gaussian kernel at each squared distance that short points can have."""
+    return np.exp(np.arange(2 * 255 + 1) * (-0.5 * unit**2 / kernel.sigma2))
 
 
 def _near_origin(sets: list[Array], sigma2: float) -> list[Array]:

@@ -43,18 +43,18 @@ def decomposition(problem: KernelHinge, run: Run, *, working_set: int = 512) -> 
 
     A step within the working set costs little, and the rows for the update are computed in blocks.
     """
-    recent = np.zeros(0, dtype=np.int64)
+    recent = np.zeros(problem.n, dtype=np.bool_)
 
     def advance(dual: Dual, tolerance: float, _done: int) -> int:
-        nonlocal recent
-        carried = np.flatnonzero(np.isin(dual.rows, recent))
+        carried = np.flatnonzero(recent[dual.rows])
         block = dual.part(_hardest(dual, working_set, carried))
         block.gram.fill()
         steps = block.improve(max(BLOCK_GAIN * block.violation(), tolerance / 2), BLOCK_STEPS * len(block))
         dual.absorb(block)
         # Without an overlap, successive working sets undo each other. The newest free ones stay.
         free = block.rows[block.free]
-        recent = free[np.argsort(np.isin(free, recent), kind="stable")][: working_set // 2]
+        newest = free[np.argsort(recent[free], kind="stable")][: working_set // 2]
+        recent[:], recent[newest] = False, True
         return min(steps, 1)
 
     return _ascend(problem, run, advance, 1, working_set)
@@ -68,8 +68,7 @@ def _hardest(dual: Dual, size: int, carried: Array) -> Array:
     chosen[carried] = True
     share = (size - len(carried)) // 2
     for rates in dual.pulls():
-        rates[chosen] = -np.inf
-        chosen[np.argpartition(-rates, share)[:share]] = True
+        chosen[np.argpartition(np.where(chosen, np.inf, -rates), share)[:share]] = True
     return np.flatnonzero(chosen)
 
 

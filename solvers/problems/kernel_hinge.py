@@ -44,7 +44,7 @@ class KernelHinge(Problem):
             raise InputError(f"cache_mb must be finite and at least 0, not {cache_mb}")
         self._kernel = Kernel(kernel, 1.0 if sigma2 is None else sigma2, degree, coef0)
         self._width_from_data = sigma2 is None and kernel == "gaussian"
-        self.intercept, self.cache_mb = intercept, cache_mb
+        self.kernel_name, self.intercept, self.cache_mb = kernel, intercept, cache_mb
         self._tracked: tuple[Data | None, Responses] | None = None
 
     @property

@@ -1,0 +1,3 @@
+description: The online kernel Perceptron, averaged
+target: solvers.kernel.online:perceptron
+label: Perceptron
