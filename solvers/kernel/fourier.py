@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from solvers.auto.hinge import auto_hinge
 from solvers.data import Array, Features
 from solvers.driver import Trial
-from solvers.method import Run, Step, needs
+from solvers.method import Run, Solver, Step, needs
 from solvers.problems.hinge import Hinge
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 from solvers.problems.model import Model
@@ -55,7 +55,7 @@ def _fit(problem: KernelHinge, run: Run, directions: Array, tol: float) -> tuple
     linear = Hinge(data, problem.lam, intercept=problem.intercept)
     inner = Run(linear.start(), tol, run.seed, run.threads, max_iterations=LINEAR_ITERATIONS)
     trial = Trial(linear, inner, traced=False)
-    trial.complete(linear, auto_hinge)
+    trial.complete(linear, cast(Solver, auto_hinge))
     if trial.status != "converged":
         run.notes.append(f"the linear SVM on {len(directions)} pairs was not solved to linear_tol")
     assert trial.best is not None

@@ -1,4 +1,4 @@
-"""The methods that visit one random example at a time: Pegasos, SDCA and the Perceptron (sbp-2012, Section 4).
+"""Pegasos, SDCA and the Perceptron, which visit one random example at a time (sbp-2012, Section 4).
 
 A visit needs one response. It is charged as Section 4.5 charges it, one kernel evaluation for each support
 vector, although here all the responses are kept up to date, since whole rows are far faster to compute.
@@ -12,7 +12,7 @@ import numpy as np
 from solvers.compiled import vector_kernel
 from solvers.data import Array
 from solvers.kernel.dual import feasible
-from solvers.kernel.pace import stride
+from solvers.kernel.pace import strides
 from solvers.method import Run, Step, needs
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 
@@ -53,10 +53,7 @@ def sdca(problem: KernelHinge, run: Run) -> Iterator[Step]:
 
 @needs(HasKernel, check=_no_bias)
 def perceptron(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator[Step]:
-    """Each mistake adds yᵢΦ(xᵢ). The average of the iterates is the online-to-batch conversion.
-
-    It does not minimise J, and ends when it classifies every training row correctly.
-    """
+    """Each mistake adds yᵢΦ(xᵢ). The average of the iterates is the online-to-batch conversion."""
     yield Step(0, run.w0, counters=problem.costs())
     w, y, mistakes = _Expansion(problem, run.w0), problem.y.tolist(), 0
     for batch in _batches(problem.n, run):
@@ -66,20 +63,15 @@ def perceptron(problem: KernelHinge, run: Run, *, average: bool = True) -> Itera
                 mistakes += 1
         counters = problem.costs() | {"mistakes": mistakes}
         yield Step(w.t, w.mean() if average else w.a, counters=counters, answer=True)
-        if run.max_iterations is None and (problem.y * w.responses > 0).all():
-            run.notes.append("the perceptron classifies every training row correctly")
-            return
 
 
 def _batches(n: int, run: Run, replace: bool = False) -> Iterator[list[int]]:
     """The examples to visit between reports. Each epoch is a new permutation, or n independent draws."""
-    done = 0
-    while True:
-        order = run.rng.choice(n, n, replace=replace)
-        while len(order):
-            steps = stride(run, done, n)
-            batch, order, done = order[:steps], order[steps:], done + steps
-            yield batch.tolist()
+    order = np.empty(0, dtype=np.int64)
+    for steps in strides(run, n):
+        order = order if len(order) else run.rng.choice(n, n, replace=replace)
+        yield order[:steps].tolist()
+        order = order[steps:]
 
 
 class _Expansion:

@@ -16,14 +16,12 @@ from solvers.compiled import vector_kernel
 from solvers.data import Array
 from solvers.errors import InputError
 from solvers.kernel.holdout import Holdout
-from solvers.kernel.pace import stride
+from solvers.kernel.pace import strides
 from solvers.kernel.water import Water, pour, tilt
 from solvers.method import Iterate, Run, Step, needs
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 
-NO_MARGIN = (
-    "sbp reached no positive margin, so its predictor is left unscaled: raise nu or run it for longer"
-)
+NO_MARGIN = "sbp reached no positive margin, so its predictor is left unscaled: raise nu or run it for longer"
 
 
 def _check(_problem: Any, settings: Mapping[str, Any]) -> str | None:
@@ -47,8 +45,8 @@ def sbp(
     yield Step(0, run.w0, counters=problem.costs() | {"slack": nu})
     held = Holdout(problem.y, holdout, plateau, run.rng)
     ascent = _Ascent(problem, run, nu, held.training)
-    while not held.levelled_off():
-        ascent.advance(stride(run, ascent.t, problem.n))
+    for steps in strides(run, problem.n):
+        ascent.advance(steps)
         responses = ascent.response_sum / ascent.t
         margin, b = ascent.margin(responses)
         run.notes[:] = [note for note in run.notes if note != NO_MARGIN] + [NO_MARGIN] * (margin <= 0)
@@ -56,7 +54,9 @@ def sbp(
         iterate = Iterate(problem.y * ascent.alpha_sum / (ascent.t * scale), b / scale)
         counters = problem.costs() | {"slack": nu, "margin": margin} | held.record(ascent.t, responses, b)
         yield Step(ascent.t, iterate, counters=counters, answer=True)
-    run.notes.append(f"the holdout error levelled off after {ascent.t} iterations")
+        if held.levelled_off():
+            run.notes.append(f"the holdout error levelled off after {ascent.t} iterations")
+            return
 
 
 def _matching_nu(run: Run) -> float:
