@@ -17,7 +17,7 @@ Search: TypeAlias = Literal["auto", "exact", "wolfe"]
 
 
 def check_settings(problem: Any, settings: Mapping[str, Any]) -> str | None:
-    for name in ("m", "k_max", "eps"):
+    for name in ("m", "k_max", "eps", "switch"):
         if not settings.get(name, 1) > 0:
             return f"{name} must be positive, not {settings[name]}"
     if not settings.get("min_progress", 0) >= 0:

@@ -52,3 +52,9 @@ def l1_solution(data, lam):
     w = cp.Variable(data.X.shape[1])
     loss = cp.sum(cp.logistic(-cp.multiply(data.y, data.X @ w))) / len(data.y)
     return clarabel(lam * cp.norm1(w) + loss), w.value
+
+
+def assert_certified(trial, optimum):
+    assert trial.status == "converged"
+    assert trial.lower_bound <= optimum + 1e-9
+    assert optimum - 1e-9 <= trial.objective <= optimum * (1 + 1e-6) + 1e-9
