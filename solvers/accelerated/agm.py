@@ -7,8 +7,6 @@ from functools import partial
 from itertools import count
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
 from solvers.accelerated import forms
 from solvers.accelerated.lipschitz import Lipschitz, check_factors
 from solvers.accelerated.pragam import pragam
@@ -20,7 +18,7 @@ from solvers.problems.base import Problem
 Scheme: TypeAlias = Literal["anneal", "smooth_primal", "smooth_dual", "excessive_gap", "dual"]
 PRIMAL_SCHEMES = ("anneal", "smooth_primal")
 
-COOLING = 4.0  # Annealing divides μ by this from stage to stage.
+COOLING = 10.0  # Annealing divides μ by this from stage to stage.
 RESTART_GAIN = 10.0  # With `restart`, a stage ends when its gap has fallen by this factor.
 SOLVED = 1e-13  # A relative gap below this is rounding error.
 
@@ -67,12 +65,10 @@ def _solver(full_memory: bool) -> Solver:
             return
         yield Step(0, run.w0)
         side = _side(problem, run, scheme, forms.chosen_prox(problem, prox))
-        accuracy = {"anneal": 0.5 * side.scale, "dual": 0.0}.get(scheme, epsilon)
-        accuracy = max(run.tol, SOLVED) * side.scale if accuracy is None else accuracy
-        mu = accuracy / side.spread if side.spread else 0.0  # Eq. 57
-        search = Lipschitz(partial(side.f.curvature, mu), adaptive, shrink, grow)
-        search.begin(side.optimistic(mu) if adaptive else 1.0, side.f.convexity)
-        yield from _stages(side, Schedule(mu, scheme == "anneal", restart), search, full_memory, run)
+        schedule = _schedule(side, scheme, epsilon, max(run.tol, SOLVED), restart)
+        search = Lipschitz(partial(side.f.curvature, schedule.mu), adaptive, shrink, grow)
+        search.begin(side.optimistic(schedule.mu) if adaptive else 0.0, side.f.convexity)
+        yield from _stages(side, schedule, search, full_memory, run)
 
     return agm
 
@@ -95,7 +91,8 @@ class Schedule:
     """When a stage ends, and with what μ the next begins."""
 
     mu: float
-    anneal: bool
+    #: Cooling ends once μ is below this multiple of J.
+    coldest: float
     restart: bool
     opening_gap: float = math.nan
 
@@ -104,12 +101,26 @@ class Schedule:
         smoothed_gap = reading.smoothed_objective - reading.smoothed_bound
         if math.isnan(self.opening_gap):
             self.opening_gap = smoothed_gap
-        cool = self.anneal and self.mu > 0.0 and 2 * smoothed_gap <= reading.objective - reading.bound
+        cool = self.mu > self.coldest * abs(reading.objective)
+        cool &= 2 * smoothed_gap <= reading.objective - reading.bound
         if cool or (self.restart and RESTART_GAIN * smoothed_gap <= self.opening_gap):
             self.mu /= COOLING if cool else 1.0
             self.opening_gap = math.nan if cool else smoothed_gap
             return True
         return False
+
+
+def _schedule(
+    side: PrimalSide | DualSide, scheme: str, epsilon: float | None, tol: float, restart: bool
+) -> Schedule:
+    """μ = ε/D (Eq. 57). An ε taken from tol·J(w₀) is lowered if J* turns out to be too small for it."""
+    if scheme == "dual" or not side.spread:
+        return Schedule(0.0, math.inf, restart)
+    if epsilon is not None:
+        return Schedule(epsilon / side.spread, math.inf, restart)
+    if scheme == "anneal":
+        return Schedule(0.5 * side.scale / side.spread, 0.0, restart)
+    return Schedule(tol * side.scale / side.spread, 0.5 * tol / side.spread, restart)
 
 
 def _stages(
@@ -129,7 +140,7 @@ def _stages(
             yield Step(next(iterations), reading.w, reading.bound, reading.objective, counters)
             if schedule.stage_over(reading):
                 break
-            if reading.smoothed_objective - reading.smoothed_bound <= SOLVED * np.abs(reading.objective):
+            if reading.smoothed_objective - reading.smoothed_bound <= SOLVED * abs(reading.objective):
                 cause = "a smaller epsilon would come closer" if schedule.mu else "rounding allows no more"
                 run.notes.append(f"the objective is minimised as far as it can be: {cause}")
                 return

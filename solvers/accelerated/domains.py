@@ -9,6 +9,8 @@ from solvers.accelerated.penalty import Domain, Point, Subset
 from solvers.accelerated.ramps import ramp_root
 from solvers.data import Array
 
+SLACK = 1e-10  # An average of many points of a set may stray this far out of it, by rounding.
+
 
 class Box(Domain):
     """[0, cap]ⁿ with d = ½Σ weightᵢ·αᵢ², which is Section 5.6's with weightᵢ = bᵢ²."""
@@ -95,6 +97,9 @@ class CappedSimplex(Domain):
         self.spread = self.prox(self.lift(self._vertex))
         self._scale = self.cap
 
+    def holds(self, x: Array) -> bool:
+        return bool(x.min() >= 0.0 and x.max() <= self.cap * (1 + SLACK) and abs(x.sum() - 1.0) <= SLACK)
+
     def lift(self, x: Array) -> Point:
         return Point(x, np.log(np.maximum(x * self.size, 1e-300)))
 
@@ -128,6 +133,9 @@ class ElasticBall(Domain):
     def __init__(self, gamma: float, radius: float) -> None:
         self.gamma, self.radius = gamma, radius
         self.spread = 0.5 * (2 * radius / (math.sqrt(gamma**2 + 2 * radius) + gamma)) ** 2
+
+    def holds(self, w: Array) -> bool:
+        return self.level(w) <= self.radius * (1 + SLACK)
 
     def level(self, w: Array) -> float:
         return self.gamma * float(np.abs(w).sum()) + 0.5 * float(w @ w)

@@ -10,7 +10,8 @@ from solvers.errors import InputError, SolverError
 T = TypeVar("T")
 
 ROUNDING = 1e-14  # Near the optimum the test fails by rounding alone, which must not raise L.
-PATIENCE = 12  # After this many rejections in one step, the global constant is worth its cost as a cap.
+# The global constant is worth its cost as a cap after this many rejections in a step, or one this narrow.
+PATIENCE, NARROW = 12, 1e-12
 
 
 class Attempt(NamedTuple, Generic[T]):
@@ -34,6 +35,8 @@ class Lipschitz:
     #: L stays above this. The step has no root at L ≤ λ₁, and a linear stretch would send L to 0.
     floor: float = 1e-30
     trials: int = 0
+    _capped: bool = False
+    _scale: float = 0.0
 
     def begin(self, optimistic: float, convexity: float) -> None:
         self.value, self.floor = optimistic, max(1e-12 * optimistic, 1.000001 * convexity, self.floor)
@@ -46,8 +49,10 @@ class Lipschitz:
             self.trials += 1
             result, lesser, greater, seen = attempt(self.value)
             if not self.adaptive or lesser <= greater + ROUNDING * abs(lesser):
+                self._scale = max(self._scale, abs(lesser))
                 return result
-            cap = self.constant() if self.trials >= PATIENCE else math.inf
+            self._capped |= self.trials >= PATIENCE or lesser - greater <= NARROW * self._scale
+            cap = self.constant() if self._capped else math.inf
             if self.value >= cap:
                 self.value = max(cap, self.floor)
                 return result

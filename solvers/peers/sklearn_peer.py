@@ -35,9 +35,9 @@ def sklearn(
     yield Step(0, np.zeros(problem.size))
     shared = {"C": penalty_weight(problem), "fit_intercept": False, "random_state": run.seed % 2**32}
     if isinstance(problem, Hinge):
-        yield from _lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
+        yield from lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
     elif isinstance(problem, Logistic):
-        yield from _lengthening(problem, LogisticRegression(solver=logistic_solver, tol=1e-12, **shared), run)
+        yield from lengthening(problem, LogisticRegression(solver=logistic_solver, tol=1e-12, **shared), run)
     elif isinstance(problem, L1Logistic):
         estimator = LogisticRegression(solver="liblinear", max_iter=10**5, **L1, **shared)
         yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 1.0, run)
@@ -46,7 +46,7 @@ def sklearn(
         yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 16.0, run)
 
 
-def _lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
+def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
     """Reruns with a growing `max_iter`. The tolerance is lowered only once it has been met.
 
     Shrunk rows return only when the tolerance is met, so a tight one from the start would hold the SVM back.

@@ -1,0 +1,31 @@
+"""scikit-learn's `ElasticNet`. Each point's time is that of one `fit`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn import linear_model
+
+from solvers.method import Run, Step, needs
+from solvers.peers.sklearn_peer import lengthening
+from solvers.problems.elastic_net import ElasticNet
+
+
+def _check(problem: Any, _settings: object) -> str | None:
+    if type(problem) is not ElasticNet:
+        return "it solves only the elastic net"
+    return "it takes the elastic net as a penalty, not as a constraint" if problem.ball else None
+
+
+@needs(check=_check)
+def sklearn_elastic_net(problem: ElasticNet, run: Run) -> Iterator[Step]:
+    """It minimises J/2. On tall dense data it is given its Gram option, which is off by default."""
+    yield Step(0, np.zeros(problem.size))
+    estimator = linear_model.ElasticNet(
+        alpha=problem.lam * (1 + problem.gamma) / 2,
+        l1_ratio=problem.gamma / (1 + problem.gamma),
+        fit_intercept=problem.intercept,
+        precompute=isinstance(problem.data.X, np.ndarray) and problem.n > problem.size,
+        tol=1e-12,
+    )
+    yield from lengthening(problem, estimator, run)
