@@ -55,7 +55,8 @@ def line_style(style: Style) -> dict[str, Any]:
 
 
 def wrapped(text: str, letters: float, most: int) -> list[str]:
-    return textwrap.wrap(printable(text), int(letters), max_lines=most, placeholder=" …")
+    unbroken = printable(text).replace(" = ", "\xa0=\xa0")
+    return textwrap.wrap(unbroken, int(letters), max_lines=most, placeholder=" …", break_on_hyphens=False)
 
 
 class Canvas:

@@ -87,7 +87,7 @@ def _heights(panel: Panel, bands: list[Band], lines: list[Array]) -> list[Array]
         least = min(found.low.min() for found in bands)
         if (cap := max(starts) + 0.5 * (max(starts) - least)) > least:
             values = [np.minimum(part, cap) for part in values]
-    return values + [np.array([line.min(), line[-1]]) for line in lines]
+    return values + [np.array([line.min(), np.median(line)]) for line in lines]
 
 
 def _on_floor(panel: Panel, found: Band, floor: float) -> Band:
@@ -104,7 +104,7 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         flags = band(panel, series.records, panel.spec["dashed"])
         dashed = np.interp(found.x, flags.x, flags.middle) > 0.5
     few = len(found.x) <= 12
-    marks = None if few else (0.22 * phase, 0.22)
+    marks = None if few else _marks(panel, found.x[~dashed], phase)
     panel.axes.plot(found.x[~dashed], found.middle[~dashed], markevery=marks, **looks)
     if dashed.any():
         dashed[max(int(dashed.argmax()) - 1, 0)] = True
@@ -117,6 +117,13 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         runs = " or ".join(map(str, counts))
         panel.canvas.notes.append(f"Lines are the {panel.spec['average']} of {runs} runs; bands span them.")
     panel.key(series)
+
+
+def _marks(panel: Panel, x: Array, phase: float) -> list[int]:
+    """Points for markers, evenly spaced across the panel and staggered between the curves."""
+    space = np.geomspace if panel.spec["xscale"] == "log" else np.linspace
+    places = space(*panel.axes.get_xlim(), 101)[round(20 * phase) :: 20]
+    return [int(index) for index in np.unique(np.searchsorted(x, places)) if index < len(x)]
 
 
 def _mark_dropped_planes(panel: Panel, series: Series, found: Band) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import pkgutil
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.figures.specs import KINDS, Spec, check_specs, complete, default_specs
+from harness.store.files import write_atomically
 from solvers.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from harness.figures.selection import Selection
 
-__all__ = ["build", "check_specs", "default_specs", "draw", "write"]
+__all__ = ["build", "check_specs", "default_specs", "draw"]
 
 #: Beside the figures: a digest of what each was drawn from.
 DIGESTS = ".drawn.json"
@@ -47,9 +47,9 @@ def draw(
         digest = _digest(spec, selection)
         if digests.get(spec["name"]) != digest or not all(path.is_file() for path in paths):
             for path, content in zip(paths, _render(spec, selection), strict=True):
-                write(path, content)
+                write_atomically(path, content)
             digests[spec["name"]] = digest
-            write(folder / DIGESTS, json.dumps(digests, indent=1).encode())
+            write_atomically(folder / DIGESTS, json.dumps(digests, indent=1).encode())
         written += paths
     return written
 
@@ -60,17 +60,6 @@ def build(spec: Spec, selection: "Selection") -> Any:
         return pkgutil.resolve_name(KINDS[spec["kind"]].target)(spec, selection)
     except InputError as error:
         raise InputError(f"figure {spec['name']}: {error}") from None
-
-
-def write(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that an interruption leaves no half of one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _render(spec: Spec, selection: "Selection") -> list[bytes]:

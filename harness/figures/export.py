@@ -22,6 +22,7 @@ _LATEX = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"–": "--", "−": "$-$", "[": "{[}", "]": "{]}", "*": "{*}"},
 }
+_NUMERIC = re.compile(r"[-<> ]*\d(?!\d*\. )|∞|never|failed$")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?")
 
 
@@ -31,12 +32,14 @@ class Table:
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
     title: str = ""
+    #: A column to stress in Markdown.
+    bold: int | None = None
 
     def numeric(self) -> list[bool]:
         """For each column, whether it is to be aligned on the right."""
         cells = [[row[index] for row in self.rows if row[index] != "–"] for index in range(len(self.header))]
         return [
-            2 * sum(bool(re.match(r"[-<>∞ ]*(\d|$)", c)) for c in column) > len(column) for column in cells
+            2 * sum(bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells
         ]
 
     def csv(self) -> str:
@@ -47,7 +50,9 @@ class Table:
 
     def markdown(self) -> str:
         rule = ["---:" if right else "---" for right in self.numeric()]
-        rows = [[*map(markdown, self.header)], rule, *([*map(markdown, row)] for row in self.rows)]
+        stress = ["**" * (index == self.bold) for index in range(len(self.header))]
+        body = ([mark + markdown(text) + mark for text, mark in zip(row, stress, strict=True)] for row in self.rows)
+        rows = [[*map(markdown, self.header)], rule, *body]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         title = [f"**{markdown(self.title)}**"] if self.title else []
         return "\n\n".join([*title, grid, *map(markdown, self.notes)]) + "\n"

@@ -42,6 +42,8 @@ class Scope:
     given: Mapping[str, Any] = field(default_factory=dict)
     #: Whether `of` takes the other run's repeat with this run's seed, rather than the median.
     paired: bool = False
+    #: `of` adds the runs that it reads to this list.
+    consulted: list[Record] = field(default_factory=list)
     pointwise: bool = False
 
     def value(self, text: object) -> Any:
@@ -135,6 +137,7 @@ class Scope:
         repeats: dict[Any, list[Record]] = {}
         for other in self._counterparts(condition):
             repeats.setdefault(other.configuration, []).append(other)
+            self.consulted.append(other)
         medians = []
         for group in repeats.values():
             same = [other for other in group if self.paired and other["seed"] == self.record["seed"]]

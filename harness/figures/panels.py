@@ -152,6 +152,8 @@ def _title(group: list[Record], keys: list[str]) -> str:
     """A problem that has no data is named in place of the dataset."""
     if group[0]["dataset"] == "none":
         keys = ["problem" if key == "dataset" else key for key in keys]
+    if len({record["problem_label"] for record in group}) > 1:  # The label of one would misname the others.
+        return describe(Record(group[0].run | {"problem_label": None}), keys)
     return describe(group[0], keys)
 
 

@@ -1,22 +1,24 @@
 """The runs that one figure, table or claim rests on: grouped, named, and with what must be said of them."""
 
+import ast
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harness.figures.expressions import Scope
 from harness.figures.record import DERIVED, Record
-from harness.figures.syntax import names, nearest, parse
-from harness.figures.wording import describe, listing
+from harness.figures.syntax import dotted, names, nearest, parse
+from harness.figures.wording import describe, listing, settings_of
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
+_DATASET = ("requested_dataset", "dataset", "dataset_label")
 _OPTIONS = ("solver.", "problem.", "dataset.")
 
 
 def grouped(records: Iterable[Record], keys: Sequence[str]) -> list[list[Record]]:
     """The records that agree on some columns: numbers in ascending order, text in order of appearance."""
-    keys = [part for key in keys for part in (("requested_dataset", key) if key == "dataset" else (key,))]
+    keys = [part for key in keys for part in (_DATASET if key == "dataset" else (key,))]
     seen: dict[tuple[str, Any], int] = {}
     groups: dict[tuple[Any, ...], list[Record]] = {}
 
@@ -108,26 +110,30 @@ class Selection:
 
     def notes(self) -> list[str]:
         """What a reader must know of the runs. Wholly absent datasets are left to the panel or row."""
-        notes = []
-        if len(machines := self.machines()) > 1:
-            each = "; ".join(f"{number} is {machine}" for machine, number in machines.items())
-            notes.append(f"Times from different machines are not comparable: machine {each}.")
         absent = self.absent()
         skipped: dict[str, list[str]] = {}
         for entry in self.missing:
             if entry.get("dataset") not in absent:
                 who = " on ".join(filter(None, [entry.get("solver"), entry.get("dataset")]))
                 skipped.setdefault(entry["reason"], []).append(who)
-        notes += [f"Missing: {listing(who)} ({reason})." for reason, who in skipped.items()]
+        missing = [f"Missing: {listing(who)} ({reason})." for reason, who in skipped.items()]
+        return [*self.machine_note(), *missing, *self.run_notes()]
+
+    def machine_note(self) -> list[str]:
+        machines = [f"{number} is {machine}" for machine, number in self.machines().items()]
+        note = f"Times from different machines are not comparable: machine {'; '.join(machines)}."
+        return [note] if len(machines) > 1 else []
+
+    def run_notes(self) -> list[str]:
         failed: dict[str, list[Record]] = {}
         for record in self.records:
             if record["status"] == "failed":
                 failed.setdefault(_last_line(record["error"]), []).append(record)
-        notes += [f"Failed: {cases(runs)} ({error})." for error, runs in list(failed.items())[:4]]
+        notes = [f"Failed: {_cases(runs)} ({error})." for error, runs in list(failed.items())[:4]]
         if rest := [record for runs in list(failed.values())[4:] for record in runs]:
-            notes.append(f"Also failed: {cases(rest)}.")
+            notes.append(f"Also failed: {_cases(rest)}.")
         if dropped := [record for record in self.records if (record.along("dropped_planes") > 0).any()]:
-            notes.append(f"The memory cap forced planes to be dropped: {cases(dropped)}.")
+            notes.append(f"The memory cap forced planes to be dropped: {_cases(dropped)}.")
         return notes
 
     def why_blank(self, records: Sequence[Record], *expressions: object) -> str:
@@ -145,8 +151,8 @@ class Selection:
         return f"no run has a value of {' against '.join(map(str, expressions))} that can be shown"
 
 
-def cases(records: Iterable[Record]) -> str:
-    return listing((f"{record['label']} on {describe(record, ['dataset', 'lam'])}" for record in records), 4)
+def _cases(records: Iterable[Record]) -> str:
+    return settings_of(records, ["label", "dataset"])
 
 
 def _why_unrecorded(name: str, record: Record) -> str:
@@ -163,7 +169,9 @@ def _last_line(error: object) -> str:
 
 
 def _may_meet(entry: Missing, condition: object) -> bool:
+    """An absent run has few columns, so only the parts of the condition that read those can rule it out."""
     known = {key: value for key, value in entry.items() if value}
     known |= {"requested_dataset": known["dataset"]} if "dataset" in known else {}
-    decided = condition is not None and names(parse(str(condition))) <= known.keys()
-    return not decided or Scope(Record(known)).holds(condition)
+    tree = parse(str(condition or True))
+    parts = tree.values if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And) else [tree]
+    return all(Scope(Record(known)).holds(dotted(part)) for part in parts if names(part) <= known.keys())

@@ -10,7 +10,7 @@ from harness.figures.selection import Selection, grouped, repeats
 from harness.figures.span import NEVER, Span, combine, extent
 from harness.figures.specs import Spec
 from harness.figures.syntax import dotted, parse
-from harness.figures.wording import cell, describe, listing, quantity, share
+from harness.figures.wording import cell, column_name, describe, listing, quantity, settings_of, share
 
 
 def table(spec: Spec, selection: Selection) -> Table:
@@ -38,7 +38,7 @@ def table(spec: Spec, selection: Selection) -> Table:
     if not {"dataset", "requested_dataset", "dataset_label"} & set(keys):
         stand_ins = [cell(record, "dataset") for record in selection.records if record["stands_in_for"]]
         notes += [f"Data: {listing(stand_ins)}."] if stand_ins else []
-    header = [*map(quantity, keys), *(str(column.get("name", column.get("value", ""))) for column in columns)]
+    header = [*map(column_name, keys), *(str(column.get("name", column.get("value", ""))) for column in columns)]
     return Table(header, rows, [*notes, *filter(None, [spec["note"]])], str(spec["title"] or ""))
 
 
@@ -55,7 +55,7 @@ def times(spec: Spec, selection: Selection) -> Table:
     result = table({**spec, "rows": rows, "columns": columns}, selection)
     if any(text.startswith((">", "never")) for row in result.rows for text in row[len(rows) :]):
         result.notes.append(
-            '"> t": not reached in the t that the run had. "never": the solver gave up first.'
+            '"> t": not within the target before t. "never": the solver gave up first.'
         )
     return result
 
@@ -85,8 +85,8 @@ def doubts(records: Sequence[Record], expressions: Iterable[object]) -> list[str
     }
     notes = []
     for target in sorted(targets, reverse=True):
-        if unsure := [describe(r, ["dataset", "lam"]) for r in records if r.in_doubt(target)]:
-            notes.append(f"J* is not certified tightly enough for {share(target)} on {listing(unsure)}.")
+        if unsure := [record for record in records if record.in_doubt(target)]:
+            notes.append(f"J* is not certified tightly enough for {share(target)} on {settings_of(unsure)}.")
     return notes
 
 

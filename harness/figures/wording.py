@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from harness.figures.record import Record
@@ -23,8 +23,10 @@ _QUANTITIES = {
     "n_samples": "training examples",
     "label": "solver",
     "requested_dataset": "dataset",
+    "problem_label": "problem",
 }
 _PHRASES = {"least": "least {} so far", "most": "greatest {} so far", "at_best": "{}, best iterate"}
+_DATASET = ("dataset", "requested_dataset", "dataset_label")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -45,12 +47,15 @@ def share(target: float) -> str:
     return f"{100 * target:g}%" if target >= 0.01 else short(target)
 
 
+def column_name(name: str) -> str:
+    return _QUANTITIES.get(name, name.split(".")[-1].replace("_", " "))
+
+
 def quantity(expression: object) -> str:
     """An axis label."""
     node = parse(str(expression))
     if isinstance(node, ast.Name | ast.Attribute):
-        name = dotted(node)
-        return _QUANTITIES.get(name, name.split(".")[-1].replace("_", " "))
+        return column_name(dotted(node))
     if isinstance(node, ast.Call):
         function, (first, *rest) = dotted(node.func), [ast.unparse(part) for part in node.args]
         if function in _PHRASES or (function == "last" and not rest):
@@ -63,15 +68,17 @@ def quantity(expression: object) -> str:
     return str(expression)
 
 
-def dataset_name(record: Record) -> str:
-    name, original = str(record["dataset_label"] or record["dataset"]), record["stands_in_for"]
+def dataset_name(record: Record, key: str = "dataset_label") -> str:
+    name, original = str(record[key] or record["dataset"]), record["stands_in_for"]
+    if record["requested_dataset"] not in (None, record["dataset"]):
+        original = record["requested_dataset"]
     return f"{name} (stand-in for {original})" if original and "stand-in" not in name else name
 
 
 def cell(record: Record, key: str) -> str:
     """The value of a run's column, in words."""
-    if key in ("dataset", "requested_dataset", "dataset_label"):
-        return dataset_name(record)
+    if key in _DATASET:
+        return dataset_name(record, "dataset" if key == "requested_dataset" else "dataset_label")
     value: Any = (record["problem_label"] if key == "problem" else None) or record[key]
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)
@@ -80,9 +87,17 @@ def cell(record: Record, key: str) -> str:
 
 def describe(record: Record, keys: Iterable[str]) -> str:
     """The values of some of a run's columns, such as `adult9, λ = 10⁻⁴`."""
-    bare = ("dataset", "requested_dataset", "dataset_label", "problem", "solver", "label", "machine", "block")
-    parts = (cell(record, key) if key in bare else f"{quantity(key)} = {cell(record, key)}" for key in keys)
+    bare = (*_DATASET, "problem", "problem_label", "solver", "label", "machine", "block")
+    parts = (cell(record, key) if key in bare else f"{column_name(key)} = {cell(record, key)}" for key in keys)
     return ", ".join(dict.fromkeys(parts))
+
+
+def settings_of(records: Iterable[Record], keys: Sequence[str] = ("dataset",)) -> str:
+    """Some runs in brief, such as `adult9 (λ = 10⁻⁵, 10⁻⁴); web8 (λ = 10⁻⁵)`."""
+    found: dict[str, dict[str, None]] = {}
+    for record in sorted(records, key=lambda record: record["lam"]):
+        found.setdefault(" on ".join(cell(record, key) for key in keys), {})[cell(record, "lam")] = None
+    return listing((f"{name} (λ = {', '.join(lams)})" for name, lams in found.items()), 5)
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,109 @@
+"""A claim's cases: our number for each configuration, and whether it meets the criterion."""
+
+import math
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.claims.files import Claim
+from harness.figures.expressions import Scope
+from harness.figures.record import Record
+from harness.figures.selection import Selection, grouped, repeats
+from harness.figures.span import BLANK, Span, combine, extent
+from harness.figures.tables import doubts
+from harness.figures.wording import describe
+
+UNDECIDED = Span(0.0, 1.0)
+
+
+@dataclass
+class Case:
+    name: str
+    value: Span
+    #: The range of the value over the repeats, each set against the same repeat of the other solver.
+    spread: Span
+    #: The runs that the value was taken from, those of other solvers included.
+    used: list[Record]
+    #: Truth values: 0, 1 or UNDECIDED.
+    holds: Span = UNDECIDED
+    partly: Span = UNDECIDED
+    #: Why it is undecided.
+    reason: str = ""
+
+    @property
+    def outcome(self) -> str:
+        if not self.holds.exact:
+            return f"undecided: {self.reason}"
+        return "holds" if self.holds.low else "partly" if self.partly.low else "fails"
+
+    @property
+    def range_text(self) -> str:
+        return self.spread.text() if self.spread.text() != self.value.text() else "–"
+
+
+def cases_of(claim: Claim, selection: Selection) -> list[Case]:
+    keys = selection.varying(["dataset", "problem", "lam", "label"])
+    names = selection.labels(keys, lambda record: None)
+    groups = [runs for group in grouped(selection.records, keys) for runs in repeats(group)]
+    if not claim.strict:
+        return [_case(claim, names[runs[0]], runs, selection) for runs in groups]
+    return [
+        _case(claim, names[run] + (f", {describe(run, ['seed'])}" if len(runs) > 1 else ""), [run], selection)
+        for runs in groups
+        for run in runs
+    ]
+
+
+def _case(claim: Claim, name: str, runs: list[Record], selection: Selection) -> Case:
+    used = list(runs)
+    values = [Scope(run, selection.others, consulted=used).span(claim.value) for run in runs]
+    paired = [Scope(run, selection.others, paired=True).span(claim.value) for run in runs]
+    value = combine(values, statistics.fmean if claim.average == "mean" else statistics.median)
+    case = Case(name, value, extent(paired), list(dict.fromkeys(used)))
+    if value.blank:
+        case.reason = _why_blank(case.used)
+    elif claim.needs and not truth(claim.needs, value, runs, selection).low:
+        case.reason = f"it needs {claim.needs}"
+        case.value = case.spread = BLANK
+    else:
+        judge_case(case, claim, runs, selection)
+    return case
+
+
+def judge_case(case: Case, claim: Claim, runs: list[Record], selection: Selection) -> None:
+    case.holds = truth(claim.holds, case.value, runs, selection)
+    weaker = truth(claim.partly, case.value, runs, selection) if claim.partly else case.holds
+    case.partly = Span(max(case.holds.low, weaker.low), max(case.holds.high, weaker.high))
+    wide = doubts(case.used, [claim.value])
+    case.reason = "J* is not certified tightly enough" if wide else "the budget was too short to tell"
+
+
+def truth(condition: object, value: Span, runs: list[Record], selection: Selection) -> Span:
+    """Whether a condition holds for most of a configuration's repeats, given their common value."""
+    given = {"value": value}
+    found = combine((Scope(r, selection.others, given).span(condition) for r in runs), statistics.median_low)
+    return UNDECIDED if found.blank else Span(float(found.low > 0), float(found.high > 0))
+
+
+def summarised(claim: Claim, cases: list[Case], selection: Selection) -> Case:
+    """The median or geometric mean of the cases, as one case. One without a value could have any."""
+    how: Callable[[list[float]], float] = statistics.median if claim.over == "median" else _geometric_mean
+    anything = Span(-math.inf if claim.over == "median" else 0.0, math.inf)
+    value = combine((anything if case.value.blank else case.value for case in cases), how)
+    used = list(dict.fromkeys(run for case in cases for run in case.used))
+    whole = Case(claim.over, value, extent(case.value for case in cases), used)
+    judge_case(whole, claim, selection.records, selection)
+    whole.reason = next((case.reason for case in cases if case.value.blank), whole.reason)
+    return whole
+
+
+def _geometric_mean(values: list[float]) -> float:
+    return 0.0 if min(values) <= 0 else math.exp(sum(map(math.log, values)) / len(values))
+
+
+def _why_blank(used: list[Record]) -> str:
+    if failed := [run for run in used if run["status"] == "failed"]:
+        return f"{failed[0]['label']} failed"
+    if all(run.bracket.blank for run in used):
+        return "there is no value, and J* is not certified"
+    return "a run that it needs is missing or too short, or does not record the quantity"

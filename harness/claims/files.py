@@ -1,0 +1,90 @@
+"""Reading and checking `conf/claims/<paper>.yaml`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from harness.config.catalog import CONF, read_yaml
+from harness.figures.specs import Spec, check_keys, listed
+from harness.figures.syntax import calls, names, nearest, parse
+from solvers.errors import InputError
+
+COUNTS, SUMMARIES = ("all", "most", "any"), ("median", "geomean")
+
+
+@dataclass
+class Claim:
+    """The keys are described in docs/claims.md."""
+
+    id: str
+    section: str
+    claim: str
+    printed: str = ""
+    blocks: list[str] = field(default_factory=list)
+    where: str | None = None
+    value: str | None = None
+    unit: str = ""
+    average: str = "median"
+    holds: str | None = None
+    partly: str | None = None
+    over: str = "all"
+    strict: bool = False
+    needs: str | None = None
+    explanation: str = ""
+    untested: str = ""
+
+    @property
+    def timed(self) -> bool:
+        """Whether the value depends on a clock."""
+        tree = parse(str(self.value))
+        by_default = "time_to" in calls(tree) and names(tree).isdisjoint({"passes", "kernel_evaluations"})
+        return by_default or not names(tree).isdisjoint({"cpu_seconds", "wall_seconds"})
+
+
+@dataclass
+class Paper:
+    paper: str
+    title: str
+    experiment: str
+    claims: list[Claim]
+
+
+def read_papers(folder: Path = CONF / "claims") -> list[Paper]:
+    """In order of the year that ends each file's name."""
+    return [read_paper(file) for file in sorted(folder.glob("*.yaml"), key=lambda f: (f.stem[-4:], f.stem))]
+
+
+def read_paper(file: Path) -> Paper:
+    content = read_yaml(Path(file))
+    try:
+        check_keys(content, [part.name for part in fields(Paper)])
+        _require(content, "paper", "experiment", "claims")
+        claims = [_claim(entry) for entry in listed(content, "claims", Mapping)]
+        ids = [claim.id for claim in claims]
+        if twice := [name for name in ids if ids.count(name) > 1]:
+            raise InputError(f"two claims have the id {twice[0]}")
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    return Paper(str(content["paper"]), str(content.get("title", "")), str(content["experiment"]), claims)
+
+
+def _claim(entry: Spec) -> Claim:
+    try:
+        check_keys(entry, [part.name for part in fields(Claim)])
+        _require(entry, "id", "section", "claim")
+        if not entry.get("untested"):
+            _require(entry, "blocks", "value", "holds")
+        for key in ("holds", "partly", "needs"):
+            parse(str(entry.get(key)))
+        if entry.get("over", "all") not in COUNTS + SUMMARIES:
+            raise InputError(f"`over` cannot be {entry['over']}: {nearest(entry['over'], COUNTS + SUMMARIES)}")
+    except InputError as error:
+        raise InputError(f"claim {entry.get('id', '')}: {error}") from None
+    given = {key: value for key, value in entry.items() if value is not None}
+    texts = {key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")}
+    return Claim(**given | texts)
+
+
+def _require(entry: Spec, *keys: str) -> None:
+    if absent := [key for key in keys if entry.get(key) in (None, "", [])]:
+        raise InputError(f"it needs `{absent[0]}`")

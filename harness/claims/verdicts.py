@@ -1,0 +1,153 @@
+"""From a claim's cases to its verdict, with what qualifies it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from harness.claims.cases import Case, cases_of, summarised
+from harness.claims.files import SUMMARIES, Claim, Paper
+from harness.figures.record import Record, records_of
+from harness.figures.selection import Missing, Selection, repeats
+from harness.figures.span import Span, combine
+from harness.figures.wording import dataset_name, listing
+from harness.results import StoredExperiment
+from solvers.errors import InputError
+
+VERDICTS = REPRODUCED, PARTLY, NOT_REPRODUCED, UNTESTED = "reproduced", "partly", "not reproduced", "untested"
+_OVER = {
+    "all": "in every case",
+    "most": "in most cases",
+    "any": "in at least one case",
+    "median": "for the median of the cases",
+    "geomean": "for the geometric mean of the cases",
+}
+
+
+@dataclass
+class Finding:
+    claim: Claim
+    verdict: str
+    #: Our number, in words.
+    ours: str = "–"
+    #: Why it is untested, or how many cases agree.
+    basis: str = ""
+    #: A few words for each thing that weakens the verdict, with the detail.
+    caveats: dict[str, str] = field(default_factory=dict)
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def criterion(self) -> str:
+        weaker = f"; partly if {self.claim.partly}" if self.claim.partly else ""
+        return f"{self.claim.holds} {_OVER[self.claim.over]}{weaker}"
+
+    @property
+    def explanation(self) -> str:
+        return self.claim.explanation if self.verdict in (PARTLY, NOT_REPRODUCED) else ""
+
+
+@dataclass
+class Judged:
+    paper: Paper
+    findings: list[Finding]
+    #: The experiments that the runs came from.
+    sources: list[StoredExperiment]
+
+    def counts(self) -> list[int]:
+        return [sum(finding.verdict == verdict for finding in self.findings) for verdict in VERDICTS]
+
+
+def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged:
+    sources: dict[str, StoredExperiment] = {}
+    records: list[Record] = []
+    missing: list[Missing] = []
+    for block in dict.fromkeys(block for claim in paper.claims for block in claim.blocks):
+        if source := _source(block, paper, experiments):
+            sources[source.name] = source
+            runs = source.runs[source.runs["block"] == block]
+            records += records_of(runs, source.traces[source.traces["run_id"].isin(runs["run_id"])])
+            missing += [entry for entry in source.missing if entry["block"] == block]
+    findings = []
+    for claim in paper.claims:
+        try:
+            findings.append(judge(claim, Selection.of(records, claim.blocks, missing).where(claim.where)))
+        except InputError as error:
+            raise InputError(f"claim {claim.id} of {paper.paper}: {error}") from None
+    return Judged(paper, findings, list(sources.values()))
+
+
+def _source(block: str, paper: Paper, experiments: Sequence[StoredExperiment]) -> StoredExperiment | None:
+    def count(experiment: StoredExperiment) -> int:
+        return int((experiment.runs["block"] == block).sum())
+
+    holders = [e for e in experiments if count(e) or any(entry["block"] == block for entry in e.missing)]
+    return max(holders, key=lambda e: (count(e) > 0, e.name == paper.experiment, count(e)), default=None)
+
+
+def judge(claim: Claim, selection: Selection) -> Finding:
+    if claim.untested:
+        return Finding(claim, UNTESTED, basis=claim.untested)
+    if not selection.records:
+        return Finding(claim, UNTESTED, basis=selection.why_blank([]))
+    cases = cases_of(claim, selection)
+    deciding = [summarised(claim, cases, selection)] if claim.over in SUMMARIES else cases
+    verdict = _verdict(claim, deciding)
+    caveats = _caveats(claim, cases, selection)
+    return Finding(claim, verdict, _ours(claim, deciding), _basis(claim, cases, deciding), caveats, cases)
+
+
+def _verdict(claim: Claim, cases: list[Case]) -> str:
+    """The table in docs/claims.md."""
+    required = {"most": len(cases) // 2 + 1, "any": 1}.get(claim.over, len(cases))
+    holds = Span(sum(case.holds.low for case in cases), sum(case.holds.high for case in cases))
+    partly = Span(sum(case.partly.low for case in cases), sum(case.partly.high for case in cases))
+    if holds.low >= required:
+        return REPRODUCED
+    if holds.high >= required and 2 * (holds.high - holds.low) >= len(cases):
+        return UNTESTED
+    if claim.strict and holds.high < required:
+        return NOT_REPRODUCED
+    if partly.low >= required or 2 * holds.low >= required:
+        return PARTLY
+    return UNTESTED if partly.high >= required or 2 * holds.high >= required else NOT_REPRODUCED
+
+
+def _ours(claim: Claim, cases: list[Case]) -> str:
+    values = [case.value for case in cases if not case.value.blank]
+    if not values:
+        return "–"
+    unit = f" {claim.unit}" if claim.unit else ""
+    if len(values) == 1:
+        case = next(case for case in cases if not case.value.blank)
+        over = "cases" if claim.over in SUMMARIES else "repeats"
+        return case.value.text() + unit + (f" ({over}: {case.range_text})" if case.range_text != "–" else "")
+    least, middle, most = combine(values, min).text(), combine(values).text(), combine(values, max).text()
+    return most + unit if least == most else f"{middle}{unit} (median; least {least}, greatest {most})"
+
+
+def _basis(claim: Claim, cases: list[Case], deciding: list[Case]) -> str:
+    reasons = Counter(case.reason for case in deciding if not case.holds.exact)
+    why = listing((reason for reason, _ in reasons.most_common()), 2)
+    if claim.over in SUMMARIES:
+        return f"over {len(cases)} cases" + (f"; {why}" if why else "")
+    held = sum(case.holds.low > 0 for case in cases)
+    counted = f"holds in {held} of {len(cases)} {'case' if len(cases) == 1 else 'cases'}"
+    return counted + (f"; {reasons.total()} undecided: {why}" if why else "")
+
+
+def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str, str]:
+    used = list({run["run_id"]: run for case in cases for run in case.used}.values())
+    caveats = {}
+    if stand_ins := [dataset_name(run) for run in used if run["stands_in_for"]]:
+        caveats["rests on stand-ins"] = listing(stand_ins, 12)
+    if selection.missing:
+        places = (" on ".join(filter(None, [e.get("solver"), e.get("dataset")])) for e in selection.missing)
+        caveats["some runs missing"] = listing(places)
+    if claim.timed and (once := [runs[0]["label"] for runs in repeats(used) if len(runs) == 1]):
+        caveats["timed once"] = f"{listing(once)} (use repeats=3)"
+    if claim.timed and (jobs := max(run["jobs"] or 1 for run in used)) > 1:
+        caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use --jobs 1)"
+    if len(machines := selection.machines()) > 1:
+        caveats["several machines"] = f"{listing(map(str, machines))}; no case mixes them"
+    if dropped := [run["label"] for run in used if (run.along("dropped_planes") > 0).any()]:
+        caveats["planes dropped"] = f"the memory cap made {listing(dropped)} drop planes"
+    return caveats

@@ -1,0 +1,91 @@
+"""The traces that the report's reader can explore, thinned to keep the page small."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from harness.figures.expressions import Scope
+from harness.figures.record import Record
+from harness.figures.selection import Selection, grouped
+from harness.figures.style import DASHES, styles
+from harness.figures.wording import cell, column_name, describe, quantity
+from solvers.data import Array
+
+#: Points on the whole page, and the least and most for one run.
+BUDGET, FEWEST, MOST = 150_000, 25, 400
+_FIRST = (
+    *("cpu_seconds", "wall_seconds", "iteration", "passes", "relative_suboptimality"),
+    *("least(relative_suboptimality)", "suboptimality", "objective", "lower_bound", "gap"),
+)
+_SYMBOLS = {
+    **{"o": "circle", "s": "square", "^": "triangle-up", "v": "triangle-down", "D": "diamond", "*": "star"},
+    **{"<": "triangle-left", ">": "triangle-right", "P": "cross", "p": "pentagon", "h": "hexagon"},
+    "d": "diamond-tall",
+}
+
+
+def explorer_data(selections: dict[str, Selection]) -> dict[str, Any]:
+    """A case for each experiment, dataset, problem and λ, and the names of the quantities."""
+    runs = sum(len(selection.records) for selection in selections.values())
+    points = int(np.clip(BUDGET / max(runs, 1), FEWEST, MOST))
+    cases = [case for name, selection in selections.items() for case in _cases(name, selection, points)]
+    found = (name for case in cases for run in case["runs"] for name in run["columns"])
+    return {"cases": cases, "quantities": {name: _title(name) for name in dict.fromkeys(found)}}
+
+
+def _title(name: str) -> str:
+    return quantity(name) if name in _FIRST else column_name(name)
+
+
+def _cases(experiment: str, selection: Selection, points: int) -> list[dict[str, Any]]:
+    groups = grouped(selection.records, ["dataset", "problem_label", "lam"])
+    place = {record: index for index, group in enumerate(groups) for record in group}
+    labels = selection.labels(["label"], place.get)
+    cases = []
+    for group in groups:
+        looks = styles({labels[record]: record for record in group})
+        runs = []
+        for record in group:
+            color, line, marker = looks[labels[record]]
+            dash = ",".join(f"{2 * length:g}px" for length in DASHES[line]) or "solid"
+            style = {"color": color, "dash": dash, "symbol": _SYMBOLS[marker]}
+            about = {"label": labels[record], "seed": record["seed"], "status": record["status"]}
+            runs.append(about | style | {"columns": _columns(record, points)})
+        names = {"dataset": cell(group[0], "dataset"), "problem": cell(group[0], "problem")}
+        where = {"experiment": experiment, **names, "lam": cell(group[0], "lam")}
+        cases.append(where | {"runs": runs, "notes": _notes(group, selection)})
+    return cases
+
+
+def _notes(group: list[Record], selection: Selection) -> list[str]:
+    bracket, own = group[0].bracket, Selection(group, group)
+    optimum = "J* is not certified." if bracket.blank else "J* lies in [{:.10g}, {:.10g}].".format(*bracket)
+    remarks = [f"{describe(r, ['label'])}: {line}" for r in group for line in (r["notes"] or "").splitlines()]
+    return list(dict.fromkeys([optimum, *selection.machine_note(), *own.run_notes(), *remarks]))
+
+
+def _columns(record: Record, points: int) -> dict[str, list[float | None]]:
+    if not record.size:
+        return {}
+    keep = thinned(record.along("objective"), points)
+    series = {
+        name: Scope(record).along(name) if name in _FIRST else record.along(name)
+        for name in dict.fromkeys([*_FIRST, *record.table])
+    }
+    return {
+        name: _rounded(values[keep], 11 if name in ("objective", "lower_bound", "iteration") else 5)
+        for name, values in series.items()
+        if np.isfinite(values).any()
+    }
+
+
+def thinned(objective: Array, points: int) -> Array:
+    """About so many evenly spaced points, with the first few, the best and the last."""
+    even = np.linspace(0, len(objective) - 1, points).round().astype(int)
+    return np.unique([*even, *range(min(5, len(objective))), objective.argmin()])
+
+
+def _rounded(values: Sequence[float] | Array, digits: int) -> list[float | None]:
+    return [float(f"{value:.{digits}g}") if math.isfinite(value) else None for value in values]
