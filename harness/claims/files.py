@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from harness.config.catalog import CONF, read_yaml
 from harness.figures.specs import Spec, check_keys, listed
@@ -77,11 +78,13 @@ def _claim(entry: Spec) -> Claim:
         for key in ("holds", "partly", "needs"):
             parse(str(entry.get(key)))
         if entry.get("over", "all") not in COUNTS + SUMMARIES:
-            raise InputError(f"`over` cannot be {entry['over']}: {nearest(entry['over'], COUNTS + SUMMARIES)}")
+            raise InputError(
+                f"`over` cannot be {entry['over']}: {nearest(entry['over'], COUNTS + SUMMARIES)}"
+            )
     except InputError as error:
         raise InputError(f"claim {entry.get('id', '')}: {error}") from None
     given = {key: value for key, value in entry.items() if value is not None}
-    texts = {key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")}
+    texts: dict[str, Any] = {key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")}
     return Claim(**given | texts)
 
 

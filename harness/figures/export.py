@@ -38,9 +38,7 @@ class Table:
     def numeric(self) -> list[bool]:
         """For each column, whether it is to be aligned on the right."""
         cells = [[row[index] for row in self.rows if row[index] != "–"] for index in range(len(self.header))]
-        return [
-            2 * sum(bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells
-        ]
+        return [2 * sum(bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells]
 
     def csv(self) -> str:
         out = io.StringIO()
@@ -51,7 +49,10 @@ class Table:
     def markdown(self) -> str:
         rule = ["---:" if right else "---" for right in self.numeric()]
         stress = ["**" * (index == self.bold) for index in range(len(self.header))]
-        body = ([mark + markdown(text) + mark for text, mark in zip(row, stress, strict=True)] for row in self.rows)
+        body = (
+            [mark + markdown(text) + mark for text, mark in zip(row, stress, strict=True)]
+            for row in self.rows
+        )
         rows = [[*map(markdown, self.header)], rule, *body]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         title = [f"**{markdown(self.title)}**"] if self.title else []

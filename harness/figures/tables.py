@@ -38,7 +38,10 @@ def table(spec: Spec, selection: Selection) -> Table:
     if not {"dataset", "requested_dataset", "dataset_label"} & set(keys):
         stand_ins = [cell(record, "dataset") for record in selection.records if record["stands_in_for"]]
         notes += [f"Data: {listing(stand_ins)}."] if stand_ins else []
-    header = [*map(column_name, keys), *(str(column.get("name", column.get("value", ""))) for column in columns)]
+    header = [
+        *map(column_name, keys),
+        *(str(column.get("name", column.get("value", ""))) for column in columns),
+    ]
     return Table(header, rows, [*notes, *filter(None, [spec["note"]])], str(spec["title"] or ""))
 
 
@@ -54,9 +57,7 @@ def times(spec: Spec, selection: Selection) -> Table:
     rows = selection.varying(["dataset", "problem", "lam", "label"])
     result = table({**spec, "rows": rows, "columns": columns}, selection)
     if any(text.startswith((">", "never")) for row in result.rows for text in row[len(rows) :]):
-        result.notes.append(
-            '"> t": not within the target before t. "never": the solver gave up first.'
-        )
+        result.notes.append('"> t": not within the target before t. "never": the solver gave up first.')
     return result
 
 

@@ -88,7 +88,9 @@ def cell(record: Record, key: str) -> str:
 def describe(record: Record, keys: Iterable[str]) -> str:
     """The values of some of a run's columns, such as `adult9, λ = 10⁻⁴`."""
     bare = (*_DATASET, "problem", "problem_label", "solver", "label", "machine", "block")
-    parts = (cell(record, key) if key in bare else f"{column_name(key)} = {cell(record, key)}" for key in keys)
+    parts = (
+        cell(record, key) if key in bare else f"{column_name(key)} = {cell(record, key)}" for key in keys
+    )
     return ", ".join(dict.fromkeys(parts))
 
 

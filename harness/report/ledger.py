@@ -60,7 +60,10 @@ def _paper(judged: Judged) -> list[str]:
 
 def _details(number: int, finding: Finding) -> str:
     claim = finding.claim
-    facts = [f"- Value: `{' '.join(str(claim.value).split())}`", f"- Criterion: {markdown(finding.criterion)}"]
+    facts = [
+        f"- Value: `{' '.join(str(claim.value).split())}`",
+        f"- Criterion: {markdown(finding.criterion)}",
+    ]
     facts += [f"- Runs: `{' '.join(claim.where.split())}`"] if claim.where else []
     facts += [f"- {brief.capitalize()}: {markdown(detail)}" for brief, detail in finding.caveats.items()]
     differs = [f"**Claim {number}.** {markdown(finding.explanation)}"] if finding.explanation else []

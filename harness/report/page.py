@@ -52,7 +52,9 @@ def render(papers: Sequence[Judged], experiments: Sequence[StoredExperiment]) ->
     return environment.get_template("report.html").render(
         papers=papers,
         ledger=ledger,
-        experiments=[(experiment, _exhibits(experiment, records[experiment.name])) for experiment in experiments],
+        experiments=[
+            (experiment, _exhibits(experiment, records[experiment.name])) for experiment in experiments
+        ],
         provenance=_provenance(selections),
         data=explorer_data(selections),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
@@ -100,7 +102,17 @@ def _provenance(selections: dict[str, Selection]) -> Table:
                     listing((f"{package} {version}" for package, version in versions), 20),
                 ]
             )
-    header = ["experiment", "runs", "failed", "machine", "threads", "jobs at once", "commit", "date", "versions"]
+    header = [
+        "experiment",
+        "runs",
+        "failed",
+        "machine",
+        "threads",
+        "jobs at once",
+        "commit",
+        "date",
+        "versions",
+    ]
     return Table(header, rows)
 
 

@@ -3,6 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from harness.figures.draw import build
+from harness.figures.record import records_of
+from harness.figures.selection import Selection
+from harness.figures.specs import check_specs, complete
+
 
 def run(solver="bmrm", errors=(1.0, 0.1, 0.01, 1e-5), step=1.0, trace=None, **columns):
     """A run whose objective is 1 + errors, at `step` seconds an iteration, and whose optimum is 1."""
@@ -22,3 +27,15 @@ def run(solver="bmrm", errors=(1.0, 0.1, 0.01, 1e-5), step=1.0, trace=None, **co
 
 def frames(*stored):
     return pd.DataFrame([row for row, _ in stored]), pd.concat([trace for _, trace in stored])
+
+
+def select(*stored, where=None, missing=()):
+    missing = [{"block": "sweep", **entry} for entry in missing]
+    return Selection.of(records_of(*frames(*stored)), ["sweep"], missing).where(where)
+
+
+def built(*stored, missing=(), **spec):
+    """The Figure or Table of a spec."""
+    spec = complete({"name": "test", "blocks": ["sweep"], **spec})
+    check_specs([{key: value for key, value in spec.items() if value is not None}])
+    return build(spec, select(*stored, where=spec["where"], missing=missing))

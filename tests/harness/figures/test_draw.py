@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+
+from harness.figures.draw import check_specs, default_specs, draw
+from solvers.errors import InputError
+from tests.harness.stored import frames, run
+
+SPEC = {"name": "curve", "kind": "curves", "blocks": ["sweep"]}
+
+
+def test_only_what_changed_is_drawn_again(tmp_path):
+    def stamps(*stored):
+        return [path.stat().st_ino for path in draw([SPEC], *frames(*stored), tmp_path, [])]
+
+    first = stamps(run())
+    assert stamps(run()) == first
+    assert set(stamps(run(optimum_lower=0.5))).isdisjoint(first[:1])
+    (tmp_path / "curve.pdf").unlink()
+    stamps(run(optimum_lower=0.5))
+    assert (tmp_path / "curve.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_sweep_with_odd_names_is_drawn_inside_its_folder(tmp_path):
+    names = {"dataset": "../$\\frac{$ 数据\n", "label": "_$x^{$ " + "long " * 80}
+    runs, traces = frames(run(**names), run(lam=1.0, errors=[0.0], **names))
+    paths = draw(default_specs(runs), runs, traces, tmp_path / "out", [])
+    assert {path.suffix for path in paths} == {".png", ".pdf", ".csv", ".md", ".tex"}
+    assert {path for path in tmp_path.rglob("[!.]*") if path.is_file()} == set(paths)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"name": "../up"}, "needs a name"),
+        ({"kind": "curve"}, "did you mean curves"),
+        ({"xscal": "log"}, "did you mean xscale"),
+        ({"yscale": "logarithmic"}, "cannot be logarithmic"),
+        ({"blocks": "sweep"}, "must be a list"),
+        ({"y": "last(gap"}, "quote it"),
+        ({"views": [{"y": "leest(gap)"}]}, "did you mean least"),
+        ({"lines": [{"label": "bound"}]}, "either `x` or `y`"),
+        ({"ylim": [1]}, "list of two"),
+        ({"kind": "times", "targets": [0]}, "positive"),
+        ({"kind": "table", "columns": [{"value": "lam", "format": "%d"}]}, "not a format"),
+    ],
+)
+def test_a_bad_spec_is_refused_by_name(change, message):
+    with pytest.raises(InputError, match=message):
+        check_specs([SPEC | change])
+
+
+def test_checking_specs_and_timing_need_no_plotting_library():
+    code = (
+        "import sys, harness.figures.draw; assert 'pandas' not in sys.modules;"
+        "import harness.figures.targets; assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+
+from harness.figures.style import SOLVERS, styles
+from tests.harness.stored import built, run, select
+
+
+def legend(figure):
+    return [text.get_text().replace("\xa0", " ") for text in figure.legends[0].get_texts()]
+
+
+def words(figure):
+    texts = [*figure.texts, *(text for axes in figure.axes for text in (axes.title, *axes.texts))]
+    return " ".join(" ".join(text.get_text() for text in texts).split())
+
+
+def test_seeds_are_one_curve_with_a_band():
+    seeds = [run(errors=[9, error, 0.01], seed=seed) for seed, error in enumerate([1, 2, 6])]
+    for average, middle in (("median", 2), ("mean", 3)):
+        figure = built(*seeds, kind="curves", x="iteration", average=average)
+        (axes,) = figure.axes
+        np.testing.assert_allclose(axes.lines[0].get_xydata(), [[1, middle], [2, 0.01]])
+        corners = axes.collections[0].get_paths()[0].vertices
+        assert set(corners[corners[:, 0] == 1, 1]) == {1, 6}
+        assert legend(figure) == ["bmrm"]
+
+
+def test_settings_and_machines_are_never_averaged():
+    figure = built(run(**{"solver.m": 1}), run(**{"solver.m": 2}), kind="curves")
+    assert legend(figure) == ["bmrm, m = 1", "bmrm, m = 2"]
+    figure = built(run(), run(machine="other", seed=1), kind="curves")
+    assert legend(figure) == ["bmrm [machine 1]", "bmrm [machine 2]"]
+    assert "1 is one; 2 is other" in words(figure)
+
+
+def test_a_miss_is_on_the_top_edge():
+    figure = built(run(lam=1e-2), run(lam=1e-4, errors=[1, 0.5]), kind="summary")
+    (axes,) = figure.axes
+    reached, missed = axes.lines
+    np.testing.assert_array_equal(reached.get_xydata(), [[1e-4, np.nan], [1e-2, 2]])
+    across, up = missed.get_transform().transform(missed.get_xydata())[0]
+    assert across == pytest.approx(axes.transData.transform((1e-4, 1))[0])
+    assert up == pytest.approx(axes.bbox.y1)
+    assert "not reached (top edge)" in legend(figure)
+
+
+def test_what_weakens_a_figure_is_on_it():
+    figure = built(
+        run(dataset="small", stands_in_for="big", optimum_lower=0.9, trace={"dropped_planes": [0, 0, 1, 2]}),
+        run("ocas", [], dataset="small", stands_in_for="big", status="failed", error="out of memory"),
+        missing=[
+            {"dataset": "kdd99", "solver": "", "reason": "put kdd99.gz in data/"},
+            {"dataset": "small", "solver": "liblinear", "reason": "not installed"},
+        ],
+        kind="curves",
+    )
+    assert legend(figure) == ["bmrm", "first dropped plane", "uncertainty of J*"]
+    for phrase in ("small (stand-in for big)", "out of memory", "put kdd99.gz", "liblinear on small (not inst"):
+        assert phrase in words(figure)
+
+
+@pytest.mark.parametrize("kind", ["curves", "summary", "paths"])
+def test_an_empty_panel_says_why(kind):
+    assert "did you mean iteration?" in words(built(run(), kind=kind, x="lam", y="iterashun"))
+    assert "every run failed: boom" in words(built(run(errors=[], status="failed", error="boom"), kind=kind))
+    assert "no stored run" in words(built(run(), kind=kind, where="lam > 1"))
+
+
+def test_a_line_that_differs_between_curves_is_drawn_for_each():
+    lines = [{"y": "lam / iteration", "label": "bound"}, {"y": "1 / iteration", "label": "shared"}]
+    figure = built(run(lam=1.0), run(lam=2.0), kind="curves", x="iteration", series=["lam"], lines=lines)
+    starts = [line.get_ydata()[0] for line in figure.axes[0].lines if line.get_linewidth() == 0.9]
+    assert starts == [1, 2, 1]
+
+
+def test_a_profile_counts_misses_against_a_solver():
+    stored = [run("a", dataset="x"), run("b", step=4, dataset="x"), run("a", [1, 1]), run("b")]
+    a, b = built(*stored, kind="profile").axes[0].lines
+    assert a.get_xydata().tolist() == [[1, 0.5], [10, 0.5]]
+    assert b.get_xydata().tolist() == [[1, 0.5], [4, 1], [10, 1]]
+
+
+def test_styles_are_fixed_and_differ_in_grey():
+    assert len({style[1:] for style in SOLVERS.values()}) == len(SOLVERS)
+    stored = [run(name) for name in ("bmrm", "ocas", *(f"user{index}" for index in range(12)))]
+    stored += [run("bmrm", label="bmrm (m=1)", **{"solver.m": 1})]
+    stored += [run("own", style=json.dumps({"color": "#123456", "line": "nonsense"}))]
+    found = styles({record["label"]: record for record in select(*stored).records})
+    assert len({style[1:] for style in found.values()}) == len(stored)
+    assert (found["bmrm"], found["ocas"], found["own"].color) == (SOLVERS["bmrm"], SOLVERS["ocas"], "#123456")

@@ -1,0 +1,49 @@
+import csv
+import io
+
+from harness.figures.export import Table
+from tests.harness.stored import built, run
+
+
+def test_times_show_spread_misses_and_wide_brackets():
+    table = built(
+        *(run("fast", step=step, seed=seed) for seed, step in enumerate([1, 2, 4])),
+        run("slow", [1, 0.5]),
+        run("stuck", [1, 0.5], status="stalled"),
+        run("broken", [], status="failed", error="boom"),
+        run("vague", [1, 0.015, 0.001], lam=1.0, optimum_lower=0.99),
+        kind="times",
+        targets=[0.02],
+    )
+    times = {row[2]: row[table.header.index("CPU seconds to 2%")] for row in table.rows}
+    assert times == {"fast": "4 (2 to 8)", "slow": "> 1", "stuck": "never", "broken": "failed", "vague": "1 to 2"}
+    assert "J* is not certified tightly enough for 2% on toy (λ = 1)." in table.notes
+
+
+def test_printed_values_stand_beside_ours_even_for_a_stand_in_or_an_absent_dataset():
+    table = built(
+        run(dataset="small", requested_dataset="big", stands_in_for="big", trace={"k": [0, 1, 2, 7]}),
+        missing=[{"dataset": "gone", "solver": "", "reason": "no file"}],
+        kind="table",
+        columns=[{"name": "k", "value": "k"}, {"name": "paper", "printed": {"big": 284, "gone": 3}}],
+    )
+    assert table.rows == [["small (stand-in for big)", "7", "284"], ["gone (missing)", "–", "3"]]
+
+
+def test_a_ratio_to_a_peer_that_never_arrives_is_a_lower_limit():
+    ratio = {"value": "of(solver == 'peer', time_to(0.02)) / time_to(0.02)", "where": "solver == 'auto'"}
+    columns = [{"value": "time_to(0.02)", "across": "label"}, ratio]
+    table = built(run("auto"), run("peer", [1, 1], step=120), kind="table", columns=columns)
+    assert (table.header[:3], table.rows) == (["dataset", "auto", "peer"], [["toy", "2", "> 120", "> 60"]])
+
+
+def test_names_stay_text_in_every_format():
+    table = Table(["name", "λ"], [["=1+1", "10⁻⁴"], ["a|b <i> $x$", "-1.5"], ["\\input{x} 5%\n_y", "–"]])
+    assert list(csv.reader(io.StringIO(table.csv())))[1:] == [
+        ["'=1+1", "1e-4"],
+        ["a|b <i> $x$", "-1.5"],
+        ["\\input{x} 5% _y", ""],
+    ]
+    assert r"| a\|b \<i> \$x\$ | -1.5 |" in table.markdown()
+    assert r"\textbackslash{}input\{x\} 5\% \_y & -- \\" in table.latex()
+    assert table.latex().isascii()
