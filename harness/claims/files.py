@@ -84,7 +84,9 @@ def _claim(entry: Spec) -> Claim:
     except InputError as error:
         raise InputError(f"claim {entry.get('id', '')}: {error}") from None
     given = {key: value for key, value in entry.items() if value is not None}
-    texts: dict[str, Any] = {key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")}
+    texts: dict[str, Any] = {
+        key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")
+    }
     return Claim(**given | texts)
 
 

@@ -41,7 +41,7 @@ SETTINGS: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.8,
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
+    "figure.dpi": 150,
 }
 # In inches: a panel's axes, the room around them, and the height of a line of text.
 WIDTH, HEIGHT, LEFT, RIGHT, ABOVE, BELOW, LINE = 2.55, 1.95, 0.72, 0.14, 0.42, 0.46, 0.135
@@ -141,9 +141,9 @@ def _set_ticks(axis: Axis) -> None:
         exponents = [exponent for exponent in range(first, last + 1) if exponent % stride == 0]
         ticks, labels = [10.0**exponent for exponent in exponents], list(map(power, exponents))
     else:
-        if decades >= 0.8:
+        if decades >= 0.45:
             exponents = list(range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1))
-            steps = (1, 2, 5) if decades < 1.5 else (1, 3)
+            steps = (1, 1.5, 2, 3, 5, 7) if decades < 0.9 else (1, 2, 5) if decades < 1.7 else (1, 3)
             candidates = [step * 10.0**exponent for exponent in exponents for step in steps]
         else:
             candidates = list(np.asarray(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)))

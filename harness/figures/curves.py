@@ -50,7 +50,7 @@ def _trace(panel: Panel, record: Record, y: object) -> tuple[Array, Array]:
     x, values = scope.along(panel.spec["x"]), scope.along(y)
     keep = panel.usable(x, "x") & ~np.isnan(values)
     if panel.spec["xscale"] == "log" and keep[1:].sum() > 1:
-        keep[0] &= x[0] > 0.03 * x[1:][keep[1:]].min()  # A start at almost 0 would stretch the axis.
+        keep[0] &= x[0] > 0.3 * x[1:][keep[1:]].min()  # A start at almost 0 would stretch the axis.
     order = np.argsort(x[keep], kind="stable")
     return x[keep][order], values[keep][order]
 
@@ -80,13 +80,17 @@ def _paint(panel: Panel) -> bool:
 
 
 def _heights(panel: Panel, bands: list[Band], lines: list[Array]) -> list[Array]:
-    """What the y axis must cover. It leaves out the bundle method's excursions far above its start."""
+    """What the y axis must cover: not excursions far above the start, nor a last plunge to rounding error."""
     values = [part for found in bands for part in (found.low, found.high)]
     if panel.spec["y"] == "objective":
         starts = [record.along("objective")[0] for record in panel.records if record.size]
         least = min(found.low.min() for found in bands)
-        if (cap := max(starts) + 0.5 * (max(starts) - least)) > least:
+        if (cap := max(starts) + 0.1 * (max(starts) - least)) > least:
             values = [np.minimum(part, cap) for part in values]
+    elif panel.spec["yscale"] == "log":
+        before = np.concatenate([found.low[:-1] for found in bands])
+        floor = min(before[before > 0].min(initial=np.inf), *(r["tol"] or 1e-6 for r in panel.records)) / 3
+        values = [np.where(part > 0, np.maximum(part, floor), np.nan) for part in values]
     return values + [np.array([line.min(), np.median(line)]) for line in lines]
 
 
@@ -105,7 +109,8 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         dashed = np.interp(found.x, flags.x, flags.middle) > 0.5
     few = len(found.x) <= 12
     marks = None if few else _marks(panel, found.x[~dashed], phase)
-    panel.axes.plot(found.x[~dashed], found.middle[~dashed], markevery=marks, **looks)
+    weight: dict[str, Any] = {"linewidth": 0.8, "zorder": 1.9} if _is_jagged(found.middle) else {}
+    panel.axes.plot(found.x[~dashed], found.middle[~dashed], markevery=marks, **weight, **looks)
     if dashed.any():
         dashed[max(int(dashed.argmax()) - 1, 0)] = True
         panel.axes.plot(found.x[dashed], found.middle[dashed], color=series.style.color, dashes=(2, 2))
@@ -117,6 +122,12 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         runs = " or ".join(map(str, counts))
         panel.canvas.notes.append(f"Lines are the {panel.spec['average']} of {runs} runs; bands span them.")
     panel.key(series)
+
+
+def _is_jagged(y: Array) -> bool:
+    """Such a curve is drawn thin and behind, so that it does not blot out the others."""
+    rises = np.diff(y) > 0.03 * np.abs(y[:-1])
+    return bool(20 < rises.sum() < 0.8 * len(y))
 
 
 def _marks(panel: Panel, x: Array, phase: float) -> list[int]:

@@ -1,10 +1,8 @@
 """Write an experiment's figures and tables, leaving alone those that have not changed."""
 
 import hashlib
-import io
 import json
 import pkgutil
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -66,17 +64,9 @@ def _render(spec: Spec, selection: "Selection") -> list[bytes]:
     if KINDS[spec["kind"]].table:
         table = build(spec, selection)
         return [text.encode() for text in (table.csv(), table.markdown(), table.latex())]
-    import matplotlib.style
+    from harness.figures.images import png_and_pdf
 
-    from harness.figures.canvas import SETTINGS
-
-    png, pdf = io.BytesIO(), io.BytesIO()
-    with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # It is drawn as a box.
-        figure = build(spec, selection)
-        figure.savefig(png, format="png")
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return [png.getvalue(), pdf.getvalue()]
+    return png_and_pdf(lambda: build(spec, selection))
 
 
 def _digest(spec: Spec, selection: "Selection") -> str:

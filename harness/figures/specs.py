@@ -157,10 +157,11 @@ def default_specs(runs: "pd.DataFrame") -> list[dict[str, Any]]:
     """What is drawn for a user's own run or sweep."""
     if runs.empty:
         return []
+    least = "least(relative_suboptimality)"
     specs: list[dict[str, Any]] = [
         {"name": "objective", "kind": "curves", "y": "objective"},
-        {"name": "suboptimality_time", "kind": "curves"},
-        {"name": "suboptimality_iterations", "kind": "curves", "x": "iteration"},
+        {"name": "suboptimality_time", "kind": "curves", "y": least},
+        {"name": "suboptimality_iterations", "kind": "curves", "y": least, "x": "iteration"},
     ]
     if runs["lam"].nunique() > 1:
         specs.append({"name": "time_to_2_percent", "kind": "summary"})

@@ -73,7 +73,11 @@ def test_a_bound_is_refuted_by_a_single_seed():
 
 @pytest.mark.parametrize(
     ("keys", "message"),
-    [("verdict: reproduced", "unknown key verdict"), ("value: lam", "needs `blocks`"), ("untested: x, over: al", "all")],
+    [
+        ("verdict: reproduced", "unknown key verdict"),
+        ("value: lam", "needs `blocks`"),
+        ("untested: x, over: al", "all"),
+    ],
 )
 def test_a_bad_claim_is_refused(tmp_path, keys, message):
     file = tmp_path / "paper.yaml"

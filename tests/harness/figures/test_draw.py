@@ -12,7 +12,10 @@ SPEC = {"name": "curve", "kind": "curves", "blocks": ["sweep"]}
 
 def test_only_what_changed_is_drawn_again(tmp_path):
     def stamps(*stored):
-        return [path.stat().st_ino for path in draw([SPEC], *frames(*stored), tmp_path, [])]
+        return [
+            (path.stat().st_mtime_ns, path.read_bytes())
+            for path in draw([SPEC], *frames(*stored), tmp_path, [])
+        ]
 
     first = stamps(run())
     assert stamps(run()) == first

@@ -57,7 +57,9 @@ def test_one_number_a_run(text, expected):
     np.testing.assert_allclose(scope(BUMPY).span(text), [expected, expected])
 
 
-@pytest.mark.parametrize("text", ["__import__('os')", "lam.real()", "[x for x in lam]", "lam ^ 2", "solver * 2"])
+@pytest.mark.parametrize(
+    "text", ["__import__('os')", "lam.real()", "[x for x in lam]", "lam ^ 2", "solver * 2"]
+)
 def test_other_python_is_refused(text):
     with pytest.raises(InputError):
         scope(BUMPY).value(text)
@@ -85,7 +87,9 @@ ranges = st.lists(st.integers(-5, 5), min_size=3, max_size=3).map(sorted)
 def test_a_range_holds_every_value_that_its_inputs_allow(a, b, text):
     record = Record({})
     exact = Scope(record, given={"a": float(a[1]), "b": float(b[1])}).value(text)
-    low, high = Scope(record, given={"a": Span(*map(float, a[::2])), "b": Span(*map(float, b[::2]))}).span(text)
+    low, high = Scope(record, given={"a": Span(*map(float, a[::2])), "b": Span(*map(float, b[::2]))}).span(
+        text
+    )
     assert not math.isfinite(exact) or low <= exact <= high
 
 

@@ -49,7 +49,7 @@ def test_a_miss_is_on_the_top_edge():
 def test_what_weakens_a_figure_is_on_it():
     figure = built(
         run(dataset="small", stands_in_for="big", optimum_lower=0.9, trace={"dropped_planes": [0, 0, 1, 2]}),
-        run("ocas", [], dataset="small", stands_in_for="big", status="failed", error="out of memory"),
+        run("ocas", [], dataset="small", optimum_lower=0.9, status="failed", error="out of memory"),
         missing=[
             {"dataset": "kdd99", "solver": "", "reason": "put kdd99.gz in data/"},
             {"dataset": "small", "solver": "liblinear", "reason": "not installed"},
@@ -57,7 +57,12 @@ def test_what_weakens_a_figure_is_on_it():
         kind="curves",
     )
     assert legend(figure) == ["bmrm", "first dropped plane", "uncertainty of J*"]
-    for phrase in ("small (stand-in for big)", "out of memory", "put kdd99.gz", "liblinear on small (not inst"):
+    for phrase in (
+        "small (stand-in for big)",
+        "out of memory",
+        "put kdd99.gz",
+        "liblinear on small (not inst",
+    ):
         assert phrase in words(figure)
 
 

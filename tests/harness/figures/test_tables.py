@@ -16,7 +16,13 @@ def test_times_show_spread_misses_and_wide_brackets():
         targets=[0.02],
     )
     times = {row[2]: row[table.header.index("CPU seconds to 2%")] for row in table.rows}
-    assert times == {"fast": "4 (2 to 8)", "slow": "> 1", "stuck": "never", "broken": "failed", "vague": "1 to 2"}
+    assert times == {
+        "fast": "4 (2 to 8)",
+        "slow": "> 1",
+        "stuck": "never",
+        "broken": "failed",
+        "vague": "1 to 2",
+    }
     assert "J* is not certified tightly enough for 2% on toy (λ = 1)." in table.notes
 
 
