@@ -18,7 +18,8 @@ def bmrm(
     """Minimise the cutting-plane model, add the risk's tangent at that minimiser, and repeat.
 
     The column `epsilon` is the paper's εₜ: the least J so far, less the model's minimum. It certifies the
-    best iterate and not the last, since J(wₜ) does not fall steadily. `Bundle` says how memory is bounded.
+    best iterate and not the last, since J(wₜ) does not fall steadily. The greatest `gradient_norm` is the G of
+    Theorem 5. `Bundle` says how memory is bounded.
     """
     kind = QuadraticBundle if isinstance(problem.regularizer, Quadratic) else FenchelBundle
     bundle = kind(problem, run, max_planes, memory_gib)
@@ -27,7 +28,10 @@ def bmrm(
         risk, slope = problem.risk(w)
         objective = problem.lam * problem.regularizer.value(w) + risk
         least = min(least, objective)
-        counters = bundle.counters() | {"epsilon": least - bundle.lower_bound}
+        counters = bundle.counters() | {
+            "epsilon": least - bundle.lower_bound,
+            "gradient_norm": math.sqrt(slope @ slope),
+        }
         yield Step(t, w, bundle.lower_bound, objective, counters)
         # A warm start is not the model's minimiser, so its plane may well leave that where it is.
         if not bundle.cut(w, risk, slope) and t > 0:

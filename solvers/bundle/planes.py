@@ -1,5 +1,7 @@
 """The slopes of the cutting planes, packed end to end in one buffer of fixed size."""
 
+from typing import Any
+
 import numpy as np
 
 from solvers.compiled import kernel, vector_kernel
@@ -53,7 +55,7 @@ class Planes:
 
     def combine(self, weights: Array, which: Array) -> Array:
         """Σ weightsₖ·a[whichₖ]."""
-        out = np.zeros(self.size)
+        out = np.full(self.size, 0.0)  # Large blocks from np.zeros are slower to touch.
         _sweep(*self._storage, which, weights, out, True)
         return out
 
@@ -88,14 +90,14 @@ def _sweep(
             start, length = np.uint64(starts[which[k]]), np.uint64(lengths[which[k]])
             weight, total = c[k], 0.0
             if length < len(v):
-                at, indices = done[k], np.uint64(2) * (start + length)
-                while at < length and columns[indices + at] < high:
-                    if add:
-                        v[columns[indices + at]] += weight * values[start + at]
-                    else:
-                        total += values[start + at] * v[columns[indices + at]]
-                    at += np.uint64(1)
-                done[k] = at
+                indices, begin = np.uint64(2) * (start + length), done[k]
+                done[k] = end = _first_from(columns, indices, begin, min(length, begin + high - low), high)
+                if add:
+                    for j in range(begin, end):
+                        v[columns[indices + j]] += weight * values[start + j]
+                else:
+                    for j in range(begin, end):
+                        total += values[start + j] * v[columns[indices + j]]
             elif add:
                 for j in range(low, high):
                     v[j] += weight * values[start + j]
@@ -103,3 +105,15 @@ def _sweep(
                 for j in range(low, high):
                     total += values[start + j] * v[j]
             c[k] += total
+
+
+@kernel
+def _first_from(columns: Array, base: Any, begin: Any, end: Any, column: Any) -> Any:
+    """The first position from `begin` up to `end`, both unsigned, at which this column is reached."""
+    while begin < end:
+        middle = (begin + end) >> np.uint64(1)
+        if columns[base + middle] < column:
+            begin = middle + np.uint64(1)
+        else:
+            end = middle
+    return begin

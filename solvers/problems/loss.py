@@ -12,6 +12,7 @@ import numpy as np
 from solvers.data import Array, Data
 from solvers.errors import InputError, SolverError
 from solvers.linalg.convex import Tangent, minimise_convex
+from solvers.method import Iterate
 from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
@@ -40,7 +41,7 @@ class Loss(Problem):
     risk_floor = -math.inf
     #: Whether the loss is differentiable, which spares the steepest-subgradient oracle its work.
     smooth: ClassVar[bool] = False
-    #: For a smooth loss, n times the most that it curves in one score. Only AGM with a fixed L needs it.
+    #: For a smooth loss, n times the most that it curves in one score. AGM with a fixed L needs it.
     curvature: ClassVar[float] = math.inf
     _quadratic_abilities: ClassVar[tuple[type, ...]] = (HasOracle, HasLineSearch)
 
@@ -84,6 +85,13 @@ class Loss(Problem):
     def model(self, w: Array, b: float | None = None) -> Model:
         return super().model(w, self.fit(self.X.dot(w)).b if b is None and self.intercept else b)
 
+    def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
+        """A smooth J also gets `hessian_bound`, the H of Theorem 5, from the trace of XᵀX."""
+        columns = super().measure(point, test)
+        if self.curvature < math.inf and not check_quadratic(self):
+            columns["hessian_bound"] = self.lam + self.curvature * float(self.X.squared_norms.mean())
+        return columns
+
     def lacks(self) -> Mapping[type, str]:
         reason = check_quadratic(self)
         return dict.fromkeys(self._quadratic_abilities, reason) if reason else {}
@@ -103,7 +111,10 @@ class Loss(Problem):
             value, slopes, _ = self._checked(scores + b)
             return Tangent(b, value, float(slopes.sum()), slopes)
 
-        bracket = minimise_convex(shifted, shifted(guess), 0.1 * float(scores.std()) + 0.1)
+        start = shifted(guess)
+        # A bound on the curvature tells how near the best b can be, and so keeps the bracket tight.
+        step = 3 * abs(start.slope) / self.curvature or 0.1 * float(scores.std()) + 0.1
+        bracket = minimise_convex(shifted, start, step)
         slopes = (1 - bracket.share) * bracket.left.extra + bracket.share * bracket.right.extra
         return Fit(bracket.floor, slopes, bracket.best.x)
 
@@ -166,8 +177,14 @@ class ScoreLine:
         origin, problem = self.origin, self.origin.problem
         slope, curvature = problem.lam * float(origin.w @ self.p), problem.lam * float(self.p @ self.p)
 
+        drift = 0.0  # The best intercept's change with η, from the last trial.
+
         def along(eta: float) -> Tangent:
-            fit = problem.fit(origin.scores + eta * self.rates, origin.fit.b) if eta else origin.fit
+            nonlocal drift
+            fit = origin.fit
+            if eta:
+                fit = problem.fit(origin.scores + eta * self.rates, fit.b + eta * drift)
+                drift = (fit.b - origin.fit.b) / eta
             value = fit.value + eta * (slope + 0.5 * curvature * eta)
             return Tangent(eta, value, float(fit.slopes @ self.rates) + slope + curvature * eta)
 

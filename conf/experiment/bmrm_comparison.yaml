@@ -1,0 +1,27 @@
+description: Figure 3 of bmrm-2007, both bundle variants against batch Pegasos at the paper's λ
+overrides: ["solver=bmrm,bmrm_dual_ls,pegasos_n", stop=optimum, tol=1e-4, repeats=3, budget.seconds=30]
+scales:
+  quick: [budget.seconds=2, reference.seconds=10]
+  paper: [budget.seconds=1000, reference.seconds=1000]
+blocks:
+  - {name: bmrm_comparison, overrides: [dataset=astro_ph, lam=2e-4]}
+  - {name: bmrm_comparison, overrides: [dataset=ccat, lam=1e-4]}
+figures:
+  - name: figure_03
+    title: The objective against CPU time and iterations, binary hinge
+    kind: curves
+    blocks: [bmrm_comparison]
+    y: objective
+    yscale: linear
+    ylim: [0.97 * optimum_lower, 1.5 * optimum_lower]
+    views: [{x: cpu_seconds}, {x: iteration}]
+    columns: 2
+    lines: [{y: optimum_lower + 0.001, label: optimum + 0.001}]
+  - name: figure_03_times
+    title: CPU seconds and iterations to the optimum + 0.001
+    kind: table
+    blocks: [bmrm_comparison]
+    rows: [dataset, lam, label]
+    columns:
+      - {name: seconds, value: "until(suboptimality <= 0.001, cpu_seconds)", spread: true}
+      - {name: iterations, value: "until(suboptimality <= 0.001, iteration)"}

@@ -1,0 +1,32 @@
+description: The bundle method on other losses and regularizers (bmrm-2007, Sections 2 and 3), with no download
+overrides: [solver=bmrm, lam=1e-3, tol=1e-6, budget.seconds=10, reference.seconds=0]
+scales:
+  quick: [budget.seconds=2]
+blocks:
+  - name: bmrm_losses
+    overrides: [dataset=digits_binary, "problem=hinge,logistic,roc_area", "solver=bmrm,ocas,bmrm_dual_ls"]
+  - name: bmrm_losses
+    overrides: [dataset=diabetes, "problem=least_squares,epsilon_insensitive", "solver=bmrm,ocas,bmrm_dual_ls"]
+  - name: bmrm_regularizers
+    overrides:
+      - dataset=diabetes
+      - problem=least_squares,epsilon_insensitive
+      - problem.regularizer=l2,p_norm,entropy,unnormalized_entropy
+figures:
+  - name: losses
+    title: The gap on five losses
+    kind: curves
+    blocks: [bmrm_losses]
+    x: iteration
+    y: epsilon
+    ylabel: gap ε
+  - name: regularizers
+    title: The bundle method's gap with four regularizers
+    kind: curves
+    blocks: [bmrm_regularizers]
+    x: iteration
+    xscale: linear
+    y: epsilon
+    ylabel: gap ε
+    panels: [dataset, problem, lam]
+    series: [problem.regularizer]
