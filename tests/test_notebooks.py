@@ -1,0 +1,32 @@
+"""Every notebook runs from top to bottom, on the embedded data."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+
+ROOT = Path(__file__).resolve().parent.parent
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A stand-in for notebooks/, beside the repository's results."""
+    top = tmp_path_factory.mktemp("checkout")
+    (top / "results").symlink_to(ROOT / "results", target_is_directory=True)
+    (top / "notebooks").mkdir()
+    return top / "notebooks"
+
+
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
+def test_notebook_runs(file, folder, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+    monkeypatch.delenv("RISKBENCH_DATA", raising=False)
+    notebook = nbformat.read(file, as_version=4)
+    check = "assert not riskbench.load_runs(results).eval('status == \"failed\"').any()"
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
