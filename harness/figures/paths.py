@@ -15,7 +15,7 @@ def paths(spec: Spec, selection: Selection) -> Figure:
 
 
 def _paint(panel: Panel) -> bool:
-    drawn = []
+    drawn = False
     for series in panel.series:
         for record in series.records:
             x, y = (panel.selection.scope(record).along(panel.spec[axis]) for axis in "xy")
@@ -23,12 +23,12 @@ def _paint(panel: Panel) -> bool:
                 panel.axes.plot(x, y, markersize=3, **line_style(series.style))
                 panel.axes.plot(x[0], y[0], "o", color="black", markerfacecolor="none", markersize=8)
                 panel.key(series)
-                drawn.append((x, y))
+                drawn = True
     if not drawn:
         return False
     panel.canvas.key("start", marker="o", color="black", markerfacecolor="none", markersize=8, linestyle="")
-    across = panel.limit("x", [x for x, _ in drawn], margin=0.15)
-    up = panel.limit("y", [y for _, y in drawn], margin=0.15)
+    scopes = [panel.selection.scope(record) for record in panel.selection.records]  # One frame for all.
+    across, up = (panel.limit(axis, [s.along(panel.spec[axis]) for s in scopes], 0.1) for axis in "xy")
     if panel.spec["contour"] is not None:
         x, y = np.meshgrid(np.linspace(*across, 201), np.linspace(*up, 201))
         height = Scope(panel.records[0], given={"x": x, "y": y}).value(panel.spec["contour"])

@@ -24,6 +24,8 @@ class Points(NamedTuple):
     least: Array
     most: Array
     failed: Array
+    #: Whether a run may have arrived, for all that the bracket around J* can tell.
+    unsure: Array
 
 
 def summary(spec: Spec, selection: Selection) -> Figure:
@@ -44,8 +46,10 @@ def _points(panel: Panel, records: list[Record], y: object) -> Points:
         x, middle = combine(scope.span(panel.spec["x"]) for scope in scopes).high, combine(values, average)
         failed = middle.blank and any(record["status"] == "failed" for record in group)
         if panel.usable(np.array(x), "x") and (failed or not middle.blank):
-            rows.append((x, *middle, *extent(value.high for value in values), failed))
-    return Points(*np.array(sorted(rows), dtype=float).reshape(-1, 6).T)
+            rows.append(
+                (x, *middle, *extent(value.high for value in values), failed, bool(doubts(group, [y])))
+            )
+    return Points(*np.array(sorted(rows), dtype=float).reshape(-1, 7).T)
 
 
 def _paint(panel: Panel) -> bool:
@@ -87,8 +91,10 @@ def _mark_misses(panel: Panel, series: Series, points: Points, shift: float) -> 
     low, high = panel.axes.get_xlim()
     scale = np.log if panel.spec["xscale"] == "log" else np.asarray
     across = (scale(points.x) - scale(low)) / (scale(high) - scale(low)) + 0.028 * shift
+    missed = np.isposinf(points.high)
     for marker, where, label in (
-        (series.style.marker, np.isposinf(points.high), "not reached"),
+        (series.style.marker, missed & (points.unsure == 0), "not reached"),
+        ("+", missed & (points.unsure > 0), "perhaps reached"),
         ("x", points.failed > 0, "failed"),
     ):
         if where.any():
@@ -98,5 +104,5 @@ def _mark_misses(panel: Panel, series: Series, points: Points, shift: float) -> 
                 across[where], np.ones(where.sum()), marker=marker, zorder=5, clip_on=False, **edge, **looks
             )
             panel.canvas.key(
-                f"{label} (top edge)", marker="x" if marker == "x" else "o", color="#333", **looks
+                f"{label} (top edge)", marker=marker if marker in "x+" else "o", color="#333", **looks
             )
