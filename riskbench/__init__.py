@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 _EXPORTS = {
     "harness.solve": ("solve", "solve_path", "Result"),
+    "harness.estimators": ("LinearClassifier", "KernelClassifier", "MultilabelClassifier"),
     "harness.run": ("run", "figures"),
     "harness.results": ("load_runs", "load_traces", "load_solution"),
     "solvers.errors": ("InputError", "SolverError"),

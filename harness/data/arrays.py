@@ -79,7 +79,9 @@ def as_labels(y: Any, name: str = "y") -> Array:
     """A vector, or a matrix of several columns, with no value missing."""
     if y is None:
         raise InputError(f"{name} is missing")
-    y = _unmasked(y.toarray() if sparse.issparse(y) else y, name)
+    given, y = y, _unmasked(y.toarray() if sparse.issparse(y) else y, name)
+    if y.dtype.kind == "U" and isinstance(given, list | tuple):
+        y = np.array(given, dtype=object)  # NumPy would turn a NaN among text into the label "nan".
     if y.dtype.kind in "OT":
         y = _of_one_type(y, name)
     if y.ndim == 2 and y.shape[1] == 1:

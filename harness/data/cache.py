@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,25 +25,34 @@ class Entry(NamedTuple):
     inputs: Mapping[str, list[int]] = {}
 
 
-def cached(key: Any, build: Callable[[], Entry]) -> Entry:
-    """The entry for a key, built by one process while the others wait. Without a disk, it stays in memory."""
+def datasets_folder() -> Path:
     from solvers.compiled import cache_folder
 
+    return cache_folder() / "datasets"
+
+
+def cached(key: Any, build: Callable[[], Entry]) -> Entry:
+    """The entry for a key, built by one process while the others wait. Without a disk, it stays in memory."""
     name = hashlib.sha256(json.dumps(key, sort_keys=True, default=str).encode()).hexdigest()[:24]
-    folder = cache_folder() / "datasets" / name
+    folder = datasets_folder() / name
     if entry := _read(folder):
         return entry
-    with ExitStack() as stack:
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder.with_suffix(".lock")))
-        except OSError:
-            return build()
+    with locked(name):
         if entry := _read(folder):
             return entry
         entry = build()
         _write(folder, entry)
         return _read(folder) or entry
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """One process at a time, if the cache's folder can be written."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            datasets_folder().mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(datasets_folder() / f"{name}.lock"))
+        yield
 
 
 def stamp(path: Path | str) -> list[int]:

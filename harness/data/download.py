@@ -7,8 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
+from harness.data.cache import locked
 from harness.data.files import content_sha256, read_file
 from harness.data.places import Places, Source
 from solvers.errors import InputError
@@ -17,15 +16,13 @@ TIMEOUT = 30.0
 
 
 def download(source: Source, places: Places) -> Path:
-    from solvers.compiled import cache_folder
-
     target = places.data_dir / source.download_name
     try:
         places.data_dir.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=places.data_dir).close()
         # The draft has one name, so what a killed process left is cleared by the next.
         draft = places.data_dir / f".{target.name}.download"
-        with FileLock(cache_folder() / "downloads" / f"{target.name}.lock"):
+        with locked(target.name):
             try:
                 if not target.is_file():
                     shutil.rmtree(draft, ignore_errors=True)

@@ -46,7 +46,7 @@ class Reading(NamedTuple):
 
 
 def read_file(path: Path, how: Reading = Reading()) -> Examples:  # noqa: B008
-    with blaming(path), _opened(path) as stream:
+    with blaming(path), opened(path) as stream:
         head = stream.read(2**16)
         stream.seek(0)
         if head.startswith((b"PK\x03\x04", b"\x93NUMPY")):
@@ -66,7 +66,7 @@ def read_file(path: Path, how: Reading = Reading()) -> Examples:  # noqa: B008
 
 def content_sha256(path: Path) -> str:
     """The checksum of the file once it is unpacked."""
-    with blaming(path), _opened(path) as stream:
+    with blaming(path), opened(path) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
@@ -83,7 +83,7 @@ def blaming(origin: Path | str) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path) -> Iterator[IO[bytes]]:
     """The bytes inside any layers of compression."""
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(path.open("rb"))

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from harness.data.arrays import listing
@@ -48,17 +49,14 @@ def rows_of(lines: list[str], delimiter: str, start: int = 1) -> Iterator[Row]:
 
 def find_layout(lines: list[str], label: str | None) -> Layout:
     delimiter, sample = _delimiter(lines)
-    widths = Counter(len(trimmed(cells)) for _, cells in sample if any(map(is_number, cells[:20])))
+    widths = Counter(len(trimmed(cells)) for _, cells in sample if any(map(is_number, cells[:50])))
     width = max(widths, key=lambda w: (w > 1, widths[w], w), default=0)
     if width < 2:
         cause = (
             "there are no rows" if len(sample) == 1 < len(sample[0][1]) else "it has no columns of numbers"
         )
         raise InputError(f"not a data format that we read (LIBSVM text, CSV, TSV or .npz): {cause}")
-    first = next(
-        (at for at, (_, cells) in enumerate(sample) if 2 * sum(map(is_number, cells)) >= width <= len(cells)),
-        len(sample) - 1,
-    )
+    first = _first_example(sample, width)
     headers = _headers(lines, delimiter, sample, first, width)
     for line, names in headers:
         if labels := _named(names, label):
@@ -110,8 +108,17 @@ def _delimiter(lines: list[str]) -> tuple[str, list[Row]]:
     return best[1:]
 
 
+def _first_example(sample: list[Row], width: int) -> int:
+    """The first full row that has at least half of the usual number of numbers."""
+    counts = {
+        at: sum(map(is_number, row[:50])) for at, (_, row) in enumerate(sample) if len(trimmed(row)) == width
+    }
+    usual = max(median(counts.values()), 1)
+    return next(at for at, count in counts.items() if 2 * count >= usual)
+
+
 def _headers(lines: list[str], delimiter: str, sample: list[Row], first: int, width: int) -> list[Row]:
-    """The rows that could be the header, likeliest first. `sample[first]` is the first with many numbers."""
+    """The rows that could be the header, likeliest first, each with the line on which it ends."""
     line, cells = sample[first]
     found = sample[:first][::-1]
     # numpy.savetxt writes its header as a comment.
@@ -125,7 +132,8 @@ def _headers(lines: list[str], delimiter: str, sample: list[Row], first: int, wi
     if not any(row[at : at + 1] == [cell] for at, cell in words for row in later):
         found.append((line, cells))
     found.sort(key=lambda row: len(trimmed(row[1])) < width)
-    return [(n, [cell.strip() for cell in trimmed(row)]) for n, row in found if len(trimmed(row)) > 1]
+    ends = ((n + "".join(row).count("\n"), trimmed(row)) for n, row in found)
+    return [(end, [cell.strip() for cell in row]) for end, row in ends if len(row) > 1]
 
 
 def _is_plain_header(names: list[str], width: int) -> bool:

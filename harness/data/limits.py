@@ -1,6 +1,7 @@
 """What is too large to read, so that it is refused at once and not after the machine has begun to swap."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from solvers.errors import InputError
@@ -11,6 +12,7 @@ MAX_CLASSES = 100_000
 MAX_LINE = 2**28
 
 
+@cache
 def memory_size() -> int:
     """The machine's memory in bytes, or the container's where that is less."""
     import psutil

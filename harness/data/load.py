@@ -15,7 +15,7 @@ from harness.data.download import verify
 from harness.data.examples import Examples
 from harness.data.files import Reading, blaming, read_file
 from harness.data.labels import against_the_rest, scoring_data, suitable_task, training_data
-from harness.data.loaders import call_loader
+from harness.data.loaders import call_loader, is_built_in
 from harness.data.places import (
     Places,
     Source,
@@ -64,7 +64,7 @@ def load(spec: Spec, task: Task, places: Places) -> Dataset:
         raise InputError(f"this problem reads no data: use dataset=none, not dataset={spec['name']}")
     recipe, paths = Recipe.of(spec), locate(spec, places)
     origin = {key: spec.get(key) for key in ("name", "train", "test", "loader", "options")}
-    if spec.get("loader") and not spec["loader"].startswith("harness."):
+    if spec.get("loader") and not is_built_in(spec):
         origin |= {"folder": spec.get("folder"), "from": Path.cwd()}
 
     def build() -> Entry:

@@ -1,16 +1,14 @@
 """Datasets that a Python function returns: our own, or a user's `file.py:function`."""
 
-import importlib
-import importlib.util
-import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from harness.config.targets import Target
 from harness.data.cache import stamp
 from harness.data.examples import Examples, from_arrays
 from harness.data.files import blaming
@@ -21,33 +19,27 @@ _RETURNS = "(X, y), (X, y, X_test, y_test), or a dict of X, y and any of qid, X_
 _watchers: list[set[str]] = []
 
 
+def is_built_in(spec: Spec) -> bool:
+    return str(spec["loader"]).startswith("harness.data.builtin:")
+
+
 def call_loader(spec: Spec) -> tuple[list[Examples], dict[str, list[int]]]:
     """The examples, and the stamps of the files that the function read, its own source among them."""
-    target, options = spec["loader"], spec.get("options") or {}
     origin = f"dataset {spec['name']}"
-    with blaming(origin):
+    form = "built in" if is_built_in(spec) else f"returned by {spec['loader']}"
+    with blaming(origin), _watching_files(not is_built_in(spec)) as opened:
+        target = Target.parse(spec["loader"], spec.get("folder") or ".")
+        function = target.load()
         try:
-            function = _function(target, Path(spec.get("folder") or "."))
-            with _watching_files(not target.startswith("harness.")) as opened:
-                result = function(**options)
+            result = function(**(spec.get("options") or {}))
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"{target} raised {type(error).__name__}: {error}") from error
-        parts = [replace(from_arrays(*arrays, form=target), origin=origin) for arrays in _unpacked(result)]
-    opened.add(inspect.getsourcefile(inspect.unwrap(function)) or "")
+            raise InputError(f"{spec['loader']} raised {type(error).__name__}: {error}") from error
+        parts = [replace(from_arrays(*arrays, form=form), origin=origin) for arrays in _unpacked(result)]
+    if not target.sources and not is_built_in(spec):
+        opened.add(sys.modules[target.where].__file__ or "")
     return parts, {path: stamp(path) for path in opened if Path(path).is_file()}
-
-
-def _function(target: str, folder: Path) -> Callable[..., Any]:
-    where, _, name = target.rpartition(":")
-    if not where.endswith(".py"):
-        return getattr(importlib.import_module(where), name)
-    found = importlib.util.spec_from_file_location(Path(where).stem, folder / where)
-    assert found and found.loader
-    module = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
-    return getattr(module, name)
 
 
 def _unpacked(result: Any) -> list[tuple[Any, ...]]:
@@ -63,8 +55,10 @@ def _unpacked(result: Any) -> list[tuple[Any, ...]]:
 @contextmanager
 def _watching_files(wanted: bool) -> Iterator[set[str]]:
     """Collect the paths that Python opens, so that the cache never outlives a change to one of them."""
-    if wanted:
-        _install_hook()
+    if not wanted:
+        yield set()
+        return
+    _install_hook()
     _watchers.append(set())
     try:
         yield _watchers[-1]

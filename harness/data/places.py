@@ -52,8 +52,9 @@ class Source:
         return Path(self.file).name.removesuffix(packed) + packed
 
     def find(self, spec: Spec, places: Places) -> Path | None:
-        """Beside the dataset's config, or else in the data folder. An absolute path stands for itself."""
-        folders = [Path(folder) for folder in (spec.get("folder"), places.data_dir) if folder]
+        """Beside the dataset's config, one folder up, or in the data folder, unless the path is absolute."""
+        beside = [Path(spec["folder"]), Path(spec["folder"]).parent] if spec.get("folder") else []
+        folders = [*beside, places.data_dir]
         paths = [folder / f"{Path(self.file).expanduser()}{s}" for folder in folders for s in SUFFIXES]
         paths += [places.data_dir / self.download_name] if self.url else []
         return next((path for path in paths if os.path.isfile(path)), None)  # noqa: PTH113

@@ -1,0 +1,33 @@
+import pytest
+
+from harness.data import cache
+from harness.data.load import Places, file_spec, load
+from tests.harness.data.cases import TASKS
+
+
+@pytest.fixture(autouse=True)
+def cache_dir(tmp_path, monkeypatch):
+    """Each test parses for itself. Compiled code stays in the usual cache."""
+    monkeypatch.setattr(cache, "datasets_folder", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def places(tmp_path):
+    return Places(tmp_path / "data", offline=True)
+
+
+@pytest.fixture
+def read(tmp_path, places):
+    """Load text or bytes as --data and --test-data do."""
+
+    def read(train, test=None, label=None, task=None, **keys):
+        paths = [tmp_path / "train", None if test is None else tmp_path / "test"]
+        for path, content in zip(paths, (train, test), strict=True):
+            if path:
+                path.unlink(missing_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+        spec = file_spec(*paths, label, **keys)
+        return load(spec, task or TASKS[spec["problem"]], places)
+
+    return read

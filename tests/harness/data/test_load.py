@@ -1,0 +1,258 @@
+import lzma
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from sklearn import preprocessing
+
+from harness.config.catalog import Catalog
+from harness.data import cache
+from harness.data import load as loading
+from harness.data.load import Places, can_download, file_spec, is_present, load, missing_message
+from harness.data.places import sources
+from harness.data.recipe import Recipe
+from solvers.errors import InputError
+from solvers.sources import ROOT
+from tests.harness.data.cases import CSV, LIBSVM, TASKS, X, assert_clean, dense
+
+CATALOG = Catalog()
+NUMBERED = "".join(f"{i % 2} qid:{i // 4} 1:{i + 1}\n" for i in range(40))
+
+
+def numbers(data):
+    return dense(data.X)[:, 0].tolist()
+
+
+@pytest.mark.parametrize("name", CATALOG.names("dataset"))
+def test_every_config_is_complete(name):
+    spec = CATALOG.get("dataset", name)
+    Recipe.of(spec)
+    assert spec["description"] and spec["label"]
+    assert name in ("none", "generated") or spec["credit"]
+    assert all(source.url or spec["obtain"] for source in sources(spec))
+    assert all(source.rows for source in sources(spec) if source.url)
+    if spec.get("stand_in"):
+        assert CATALOG.get("dataset", spec["stand_in"])["problem"] == spec["problem"]
+
+
+def test_the_problems_that_messages_suggest_exist():
+    assert set(TASKS) <= set(CATALOG.names("problem"))
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "positives", "n_test"),
+    [("adult9", (32561, 123), 7841, 16281), ("web8", (49749, 300), 1479, 14951)],
+)
+def test_real_datasets_have_their_published_sizes(data_dir, name, shape, positives, n_test):
+    dataset = load(CATALOG.get("dataset", name), "binary", Places(data_dir, True))
+    assert dataset.train.X.shape == shape
+    assert (dataset.train.y > 0).sum() == positives
+    assert dataset.test.X.shape == (n_test, shape[1])
+
+
+def test_even_digits_are_positive(places):
+    digits = load(CATALOG.get("dataset", "digits"), "multiclass", places).train
+    binary = load(CATALOG.get("dataset", "digits_binary"), "binary", places).train
+    np.testing.assert_array_equal(binary.y > 0, digits.y % 2 == 0)
+    assert binary.X.max() == 1
+    with pytest.raises(InputError, match=r"multiclass_hinge.*dataset\.positive"):
+        load(CATALOG.get("dataset", "digits"), "binary", places)
+
+
+@pytest.mark.parametrize("density", [1.0, 0.1])
+def test_fewer_generated_rows_are_the_first_of_more(places, density):
+    spec = CATALOG.get("dataset", "generated")
+    few, many = (
+        load(spec | {"options": spec["options"] | {"n": n, "density": density}}, "binary", places)
+        for n in (20, 50)
+    )
+    np.testing.assert_array_equal(dense(few.train.X), dense(many.train.X)[:20])
+    np.testing.assert_array_equal(few.train.y, many.train.y[:20])
+    assert many.facts["nnz"] == 50 * 100 * density
+
+
+def test_a_file_is_found_compressed_and_checked(places):
+    spec = {"name": "mine", "train": {"file": "mine", "url": "http://127.0.0.1/mine.bz2", "rows": 4}}
+    assert not is_present(spec, places) and not can_download(spec, places)
+    assert f"mine.bz2 and save it as {places.data_dir / 'mine'}" in missing_message(spec, places)
+    with pytest.raises(InputError, match="--offline"):
+        load(spec, "binary", places)
+    places.data_dir.mkdir()
+    (places.data_dir / "mine.xz").write_bytes(lzma.compress(LIBSVM.encode()))
+    assert_clean(load(spec, "binary", places))
+    assert os.listdir(places.data_dir) == ["mine.xz"]  # noqa: PTH208
+    for change, cause in [({"rows": 5}, "4 rows, not 5"), ({"sha256": "00"}, "checksum")]:
+        with pytest.raises(InputError, match=cause):
+            load(spec | {"train": spec["train"] | change}, "binary", places)
+    with pytest.raises(InputError, match="3 features, but should have 2"):
+        load(spec | {"features": 2}, "binary", places)
+
+
+def test_places_come_from_arguments_and_then_the_environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("RISKBENCH_DATA", str(tmp_path))
+    assert pickle.loads(pickle.dumps(Places.default())) == Places(tmp_path, True)
+    assert Places.default(tmp_path / "other", False) == Places(tmp_path / "other", False)
+    monkeypatch.delenv("RISKBENCH_DATA")
+    assert Places.default().data_dir == ROOT / "data"
+
+
+def test_a_path_that_is_no_file_is_refused(tmp_path):
+    for path, cause in [(tmp_path, "folder"), (tmp_path / "absent", "No such file")]:
+        with pytest.raises(InputError, match=cause):
+            file_spec(path, None, None)
+
+
+def test_labels_mean_the_same_in_both_files(read):
+    dataset = read("1 1:1\n2 1:2\n3 1:3\n", "3 1:1\n7 1:1\n")
+    assert dataset.test.y.tolist() == [2, -1]
+    assert "1 of 2 test rows have a label that training never saw (7)" in dataset.warnings[0]
+    assert read(LIBSVM, "-1 1:1\n0 1:1\n").test.y.tolist() == [-1, 0]
+    assert read("y,a\n1,1\nx,2\nx,3\n", "y,a\n1,1\n").test.y.tolist() == [-1]
+    with pytest.raises(InputError, match="not the training labels"):
+        read(CSV, "label,a,b,c\nyes,1,2,3\n")
+
+
+def test_splits_are_seeded_and_disjoint(read):
+    held = read(NUMBERED, task="binary", test_fraction=0.25)
+    assert sorted(numbers(held.train) + numbers(held.test)) == list(range(1, 41))
+    assert held.facts["n_test"] == 10
+    assert read(NUMBERED, task="binary", test_fraction=0.25).digest == held.digest
+    assert read(NUMBERED, task="binary", test_fraction=0.25, split_seed=1).digest != held.digest
+    tuned = read(NUMBERED, task="binary", test_fraction=0.25, validation=0.2)
+    assert sorted(numbers(tuned.train) + numbers(tuned.test)) == numbers(held.train)
+    assert read(NUMBERED, NUMBERED, test_fraction=0.25).facts["n_samples"] == 40
+
+
+def test_no_sequence_is_cut(read):
+    assert numbers(read(NUMBERED, task="binary", rows=7).train) == [1, 2, 3, 4, 5, 6, 7]
+    assert read(NUMBERED, rows=7).train.offsets.tolist() == [0, 4]
+    dataset = read(NUMBERED, shuffle=True, validation=0.3)
+    assert numbers(dataset.train) != sorted(numbers(dataset.train))
+    for data in (dataset.train, dataset.test):
+        assert (np.diff(np.reshape(numbers(data), (-1, 4))) == 1).all()
+
+
+@pytest.mark.parametrize("storage", ["dense", "sparse"])
+@pytest.mark.parametrize(
+    ("normalize", "scaler"),
+    [
+        ("rows", preprocessing.Normalizer),
+        ("max_abs", preprocessing.MaxAbsScaler),
+        ("standard", preprocessing.StandardScaler),
+    ],
+)
+def test_scaling_is_learnt_from_the_training_rows(read, storage, normalize, scaler):
+    dataset = read(LIBSVM, "1 1:9 3:1\n", normalize=normalize, storage=storage)
+    assert isinstance(dataset.train.X, np.ndarray) == (storage == "dense")
+    np.testing.assert_allclose(dense(dataset.train.X), scaler().fit_transform(X))
+    np.testing.assert_allclose(dense(dataset.test.X), scaler().fit(X).transform([[9, 0, 1]]))
+
+
+@pytest.mark.parametrize(
+    "keys", [{"rows": 0}, {"validation": 1}, {"normalize": "l2"}, {"divide_by": 0}, {"positive": 5}], ids=str
+)
+def test_a_bad_override_is_refused_by_name(read, keys):
+    with pytest.raises(InputError, match=f"dataset.{next(iter(keys))}"):
+        read(LIBSVM, **keys)
+
+
+@pytest.fixture
+def spec(tmp_path):
+    (tmp_path / "mine").write_text(LIBSVM)
+    return {"name": "mine", "train": "mine", "folder": str(tmp_path), "storage": "sparse"}
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    paths, read_file = [], loading.read_file
+    monkeypatch.setattr(loading, "read_file", lambda path, how: paths.append(path) or read_file(path, how))
+    return paths
+
+
+def test_a_file_is_parsed_once_and_then_mapped(spec, places, parsed):
+    with ThreadPoolExecutor(4) as pool:
+        datasets = list(pool.map(lambda rows: load(spec | {"rows": rows}, "binary", places), [4, 4, 4, 3]))
+    assert len(parsed) == 1
+    assert_clean(datasets[0])
+    assert not datasets[0].train.X.data.flags.writeable
+
+
+def test_an_edit_is_seen_even_with_the_old_size_and_time(spec, places, tmp_path):
+    before, status = load(spec, "binary", places), (tmp_path / "mine").stat()
+    (tmp_path / "mine").write_text(LIBSVM.replace("1.5", "2.5"))
+    os.utime(tmp_path / "mine", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert load(spec, "binary", places).train.X[0, 0] == 2.5
+    assert_clean(before)
+
+
+@pytest.mark.parametrize("pattern", ["*/*.json", "*/*data.npy", "*/*y.npy"])
+@pytest.mark.parametrize("kept", [0, 20, -1])
+def test_a_truncated_cache_is_rebuilt(spec, places, cache_dir, parsed, pattern, kept):
+    load(spec, "binary", places)
+    for file in cache_dir.glob(pattern):
+        file.write_bytes(file.read_bytes()[:kept])
+    assert_clean(load(spec, "binary", places))
+    assert_clean(load(spec, "binary", places))
+    assert len(parsed) == 2
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(spec, places, cache_dir, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    cache_dir.write_text("a file where the folder should be")
+    assert_clean(load(spec, "binary", places))
+    cache_dir.unlink()
+    monkeypatch.setattr(np, "save", full)
+    assert_clean(load(spec, "binary", places))
+    assert not list(cache_dir.glob("*/*"))
+
+
+def test_the_cache_drops_its_oldest_entries(cache_dir, monkeypatch):
+    monkeypatch.setattr(cache, "KEPT_BYTES", 20_000)
+    entries = [
+        cache.cached(key, lambda key=key: cache.Entry({"a": np.full(1000, key)}, {})) for key in range(5)
+    ]
+    assert len(list(cache_dir.glob("*/a.npy"))) == 2
+    assert [entry.arrays["a"][0] for entry in entries] == list(range(5))
+
+
+PLUGIN = """
+from pathlib import Path
+import numpy as np
+
+def make(shift=0):
+    X = np.loadtxt(Path(__file__).with_name("values.txt"), ndmin=2) + shift
+    return {"X": X, "y": ["a", "b"], "X_test": X[:1], "y_test": ["b"]}
+"""
+
+
+def test_a_loader_runs_again_when_its_code_options_or_files_change(tmp_path, places, cache_dir):
+    def first_value(**keys):
+        spec = {"name": "mine", "loader": "mine.py:make", "folder": str(tmp_path)}
+        return load(spec | keys, "binary", places).test.X[0, 0]
+
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    (tmp_path / "values.txt").write_text("1\n2\n")
+    assert first_value() == 1
+    written = [cache.stamp(file) for file in cache_dir.glob("*/index.json")]
+    assert first_value() == 1
+    assert written == [cache.stamp(file) for file in cache_dir.glob("*/index.json")]
+    assert first_value(options={"shift": 5}) == 6
+    (tmp_path / "values.txt").write_text("30\n2\n")
+    assert first_value() == 30
+    (tmp_path / "mine.py").write_text(PLUGIN.replace("+ shift", "* 2"))
+    assert first_value() == 60
+    for body, cause in [("return 3", "must return"), ("1 / 0", "ZeroDivisionError")]:
+        (tmp_path / "mine.py").write_text(f"def make(): {body}")
+        with pytest.raises(InputError, match=f"dataset mine.*{cause}"):
+            first_value()
+
+
+def test_importing_loads_nothing_heavy():
+    code = "import sys, harness.data.load; print({'sklearn', 'pandas', 'pooch'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"

@@ -1,0 +1,180 @@
+import csv
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+from harness.data.tables import read_table
+from solvers.errors import InputError
+from tests.harness.data.cases import CSV, LIBSVM, X, Y, assert_clean, dense
+
+FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(Class=np.where(Y > 0, "yes", "no"))
+GERMAN = FRAME.to_csv(sep=";", decimal=",", index=False)
+HEADERLESS = CSV.partition("\n")[2]
+
+
+def saved(save, *arrays, **named):
+    buffer = io.BytesIO()
+    save(buffer, *arrays, **named)
+    return buffer.getvalue()
+
+
+SPELLINGS = {
+    "clean": CSV,
+    "tabs": CSV.replace(",", "\t"),
+    "bars": CSV.replace(",", " | "),
+    "aligned": FRAME.to_string(index=False),
+    "spaces after commas": CSV.replace(",", ", "),
+    "trailing commas": CSV.replace("\n", ",\n"),
+    "quoted": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "windows": "\ufeffsep=,\r\n" + CSV.replace("\n", "\r\n") + ",,,\r\n",
+    "spreadsheet": f"Trial 7: results, 2024;;;\n\n{GERMAN.replace('a;', 'größe 1:2;', 1)};;;".encode(
+        "cp1252"
+    ),
+    "a title that names the target": "Target,churn\nRows,4\n" + CSV,
+    "grouped, comma": GERMAN.replace("1200,5", "1.200,5"),
+    "grouped, point": CSV.replace("1200.5", '"1,200.5"'),
+    "quoted decimal commas": FRAME.to_csv(decimal=",", index=False),
+    "comments": "# by hand, twice\n" + CSV.replace("0.25,0\n", "0.25,0 # odd, this\n#gone\n# 1,2,3,4\n"),
+    "a sign in a name": CSV.replace(",a,", ",# of rooms,"),
+    "a line break in a name": CSV.replace(",a,", ',"a\nin kg",'),
+    "pandas with its index": FRAME.to_csv(),
+    "numbers for names": pd.DataFrame(X).assign(target=Y > 0).to_csv(index=False),
+    "savetxt": saved(np.savetxt, np.column_stack([X, Y]), delimiter=",", header="a,b,c,y"),
+    "joined": CSV.replace("-1,0,0,0", "label,a,b,c\n-1,0,0,0"),
+    "unicode text": CSV.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CSV.encode(), mtime=0),
+    "npz": saved(np.savez, X=X, y=Y),
+    "npz without names": saved(np.savez_compressed, X.astype("f4"), Y.astype(str)),
+    "npz in gzip": gzip.compress(saved(np.savez, data=X, target=Y[:, None]), mtime=0),
+    "sparse npz": saved(np.savez, y=Y, **np.load(io.BytesIO(saved(sparse.save_npz, sparse.coo_array(X))))),
+}
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_every_spelling_gives_the_same_data_as_libsvm_text(read, name):
+    dataset = read(SPELLINGS[name])
+    assert_clean(dataset)
+    assert dataset.digest == read(LIBSVM).digest
+
+
+@pytest.mark.parametrize(
+    ("content", "label"),
+    [
+        (CSV.replace("label", "churn"), "Churn"),
+        (CSV.replace("label", "churn"), "1"),
+        (CSV.replace(",a,", ",y,"), "label"),
+        (HEADERLESS, "first"),
+        ("My data\n" + HEADERLESS, "1"),
+        (FRAME.replace({"yes": "y", "no": "n"}).to_csv(index=False, header=False), "last"),
+        (pd.DataFrame(np.column_stack([X, Y])).to_csv(index=False), "last"),
+        (saved(np.savez, X=X, outcome=Y), "outcome"),
+        (saved(np.save, np.column_stack([X, Y])), "4"),
+        (saved(sparse.save_npz, sparse.csc_array(np.column_stack([Y, X]))), "first"),
+    ],
+    ids=range(10),
+)
+def test_the_label_column_can_be_named_or_numbered(read, content, label):
+    assert_clean(read(content, label=label))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CSV.replace("0.25", ""), "line 3, column b: the value is missing"),
+        (CSV.replace("1.5", "NaN"), "line 2, column a: the value is missing"),
+        (CSV.replace("1.5", "2020_01"), "line 2, column a: '2020_01' is not a finite number"),
+        (CSV.replace("1.5", "red"), "line 2, column a: .*dataset.ignore=a"),
+        (CSV.replace("1.5,0,-2", "u,v,w"), "line 2, column a"),
+        (CSV.replace("0.25,0", "0.25"), "line 3: there are 3 cells"),
+        (CSV.replace("0.25", "0,25"), "line 3: there are 5 cells"),
+        (CSV.replace("-1,0,0,0", ",0,0,0"), "line 4, column label: the label is missing"),
+        (CSV.replace("-1,0,0,0", "#N/A,0,0,0"), "line 4, column label: the label is missing"),
+        (CSV + "Total,4.5,1200.75,2\n", "line 6, column label: .*'Total'"),
+        (GERMAN.replace("no", "No", 1), "line 4, column Class: .*only in case"),
+        (GERMAN.replace("0,25", "0.25"), "line 3, column b: .*decimal comma"),
+        ("y;a\n1;1.234\n0;7\n", "line 2: '1.234' may be 1.234 or 1234"),
+        ('y,a\n1,"1,234"\n0,7\n', "line 2: '1,234' may be"),
+        (CSV.replace("label", "churn"), "columns are churn, a, b, c.*--label"),
+        (CSV.replace(",a,", ",y,"), "could be label .* or y .*--label"),
+        (HEADERLESS, "no header.*--label"),
+        ("1,2,y\n3,4,n\n5,6,y\n", "no header.*--label"),
+        ("label,a,b\n", "no rows"),
+        (saved(np.savez, X=X, y=Y[:3]), "4 rows, but y has 3"),
+        (saved(np.savez, X=X, y=Y.astype(object)), "Python objects"),
+        (saved(np.savez, X=X, y=Y)[:-30], "cut short"),
+        (saved(sparse.save_npz, sparse.csr_array(X)), "--label"),
+        (saved(np.savez, data=[1.0], indices=[7], indptr=[0, 1, 1], shape=[2, 2], y=[0, 1]), "damaged"),
+    ],
+    ids=range(24),
+)
+def test_what_is_wrong_or_ambiguous_is_refused(read, content, cause):
+    with pytest.raises(InputError, match=f"train.*{cause}"):
+        read(content)
+
+
+def test_a_broken_first_row_is_not_taken_for_a_title(read):
+    with pytest.raises(InputError, match="line 1, column 2"):
+        read("1,,,\n" + HEADERLESS, label="1")
+
+
+def test_options_settle_what_a_file_leaves_open(read):
+    text = "name;y;a\nAnn;1;1.234\nBo;0;7\n"
+    assert dense(read(text, ignore="name", decimal="comma").train.X).tolist() == [[1234], [7]]
+    assert dense(read(text, ignore="name", decimal="point").train.X).tolist() == [[1.234], [7]]
+
+
+def test_a_table_that_is_mostly_text_keeps_every_row(read):
+    text = "name,town,ill,a,class\nAnn,Ur,y,1,p\nBo,Ys,n,2,q\nCy,Ur,y,3,p\n"
+    assert dense(read(text, ignore="name,town,ill").train.X).tolist() == [[1], [2], [3]]
+
+
+def test_test_columns_are_matched_by_name(read):
+    assert dense(read(CSV, "c,label,a,b\n3,1,1,2\n").test.X).tolist() == [[1, 2, 3]]
+    narrow = read(CSV, "c,label,a\n3,1,1\n")
+    assert dense(narrow.test.X).tolist() == [[1, 0, 3]]
+    assert "lacks the columns b" in narrow.warnings[0]
+    assert dense(read(CSV, "label,z,a,b,c\n1,9,1,2,3\n").test.X).tolist() == [[1, 2, 3]]
+    with pytest.raises(InputError, match="same names"):
+        read(CSV, "label,a,B,c\n1,1,2,3\n")
+
+
+def test_several_label_columns_and_sequences(read):
+    text = "qid,a,sea,sun\ns,1,1,0\ns,2,1,1\nt,3,0,0\n"
+    assert read(text, label="sun,sea").train.y.tolist() == [[1, 0], [1, 1], [0, 0]]
+    assert read(text, label="sea").train.offsets.tolist() == [0, 2, 3]
+
+
+@given(
+    st.lists(st.lists(st.floats(-1e9, 1e9), min_size=3, max_size=3), min_size=2, max_size=5),
+    st.sampled_from([",.", ";,", "\t.", "\t,", ";.", "|."]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_pandas_writes_is_read_exactly(rows, marks, quoting):
+    frame = pd.DataFrame([[0.5] * 3, *rows], columns=["a, b", 'c "d"', "e;f"]).assign(y="x, y")
+    text = frame.to_csv(sep=marks[0], decimal=marks[1], quoting=quoting, index=False, lineterminator="\n")
+    assert read_table([text], None, (), None).X[1:].tolist() == rows
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 70), st.integers(0, 9), st.text('01 \t\n",;.#ay', max_size=3)), max_size=5
+    ),
+    st.sampled_from([None, "1", "last", "a,b"]),
+)
+def test_damaged_text_is_read_or_refused_and_never_crashes(edits, label):
+    text = CSV
+    for at, length, new in edits:
+        text = text[:at] + new + text[at + length :]
+    try:
+        examples = read_table([text + "\n"], label, (), None)
+    except InputError:
+        return
+    assert np.isfinite(examples.X).all()
+    assert len(examples.X) == len(examples.y) > 0

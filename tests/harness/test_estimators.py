@@ -1,0 +1,70 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer, load_iris, make_multilabel_classification
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
+from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from riskbench import KernelClassifier, LinearClassifier, MultilabelClassifier
+
+CANCER, BENIGN = load_breast_cancer(return_X_y=True)
+IRIS, SPECIES = scale(load_iris().data), load_iris().target_names[load_iris().target]
+
+
+@parametrize_with_checks([LinearClassifier(), KernelClassifier(), MultilabelClassifier()])
+def test_the_checks_of_scikit_learn(estimator, check):
+    check(estimator)
+
+
+def test_a_grid_search_over_a_pipeline_pickles():
+    pipeline = make_pipeline(StandardScaler(), LinearClassifier(intercept=True))
+    search = GridSearchCV(pipeline, {"linearclassifier__lam": [1e-2, 1e3]}, cv=2).fit(CANCER, BENIGN)
+    assert search.best_params_ == {"linearclassifier__lam": 1e-2}
+    copy = pickle.loads(pickle.dumps(search))
+    assert copy.score(CANCER, BENIGN) > 0.97
+    fitted = copy.best_estimator_[-1]
+    assert fitted.status_ == "converged"
+    assert fitted.gap_ <= 1e-6
+    assert fitted.objective_ == pytest.approx(fitted.lower_bound_, rel=2e-6)
+
+
+def test_several_classes_are_crammer_and_singer():
+    ours = LinearClassifier(C=0.1, tol=1e-8).fit(IRIS, SPECIES)
+    theirs = LinearSVC(C=0.1, multi_class="crammer_singer", fit_intercept=False, tol=1e-9, random_state=0)
+    np.testing.assert_allclose(ours.coef_, theirs.fit(IRIS, SPECIES).coef_, atol=1e-3)
+
+
+def test_probabilities_are_those_of_logistic_regression():
+    X = scale(CANCER)
+    ours = LinearClassifier(problem="logistic", C=0.1, intercept=True, tol=1e-9).fit(X, BENIGN)
+    theirs = LogisticRegression(C=0.1, tol=1e-9).fit(X, BENIGN)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-3)
+    assert not hasattr(LinearClassifier(), "predict_proba")
+
+
+def test_each_class_against_the_rest_matches_libsvm():
+    ours = KernelClassifier(C=2, sigma2=4, intercept=True, tol=1e-9).fit(IRIS, SPECIES)
+    for scores, name in zip(ours.decision_function(IRIS).T, ours.classes_, strict=True):
+        theirs = SVC(C=2, gamma=1 / 8, tol=1e-8).fit(IRIS, name == SPECIES)
+        np.testing.assert_allclose(scores, theirs.decision_function(IRIS), atol=1e-3)
+
+
+def test_no_threshold_makes_fewer_mistakes_than_the_fitted_one():
+    X, Y = make_multilabel_classification(40, 6, n_classes=4, random_state=0)
+    fitted = MultilabelClassifier(lam=0.1, tol=1e-3).fit(X, Y)
+    scores = X @ fitted.coef_.T
+    assert (fitted.predict(X) != Y).sum() == min(((scores > cut) != Y).sum() for cut in scores.ravel())
+
+
+@pytest.mark.parametrize("estimator", [LinearClassifier, KernelClassifier, MultilabelClassifier])
+def test_stopping_short_warns(estimator):
+    with pytest.warns(ConvergenceWarning, match=r"stopped \(budget\)"):
+        fitted = estimator(max_iterations=1, tol=1e-12).fit(CANCER, BENIGN)
+    assert fitted.status_ == "budget"
+    assert fitted.gap_ > 1e-12
