@@ -216,7 +216,6 @@ claims:
     where: threads == 2
     value: of(threads == 1, wall_seconds) / wall_seconds
     unit: times as fast
-    needs: jobs == 1
     holds: value >= 1.5
     partly: value >= 1.2
   - id: direction_finding_bound
