@@ -5,4 +5,11 @@ blocks:
   - {name: toy_paths, overrides: [solver=bfgs, solver.line_search=exact, "label='BFGS, exact search'"]}
   - {name: toy_paths, overrides: [solver=subbfgs]}
 figures:
-  - {name: figure_04, kind: paths, blocks: [toy_paths], x: x, y: y, contour: 10 * abs(x) + abs(y)}
+  - name: figure_04
+    kind: paths
+    blocks: [toy_paths]
+    x: x
+    y: y
+    contour: 10 * abs(x) + abs(y)
+    xlim: [-1.15, 1.15]
+    ylim: [-0.3, 1.15]

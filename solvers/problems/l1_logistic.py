@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, minres
 
 from solvers.data import Array, Data
 from solvers.method import Iterate
@@ -21,16 +22,37 @@ class L1Logistic(Problem):
     def at(self, w: Array) -> "L1Position":
         return L1Position(self, w, self.X.dot(w) * self.y)
 
-    def dual_bound(self, position: Position) -> float:
+    def dual_bound(self, position: Position, effort: float = 0.0) -> float:
         """A lower bound on J*, which meets it as the position nears the optimum.
 
-        The dual maximises the mean binary entropy of β in [0, 1]ⁿ subject to ‖Σβᵢyᵢxᵢ‖∞ ≤ λn. The
-        probabilities of error at the position are scaled down until they are feasible.
+        The dual maximises the mean binary entropy of β in [0, 1]ⁿ subject to ‖Σβᵢyᵢxᵢ‖∞ ≤ λn. The position's
+        probabilities of error are such a β once scaled down, but lose the square root of J − J* by that. So
+        up to `effort` gradients' worth of work goes into first moving them as a Newton step would.
         """
         here = cast(L1Position, position)
-        beta = here.errors * (self.lam / max(self.lam, float(np.abs(here.loss_gradient).max(initial=0.0))))
+        bound = self._dual_value(here.errors, here.loss_gradient)
+        if effort < 1:
+            return bound
+        beta = self._after_newton_step(here, int(effort))
+        return max(bound, self._dual_value(beta, self.X.combine(beta * self.y) / self.n))
+
+    def _dual_value(self, beta: Array, pull: Array) -> float:
+        beta = beta * (self.lam / max(self.lam, float(np.abs(pull).max(initial=0.0))))
         tiny = np.finfo(np.float64).tiny
         return -float(beta @ np.log(beta + tiny) + (1.0 - beta) @ np.log(1.0 - beta + tiny)) / self.n
+
+    def _after_newton_step(self, here: "L1Position", iterations: int) -> Array:
+        """The probabilities of error to first order, with the step found by MINRES."""
+        g, variances = here.subgradient(), here.errors * (1.0 - here.errors)
+        free = (here.w != 0.0) | (g != 0.0)
+
+        def hessian_times(v: Array) -> Array:
+            return self.X.combine(variances * self.X.dot(v)) * free / self.n
+
+        hessian = LinearOperator((len(g), len(g)), hessian_times, dtype=np.float64)
+        with np.errstate(all="ignore"):  # Where the loss has no curvature left, there is no step.
+            step = minres(hessian, -g, rtol=1e-12, maxiter=iterations)[0]
+            return np.nan_to_num(np.clip(here.errors - variances * self.y * self.X.dot(step), 0.0, 1.0))
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         return super().measure(point, test) | {"nonzeros": float(np.count_nonzero(point.w))}

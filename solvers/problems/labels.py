@@ -23,6 +23,8 @@ from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
 from solvers.problems.hinge import MARGIN_WIDTH, ViolatorSum
 from solvers.problems.label_loops import LabelSets
+from solvers.problems.label_ranking import RankingModel, best_cut
+from solvers.problems.model import Model
 from solvers.problems.regularizers import Quadratic, Regularizer
 
 T = TypeVar("T")
@@ -109,6 +111,10 @@ class MultilabelHinge(LabelHinge):
     def _true_labels(self) -> tuple[Array, Array]:
         rows, members = np.nonzero(self.y)
         return np.searchsorted(rows, np.arange(self.n + 1)), members
+
+    def model(self, w: Array, b: float | None = None) -> Model:
+        weights = w.reshape(self.X.d, -1).T
+        return RankingModel(self.task, self.data.classes, weights, within=best_cut(self.scores(w), self.y))
 
 
 def _checked_delta(delta: ArrayLike) -> Array:

@@ -36,7 +36,7 @@ class Toy(Problem):
     def line(self, origin: Position, p: Array) -> "ToyLine":
         return ToyLine(origin.w, p)
 
-    def dual_bound(self, position: Position) -> float:
+    def dual_bound(self, position: Position, effort: float = 0.0) -> float:
         """A norm is never negative."""
         return 0.0
 

@@ -31,7 +31,7 @@ FEWEST_PIECES, MOST_PIECES = 400, 2500
 class HasDualBound(Protocol):
     """A dual certificate of its own."""
 
-    def dual_bound(self, position: Position) -> float: ...
+    def dual_bound(self, position: Position, effort: float) -> float: ...
 
 
 class Pieces(NamedTuple):
@@ -49,7 +49,7 @@ class Pieces(NamedTuple):
 def lower_bound(problem: Any, here: Position, effort: float) -> float:
     """A bound on J* from this position, or -inf. It costs roughly as much as `effort` iterations."""
     if isinstance(problem, HasDualBound):
-        return problem.dual_bound(here)
+        return problem.dual_bound(here, effort)
     if isinstance(problem, Hinge | LabelHinge):
         outputs = problem.size / max(problem.X.d, 1)
         work = effort * ((problem.X.nnz + 10 * problem.n) * outputs + 50 * problem.size)

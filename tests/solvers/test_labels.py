@@ -93,3 +93,13 @@ def test_sparse_and_dense_agree_over_many_points():
 def test_a_bad_label_loss_is_refused(delta, cause):
     with pytest.raises(InputError, match=cause):
         MulticlassHinge(label_problem(0, False).data, 0.1, delta=delta).objective(np.zeros(12))
+
+
+@given(seeds)
+def test_multilabel_predictions_take_the_best_cut_of_the_ranking(seed):
+    problem, w, _ = tied_case(seed, multilabel=True, matrix=False)
+    X, y = problem.data.X, problem.data.y
+    scores = np.round(X @ w.reshape(3, -1), 9)
+    deficits = scores.max(axis=1, keepdims=True) - scores
+    fewest = min(np.sum((deficits <= cut) != y) for cut in [-1, *deficits.ravel()])
+    assert np.sum(problem.model(w).predict(X) != y) == fewest

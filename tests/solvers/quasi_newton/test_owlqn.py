@@ -53,7 +53,7 @@ def test_oracle_and_dual_bound_hold_at_any_point(scale):
     here = problem.at(scale * rng.integers(-1, 2, 8))
     difference = (problem.objective(here.w + 1e-6 * p) - here.objective) / 1e-6
     assert here.steepest(p) @ p == pytest.approx(difference, abs=1e-5)
-    assert 0 <= problem.dual_bound(here) <= l1_solution(data, 0.02)[0]
+    assert 0 <= problem.dual_bound(here) <= problem.dual_bound(here, effort=20) <= l1_solution(data, 0.02)[0]
 
 
 def test_other_problems_are_refused():
