@@ -40,6 +40,7 @@ KINDS = {
         "harness.figures.paths:paths", {**_AXES, "x": "x", "y": "y", "panels": ["label"], "contour": None}
     ),
     "profile": Kind("harness.figures.profile:profile", {**_GRID, "cost": "time_to(1e-4)", "cases": _CASE}),
+    "smoothed_hinge": Kind("harness.figures.smoothing:smoothed_hinge", {"mus": [0.1, 0.5, 1.0]}),
     "table": Kind("harness.figures.tables:table", {"rows": ["dataset"], "columns": []}, table=True),
     "times": Kind(
         "harness.figures.tables:times",

@@ -15,9 +15,28 @@ from solvers.method import Run, Step, needs
 from solvers.problems.l1_hinge import L1Hinge
 
 WARM_UP = 400  # Steps of AGM before the first linear program.
+UNFINISHED = "HiGHS ran out of time or failed on a linear program"
 
 
-@needs(check=lambda problem, _: None if isinstance(problem, L1Hinge) else "it needs the L1-regularized hinge")
+def _check(problem: object, _settings: object) -> str | None:
+    return None if isinstance(problem, L1Hinge) else "it solves only the L1-regularized hinge"
+
+
+@needs(check=_check)
+def highs(problem: L1Hinge, run: Run) -> Iterator[Step]:
+    """The peer: the whole linear program in one call, which reports nothing until it is done."""
+    yield Step(0, run.w0)
+    rows, columns = np.ones(problem.n, dtype=bool), np.ones(problem.size, dtype=bool)
+    deadline = time.perf_counter() + (run.max_seconds or math.inf)
+    if solved := _restricted(problem, rows, ~rows, columns, deadline):
+        w, _, alpha = solved
+        yield Step(1, w, float(problem.penalty().least(problem.X.combine(alpha * problem.y), alpha.sum())))
+    else:
+        run.notes.append(UNFINISHED)
+        yield Step(1, run.w0)
+
+
+@needs(check=_check)
 def auto_l1_hinge(problem: L1Hinge, run: Run) -> Iterator[Step]:
     """Solve the dual (agm-2010, Eq. 42) on working sets that grow until nothing outside them is violated.
 
@@ -38,13 +57,13 @@ def auto_l1_hinge(problem: L1Hinge, run: Run) -> Iterator[Step]:
         pull, slack = saddle.pull(alpha), 1 - problem.y * (problem.X.dot(w) + b)
         objective = penalty.value(w) + saddle.value(saddle.scores(w), 0.0)
         bound = float(penalty.least(pull, alpha.sum()))
-        step = replace(step, iteration=step.iteration + 1, iterate=w, counters={})
-        yield replace(step, lower_bound=bound, objective=objective)
+        yield (step := Step(step.iteration + 1, w, bound, objective))
         new_rows = _admit(rows, np.where(inside, -slack, slack), int(rows.sum()))
         if not _admit(columns, np.abs(pull) - problem.lam, int(columns.sum()) + 20) and not new_rows:
             run.notes.append("the linear program is solved as far as HiGHS's tolerances allow")
             return
-    run.notes.append("HiGHS ran out of time or failed on a linear program")
+    run.notes.append(UNFINISHED)
+    yield replace(step, iteration=step.iteration + 1)
 
 
 def _admit(chosen: Array, urgency: Array, most: int) -> bool:

@@ -46,6 +46,10 @@ def test_auto_solves_the_l1_hinge_exactly(name, warm_up, monkeypatch):
     assert_certified(drive(CASES[name], linear_program.auto_l1_hinge, tol=1e-9), name)
 
 
+def test_highs_alone_solves_the_l1_hinge():
+    assert_certified(drive(CASES["l1_hinge_b"], linear_program.highs, tol=1e-9), "l1_hinge_b")
+
+
 def test_working_sets_of_the_l1_hinge_grow_to_the_optimum(monkeypatch):
     monkeypatch.setattr(linear_program, "WARM_UP", 1)
     make = partial(L1Hinge, binary_data(1500, 30), 1e-2, intercept=True)

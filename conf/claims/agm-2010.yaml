@@ -1,0 +1,153 @@
+paper: agm-2010
+title: Regularized Risk Minimization by Nesterov's Accelerated Gradient Methods
+experiment: agm_2010
+claims:
+  - id: theorem_6
+    section: "3, Theorem 6"
+    claim: AGM-∞'s error is at most Δ(x*, x₀) times the lesser of an O(1/k²) and a linear rate.
+    blocks: [agm_error, agm_error_and_gap]
+    where: solver == 'agm_inf'
+    value: >-
+      highest((smoothed_objective - highest(smoothed_bound)) / last(distance) / min(4 * lipschitz / (iteration + 1)**2,
+      (lipschitz - risk_convexity) * (1 + sqrt(convexity / (4 * lipschitz)))**(2 - 2 * iteration)), iteration >= 1)
+    unit: of the bound
+    needs: last(smoothed_objective - smoothed_bound) <= 1e-4 * objective
+    holds: value <= 1
+    strict: true
+  - id: theorem_14
+    section: "4, Theorem 14"
+    claim: So is AGM-1's.
+    blocks: [agm_error, agm_error_and_gap]
+    where: solver == 'agm_one'
+    value: >-
+      highest((smoothed_objective - highest(smoothed_bound)) / last(distance) / (lipschitz - risk_convexity)
+      / min(4 / (iteration + 1)**2, (1 - sqrt(convexity / (lipschitz + convexity - risk_convexity)))**(iteration - 1)),
+      iteration >= 1)
+    unit: of the bound
+    needs: last(smoothed_objective - smoothed_bound) <= 1e-4 * objective
+    holds: value <= 1
+    strict: true
+  - id: theorem_10
+    section: "3.3, Theorem 10"
+    claim: On a bounded domain, AGM-∞'s duality gap falls at that rate too, and so linearly.
+    blocks: [agm_gap, agm_error_and_gap]
+    where: solver == 'agm_inf'
+    value: >-
+      highest((smoothed_objective - smoothed_bound) / (domain_spread * lipschitz)
+      / min(4 / (iteration + 1)**2, (1 + sqrt(convexity / (4 * lipschitz)))**(2 - 2 * iteration)), iteration >= 1)
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: theorem_18
+    section: "4.2, Theorem 18"
+    claim: So does AGM-1's.
+    blocks: [agm_gap, agm_error_and_gap]
+    where: solver == 'agm_one'
+    value: >-
+      highest((smoothed_objective - smoothed_bound) / (domain_spread * lipschitz)
+      / min(4 / (iteration + 1)**2, (1 - sqrt(convexity / (lipschitz + convexity)))**(iteration - 1)), iteration >= 1)
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: theorem_19
+    section: "5.1.1, Theorem 19"
+    claim: Smoothing in the primal gives a 2ε-accurate solution within the iterations of Eq. 58.
+    blocks: [agm_counts]
+    where: solver.scheme == 'smooth_primal'
+    value: >-
+      until(suboptimality <= 2 * solver.epsilon, iteration) / ceil(min(sqrt(4 * lipschitz * distance / solver.epsilon),
+      1 + log(4 * lipschitz * distance / solver.epsilon) / (2 * log(1 + sqrt(convexity / (4 * lipschitz))))))
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: theorem_20
+    section: "5.1.2, Theorem 20"
+    claim: Smoothing in the dual gives a 2ε-accurate solution within the iterations of Eq. 61.
+    blocks: [agm_counts]
+    where: solver.scheme == 'smooth_dual'
+    value: >-
+      until(suboptimality <= 2 * solver.epsilon, iteration) / ceil(min(sqrt(4 * lipschitz * spread / solver.epsilon) - 1,
+      1 + log(4 * lipschitz * spread / solver.epsilon) / (2 * log(1 + sqrt(convexity / (4 * lipschitz))))))
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: adaptive_l_is_a_tenth
+    section: "3.2"
+    claim: The adaptive estimate is often only a tenth of the global L.
+    printed: 10%
+    blocks: [agm_adaptive]
+    where: solver.adaptive
+    value: exp(mean(log(lipschitz), iteration >= 1)) / of(not solver.adaptive, last(lipschitz))
+    unit: of the global L
+    holds: value <= 0.1
+    partly: value <= 0.3
+    over: most
+  - id: adaptive_is_ten_times_faster
+    section: "3.2"
+    claim: Adapting L makes convergence ten times as fast.
+    printed: 10 times
+    blocks: [agm_adaptive]
+    where: solver.adaptive
+    value: of(not solver.adaptive, iterations_to(0.02)) / iterations_to(0.02)
+    unit: times fewer iterations to 2%
+    holds: value >= 10
+    partly: value >= 2
+    over: most
+  - id: few_trials
+    section: "3.2"
+    claim: The search for L ends within two or three trials.
+    printed: 2 to 3
+    blocks: [agm_adaptive]
+    where: solver.adaptive
+    value: mean(trials, iteration >= 2)
+    unit: trials an iteration
+    holds: value <= 3
+  - id: primal_smoothing_beats_the_dual
+    section: "1"
+    claim: On the SVM, smoothing the risk in the primal does better than the dual and primal-dual schemes.
+    blocks: [agm_schemes]
+    where: solver.scheme == 'smooth_primal'
+    value: >-
+      of(solver.scheme in ['dual', 'smooth_dual', 'excessive_gap'] and not solver.restart, time_to(1e-3, passes))
+      / time_to(1e-3, passes)
+    unit: times fewer passes to 0.1%
+    holds: value > 1
+    over: most
+  - id: optimised_prox_function
+    section: "5.6"
+    claim: The data-dependent prox-function lowers the Lipschitz constant at a given ε.
+    blocks: [agm_prox]
+    where: solver.prox == 'spectral'
+    value: last(lipschitz) / of(solver.prox == 'euclidean', last(lipschitz))
+    unit: of the isotropic L
+    holds: value <= 0.9
+    partly: value < 0.999
+    over: most
+  - id: beats_the_state_of_the_art
+    section: Abstract
+    claim: AGM outperforms the best existing solvers on the SVM.
+    blocks: [agm_hinge]
+    where: solver == 'agm_inf'
+    value: of(solver in ['liblinear', 'sklearn', 'ocas', 'bmrm', 'sublbfgs'], time_to(1e-3)) / time_to(1e-3)
+    unit: times as fast to 0.1% as the best of the others
+    holds: value > 1
+    over: most
+  - id: beats_the_bundle_method
+    section: "1"
+    claim: On the SVM with a bias, AGM is faster than the bundle method, as their worst-case rates suggest.
+    blocks: [agm_hinge_bias]
+    where: solver == 'agm_inf'
+    value: of(solver == 'bmrm', time_to(1e-3)) / time_to(1e-3)
+    unit: times as fast to 0.1%
+    holds: value > 1
+    over: most
+  - id: faster_with_the_entropy
+    section: "1, outline"
+    claim: AGM solves the entropy-regularized problem significantly faster than the existing solver, a bundle method.
+    blocks: [agm_lpboost]
+    where: solver == 'agm_inf'
+    value: of(solver == 'bmrm', time_to(1e-3)) / time_to(1e-3)
+    unit: times as fast to 0.1%
+    holds: value >= 2
+    partly: value > 1
+    over: most

@@ -1,0 +1,71 @@
+description: AGM against the other solvers and the peers on the unstructured problems of agm-2010
+overrides: [stop=optimum, tol=1e-4, budget.seconds=10, repeats=3]
+scales:
+  quick: [budget.seconds=1, reference.seconds=10, repeats=1]
+  paper: [budget.seconds=600, reference.seconds=1000]
+blocks:
+  - name: agm_hinge_bias
+    overrides:
+      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
+      - lam=1e-4
+      - problem.intercept=true
+      - solver=agm_inf,agm_one,pragam,bmrm,ocas,sublbfgs,auto
+  # The peers have no unregularized intercept.
+  - name: agm_hinge
+    overrides:
+      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
+      - lam=1e-4,1e-6
+      - solver=agm_inf,pragam,bmrm,ocas,sublbfgs,liblinear,sklearn,auto
+    scales: {quick: ["dataset=adult9,reuters_moneyfx"]}
+  - name: agm_l1_hinge
+    overrides:
+      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
+      - problem=l1_hinge
+      - lam=1e-4
+      - problem.intercept=true
+      - solver=agm_inf,agm_one,highs,auto
+    scales: {quick: ["dataset=adult9,reuters_moneyfx"]}
+  - name: agm_lpboost
+    overrides:
+      - dataset=breast_cancer,reuters_moneyfx,adult9
+      - problem=lpboost
+      - lam=1e-2
+      - solver=agm_inf,agm_one,pragam,bmrm
+  - name: agm_elastic_net
+    overrides:
+      - dataset=diabetes,adult9,reuters_moneyfx,ccat_subset
+      - problem=elastic_net
+      - problem.intercept=true
+      - lam=1e-4
+      - tol=1e-6
+      - solver=agm_inf,agm_one,bmrm,sklearn,auto
+  - name: agm_elastic_ball
+    overrides:
+      - dataset=adult9,reuters_moneyfx
+      - problem=elastic_net
+      - problem.intercept=true
+      - problem.radius=10
+      - tol=1e-6
+      - solver=agm_inf,agm_one
+      - solver.restart=false,true
+figures:
+  - {name: study_hinge_bias, title: The SVM with a bias, kind: curves, blocks: [agm_hinge_bias], y: least(relative_suboptimality)}
+  - {name: study_hinge, title: The SVM without a bias, kind: curves, blocks: [agm_hinge], y: least(relative_suboptimality), columns: 4}
+  - {name: study_l1_hinge, title: The L1-regularized SVM, kind: curves, blocks: [agm_l1_hinge], y: least(relative_suboptimality)}
+  - {name: study_lpboost, title: Entropy-regularized LPBoost, kind: curves, blocks: [agm_lpboost], y: least(relative_suboptimality)}
+  - name: study_elastic_net
+    title: The elastic net, as a penalty and as a constraint
+    kind: curves
+    blocks: [agm_elastic_net, agm_elastic_ball]
+    panels: [problem, dataset, lam]
+    y: least(relative_suboptimality)
+  - name: study_times
+    kind: times
+    blocks: [agm_hinge_bias, agm_hinge, agm_l1_hinge, agm_lpboost, agm_elastic_net, agm_elastic_ball]
+    targets: [0.02, 1e-4]
+  - name: study_summary
+    kind: table
+    note: CPU seconds to a relative suboptimality of 1e-3.
+    blocks: [agm_hinge_bias, agm_hinge, agm_l1_hinge, agm_lpboost, agm_elastic_net]
+    rows: [problem, dataset, lam]
+    columns: [{name: seconds, value: time_to(1e-3), across: label, format: .2g}]

@@ -1,0 +1,86 @@
+description: Figure 1 of agm-2010, and its Theorems 6, 10, 14, 18, 19 and 20 beside measurements at fixed L
+overrides: ["solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, lam=1e-2]
+scales:
+  quick: [budget.iterations=1000, reference.seconds=10]
+  paper: [budget.iterations=40000, budget.seconds=600]
+blocks:
+  - name: agm_error
+    overrides: [dataset=adult9, problem.intercept=true, solver.scheme=smooth_primal, solver.epsilon=0.05]
+  - {name: agm_error, overrides: [dataset=diabetes, problem=elastic_net]}
+  # These two have bounded domains: the capped simplex, and the SVM's box.
+  - name: agm_error_and_gap
+    overrides: [dataset=breast_cancer, problem=lpboost, solver.scheme=smooth_primal, solver.epsilon=0.05]
+  - name: agm_gap
+    overrides: [dataset=adult9, problem.intercept=true, solver.scheme=smooth_dual, solver.epsilon=0.05]
+  - name: agm_counts
+    overrides:
+      - dataset=adult9,reuters_moneyfx
+      - problem.intercept=true
+      - lam=1e-3
+      - solver=agm_inf
+      - solver.scheme=smooth_primal,smooth_dual
+      - solver.epsilon=1e-2,3e-3,1e-3,3e-4,1e-4
+      - budget.iterations=8000
+    scales:
+      quick: [dataset=reuters_moneyfx, budget.iterations=1500]
+      paper: [budget.iterations=40000]
+figures:
+  - {name: figure_01, kind: smoothed_hinge, blocks: [], title: The hinge loss smoothed by μ, mus: [0.2, 0.5, 1.0]}
+  # Δ(x*, x₀) is the last iterate's `distance`. AGM-1's x₀ is iteration 1, since it costs a gradient.
+  - name: theorems_6_and_14
+    title: The error in the smoothed objective, and its bound
+    kind: curves
+    blocks: [agm_error, agm_error_and_gap]
+    x: iteration
+    y: smoothed_objective - highest(smoothed_bound)
+    ylabel: error in the smoothed objective
+    ylim: [1e-12, null]
+    lines:
+      - label: Theorem 6
+        where: solver == 'agm_inf'
+        y: >-
+          last(distance) * min(4 * lipschitz / (iteration + 1)**2,
+          (lipschitz - risk_convexity) * (1 + sqrt(convexity / (4 * lipschitz)))**(2 - 2 * iteration))
+      - label: Theorem 14
+        where: solver == 'agm_one'
+        y: >-
+          last(distance) * (lipschitz - risk_convexity) * min(4 / (iteration + 1)**2,
+          (1 - sqrt(convexity / (lipschitz + convexity - risk_convexity)))**(iteration - 1))
+  - name: theorems_10_and_18
+    title: The smoothed duality gap on a bounded domain, and its bound
+    kind: curves
+    blocks: [agm_gap, agm_error_and_gap]
+    x: iteration
+    y: smoothed_objective - smoothed_bound
+    ylabel: smoothed duality gap
+    ylim: [1e-12, null]
+    lines:
+      - label: Theorem 10
+        where: solver == 'agm_inf'
+        y: >-
+          domain_spread * lipschitz *
+          min(4 / (iteration + 1)**2, (1 + sqrt(convexity / (4 * lipschitz)))**(2 - 2 * iteration))
+      - label: Theorem 18
+        where: solver == 'agm_one'
+        y: >-
+          domain_spread * lipschitz *
+          min(4 / (iteration + 1)**2, (1 - sqrt(convexity / (lipschitz + convexity)))**(iteration - 1))
+  - name: theorems_19_and_20
+    title: Iterations until J − J* ≤ 2ε, and their bound
+    kind: summary
+    blocks: [agm_counts]
+    x: solver.epsilon
+    xlabel: ε
+    y: until(suboptimality <= 2 * solver.epsilon, iteration)
+    ylabel: iterations
+    lines:
+      - label: Theorem 19
+        where: solver.scheme == 'smooth_primal'
+        y: >-
+          min(sqrt(4 * lipschitz * distance / solver.epsilon),
+          1 + log(4 * lipschitz * distance / solver.epsilon) / (2 * log(1 + sqrt(convexity / (4 * lipschitz)))))
+      - label: Theorem 20
+        where: solver.scheme == 'smooth_dual'
+        y: >-
+          min(sqrt(4 * lipschitz * spread / solver.epsilon) - 1,
+          1 + log(4 * lipschitz * spread / solver.epsilon) / (2 * log(1 + sqrt(convexity / (4 * lipschitz)))))

@@ -1,0 +1,2 @@
+description: Every experiment of pragam-2009
+include: [pragam_curves, pragam_bound, pragam_lambdas, hadamard]
