@@ -1,7 +1,8 @@
 """The multivariate F1 loss of Joachims (agm-2010, Eq. 43), with the smoothing of Section 5.4.
 
 The paper prints Δ = F1, under which w = 0 is optimal; the loss is Δ = 1 − F1. Its dynamic program multiplies
-weights that overflow once n/μ > 709, so ours adds their logarithms.
+weights that overflow once n/μ > 709, so ours adds their logarithms, or keeps their ratios where
+that is safe.
 """
 
 import math
@@ -19,6 +20,8 @@ from solvers.problems.structured.base import Inference, Structured, squared_norm
 
 #: The dynamic program can need n²/2 numbers, which is 400 MB here. The exact maximiser has no limit.
 MOST_SMOOTHED_ROWS = 10_000
+# While the log-weights span less than this, the ratio of any two weights is still a normal number.
+RATIO_RANGE = 600.0
 
 
 class F1(Structured):
@@ -55,10 +58,8 @@ class F1(Structured):
         # All 2ⁿ labelings together, were they below this floor, would weigh nothing beside the best.
         floor = values.max() - blur - f1_loops.LOST * temperature
         least_b, most_b, least_c, most_c = f1_loops.counts_above(positive.sums, negative.sums, counts, floor)
-        up, down = (
-            Trellis(positive, least_b, most_b, temperature),
-            Trellis(negative, least_c, most_c, temperature),
-        )
+        up = Trellis(positive, least_b, most_b, temperature, self._triangles[0])
+        down = Trellis(negative, least_c, most_c, temperature, self._triangles[1])
         value, loss, mass_b, mass_c = f1_loops.couple(
             up.worth, down.worth, up.first, down.first, len(positive.rows), temperature
         )
@@ -96,6 +97,11 @@ class F1(Structured):
     def _classes(self) -> tuple[Array, Array]:
         return np.flatnonzero(self.y > 0), np.flatnonzero(self.y < 0)
 
+    @cached_property
+    def _triangles(self) -> list[Array]:
+        """Room for each class's trellis. Fresh pages would cost more than the arithmetic does."""
+        return [np.empty(len(rows) * (len(rows) + 1) // 2) for rows in self._classes]
+
     def _ranked(self, scores: Array) -> tuple["Ranking", "Ranking"]:
         gains = scores * self._gain_rates
         return Ranking(self._classes[0], gains), Ranking(self._classes[1], gains)
@@ -118,13 +124,15 @@ class Trellis:
     out changes nothing but rounding, and at small μ leaves few.
     """
 
-    def __init__(self, ranking: Ranking, least: int, most: int, temperature: float) -> None:
+    def __init__(self, ranking: Ranking, least: int, most: int, temperature: float, shares: Array) -> None:
         gains = self.gains = ranking.gains
         far = temperature * (f1_loops.LOST + 2 * math.log(len(gains) + 1))
         padded = np.concatenate(([np.inf], gains, [-np.inf]))
         self.first = int(np.count_nonzero(gains > padded[least + 1] + far))
         self.stop = int(np.count_nonzero(gains >= padded[most] - far))
-        totals, self.shares = f1_loops.forward(gains[self.first : self.stop] / temperature)
+        doubtful, self.shares = gains[self.first : self.stop] / temperature, shares
+        narrow = len(doubtful) > 0 and doubtful[0] - doubtful[-1] < RATIO_RANGE
+        totals = (f1_loops.ratio_forward if narrow else f1_loops.log_forward)(doubtful, shares)
         #: The soft maximum of the summed gains, for each count of flips from `first`.
         self.worth = ranking.sums[self.first] + temperature * totals
 

@@ -59,14 +59,14 @@ def counts_above(up: Array, down: Array, counts: Array, floor: float) -> tuple[i
 
 
 @kernel
-def forward(gains: Array) -> tuple[Array, Array]:
+def log_forward(gains: Array, shares: Array) -> Array:
     """Algorithm 5 in logarithms, where a flipped label has the log-weight gains[k] and a kept one 0.
 
-    It returns ln V(v) for each count v of flips and, row after row of the triangle in Figure 2, the share
-    of each node's weight that came along its diagonal edge.
+    It returns ln V(v) for each count v of flips. `shares` gets, row after row of the triangle in Figure 2,
+    the share of each node's weight that came along its diagonal edge.
     """
     n = len(gains)
-    totals, shares = np.zeros(n + 1), np.empty(n * (n + 1) // 2)
+    totals = np.zeros(n + 1)
     for k in range(n):
         row = k * (k + 1) // 2
         totals[k + 1] = -np.inf
@@ -78,7 +78,31 @@ def forward(gains: Array) -> tuple[Array, Array]:
                 ratio = math.exp(-abs(flipped - kept))
                 totals[v + 1] = max(flipped, kept) + math.log(1.0 + ratio)
                 shares[row + v] = (1.0 if flipped > kept else ratio) / (1.0 + ratio)
-    return totals, shares
+    return totals
+
+
+@kernel
+def ratio_forward(gains: Array, shares: Array) -> Array:
+    """The same with no exp or log in the inner loop, for gains that span a few hundred at most.
+
+    It keeps the ratios αₖ(v + 1)/αₖ(v), which lie within a factor n of the weights themselves.
+    """
+    n = len(gains)
+    centre = (gains[0] + gains[-1]) / 2
+    ratios, following, totals = np.zeros(n + 1), np.zeros(n + 1), np.zeros(n + 1)
+    for k in range(n):
+        weight, row = math.exp(gains[k] - centre), shares[k * (k + 1) // 2 :]
+        for v in range(k + 1):
+            row[v] = 1.0 / (ratios[v] + weight)
+        following[0], later, above = ratios[0] + weight, following[1:], ratios[1:]
+        for v in range(k):
+            later[v] = ratios[v] * row[v] * (above[v] + weight)
+        for v in range(k + 1):
+            row[v] = min(row[v] * weight, 1.0)
+        ratios, following = following, ratios
+    for v in range(n):
+        totals[v + 1] = totals[v] + math.log(ratios[v]) + centre
+    return totals
 
 
 @kernel
@@ -89,14 +113,18 @@ def backward(shares: Array, mass: Array) -> Array:
     to a true distribution over labelings however the forward pass was rounded.
     """
     flips = np.zeros(len(mass) - 1)
+    low, high = 0, len(flips)  # The counts that hold any mass worth moving.
     for k in range(len(flips) - 1, -1, -1):
-        row, total = k * (k + 1) // 2, 0.0
-        for v in range(k + 1):
-            if mass[v + 1] > 1e-30:
-                moved = mass[v + 1] * shares[row + v]
-                mass[v] += moved
-                mass[v + 1] -= moved
-                total += moved
+        while low < high and mass[low] < 1e-30:
+            low += 1
+        while high > low and mass[high] < 1e-30:
+            high -= 1
+        low, row, total = max(low - 1, 0), k * (k + 1) // 2, 0.0
+        for v in range(low, min(high, k + 1)):
+            moved = mass[v + 1] * shares[row + v]
+            mass[v] += moved
+            mass[v + 1] -= moved
+            total += moved
         flips[k] = total
     return flips
 

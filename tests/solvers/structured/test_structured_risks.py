@@ -8,6 +8,7 @@ from solvers.accelerated.abilities import HasProjectedDual, HasSmoothing
 from solvers.data import Data
 from solvers.errors import InputError
 from solvers.method import Iterate
+from solvers.problems.structured import f1_loops
 from solvers.problems.structured.chain import ChainCRF, ChainHinge
 from solvers.problems.structured.f1 import F1, MOST_SMOOTHED_ROWS
 from tests.structured_cases import chain_planes, f1_planes, sequence_data
@@ -67,6 +68,15 @@ def test_smoothed_f1_has_the_right_gradient_on_many_rows(mu):
     risk, (w, p) = problem.smoothed("entropy"), 0.2 * rng.normal(size=(2, 8))
     ahead, behind = (risk.value(risk.scores(w + h * p), mu) for h in (1e-6, -1e-6))
     assert risk.tangent(risk.scores(w), mu).slope @ p == pytest.approx((ahead - behind) / 2e-6, abs=1e-7)
+
+
+@pytest.mark.parametrize("span", [0.0, 5.0, 599.0])
+def test_both_forms_of_algorithm_5_agree(span):
+    gains = 40 - span * np.sort(np.random.default_rng(0).random(200))
+    shares = np.empty((2, 200 * 201 // 2))
+    totals = f1_loops.log_forward(gains, shares[0]), f1_loops.ratio_forward(gains, shares[1])
+    np.testing.assert_allclose(*totals, atol=1e-9)
+    np.testing.assert_allclose(*shares, atol=1e-10)
 
 
 @pytest.mark.parametrize("label_loss", ["zero", "hamming"])
