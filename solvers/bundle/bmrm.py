@@ -18,8 +18,8 @@ def bmrm(
     """Minimise the cutting-plane model, add the risk's tangent at that minimiser, and repeat.
 
     The column `epsilon` is the paper's εₜ: the least J so far, less the model's minimum. It certifies the
-    best iterate and not the last, since J(wₜ) does not fall steadily. The greatest `gradient_norm` is the G of
-    Theorem 5. `Bundle` says how memory is bounded.
+    best iterate and not the last, since J(wₜ) does not fall steadily. The greatest `gradient_norm` is the G
+    of Theorem 5. `Bundle` says how memory is bounded.
     """
     kind = QuadraticBundle if isinstance(problem.regularizer, Quadratic) else FenchelBundle
     bundle = kind(problem, run, max_planes, memory_gib)
