@@ -1,4 +1,7 @@
-description: "Peer: scikit-learn's LinearSVC, LogisticRegression and ElasticNet"
-target: ["solvers.peers.sklearn_peer:sklearn", "solvers.peers.sklearn_elastic_net:sklearn_elastic_net"]
+description: "Peer: scikit-learn's LinearSVC, LogisticRegression, ElasticNet and SVC"
+target:
+  - solvers.peers.sklearn_peer:sklearn
+  - solvers.peers.sklearn_elastic_net:sklearn_elastic_net
+  - solvers.kernel.peers:sklearn
 label: scikit-learn
 requires: {package: sklearn, install: pip install scikit-learn}

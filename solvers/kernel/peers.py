@@ -99,5 +99,12 @@ def _reruns(problem: KernelHinge, run: Run, train: Train, eps: float | None) -> 
         a[rows] = coefficients
         seconds = clock.cpu if run.threads == 1 else clock.wall
         bound = problem.lam * Dual.of(problem, a).value
-        yield Step(iteration, Iterate(a, b), bound, counters={"eps": tolerance}, rerun=True, seconds=seconds)
+        yield Step(
+            iteration,
+            Iterate(a, b),
+            bound,
+            counters={"peer_tolerance": tolerance},
+            rerun=True,
+            seconds=seconds,
+        )
     run.notes.append(f"it stopped at its own tolerance, {tolerance:g}")
