@@ -1,21 +1,79 @@
-"""`auto` for the binary hinge: Newton's method where the features are few, else dual coordinate descent."""
+"""`auto` for the binary hinge, with or without an intercept."""
 
 from collections.abc import Iterator
-from itertools import count
+from dataclasses import dataclass
 
-from solvers.auto.binary_newton import binary_newton
+import numpy as np
+
+from solvers.auto.binary_dual import BinaryDual
+from solvers.auto.policy import NEWTON_STEPS, ascent_then_newton
+from solvers.auto.systems import solve_work
+from solvers.data import Array
 from solvers.dual.coordinate import Ascent
+from solvers.linalg.gram import row_cost
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasBoxDual
+
+RELAX, PLAIN_SWEEPS = 1.5, 4  # Over-relaxation, which sets in after a few sweeps.
+PATIENCE = 0.15  # Rows are shrunk much sooner than in `dual_cd`.
+MEMORY = 8  # Sweep k has the weight MEMORY/k in the running mean of the iterates.
+ROW_WORK, SWEEP_WORK = 12, 20_000  # The cost of reaching a row, and of starting a sweep.
 
 
 @needs(HasBoxDual)
 def auto_hinge(problem: HasBoxDual, run: Run) -> Iterator[Step]:
-    yield Step(0, run.w0)
-    if problem.X.d <= 1000:
-        yield from binary_newton(problem, run.w0, run.tol)
-        return
-    ascent = Ascent(problem, run.rng)
-    for iteration in count(1):
-        ascent.advance()
-        yield Step(iteration, ascent.w, ascent.bound)
+    return ascent_then_newton(BinaryMethods(problem, run.rng), run)
+
+
+class FastAscent(Ascent):
+    """Over-relaxed ascent that reports a mean of its iterates: much of w's error is noise, which cancels."""
+
+    def __init__(self, problem: HasBoxDual, rng: np.random.Generator, beta: Array | None) -> None:
+        super().__init__(problem, rng, beta)
+        self.sweeps, self.work, self.curved, self.mean = 0, 0.0, problem.n, self.w
+
+    def advance(self) -> None:
+        self.sweeps += 1
+        X = self.problem.X
+        visits = self.sweep(RELAX if self.sweeps > PLAIN_SWEEPS else 1.0, PATIENCE)
+        work = visits * (2 * X.row_length + ROW_WORK) + SWEEP_WORK
+        self.work, self.curved = self.work + work, len(self.active)
+        share = MEMORY / self.sweeps
+        worthwhile = share < 0.5 and work > 10 * X.d
+        self.mean = self.mean + share * (self.w - self.mean) if worthwhile else self.w
+
+    def step(self, iteration: int) -> Step:
+        return Step(iteration, self.mean, self.bound)
+
+
+@dataclass
+class BinaryMethods:
+    problem: HasBoxDual
+    rng: np.random.Generator
+
+    def ascent(self, beta: Array | None) -> FastAscent:
+        return FastAscent(self.problem, self.rng, beta)
+
+    def dual(self, beta: Array | None) -> BinaryDual:
+        return BinaryDual(self.problem, np.zeros(self.problem.n) if beta is None else beta)
+
+    def newton_work(self, curved: int, cold: bool) -> float:
+        X = self.problem.X
+        direct, iterative = solve_work(X, curved)
+        gram = 2 * (X.n if cold else curved) * row_cost(X)
+        passes = NEWTON_STEPS / 2 * X.n * (X.row_length + ROW_WORK)
+        return passes + min(gram + NEWTON_STEPS * direct, NEWTON_STEPS * iterative)
+
+    def primal(self, w0: Array) -> Array:
+        if not self.problem.intercept:
+            return w0.copy()
+        return np.append(w0, self._best_intercept(self.problem.X.dot(w0)) if w0.any() else 0.0)
+
+    def guess(self, w0: Array) -> Array:
+        scores = self.problem.X.dot(w0)
+        scores += self._best_intercept(scores) if self.problem.intercept else 0.0
+        return np.clip(0.5 + 5 * (1 - self.problem.y * scores), 0.0, 1.0)
+
+    def _best_intercept(self, scores: Array) -> float:
+        positives = min(int(np.count_nonzero(self.problem.y > 0)), len(scores) - 1)
+        return float(np.partition(self.problem.y - scores, positives)[positives])

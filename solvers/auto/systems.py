@@ -5,12 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solvers.compiled import kernel
 from solvers.data import Array
-from solvers.linalg.gram import add_gram, solve_positive
+from solvers.linalg.gram import add_gram, row_cost, solve_positive
 from solvers.linalg.matrix import Matrix
 
 CHOLESKY_LIMIT = 3000  # The largest system to factorise: 72 MB, and a third of a second.
-CG_STEPS = 500
+PRODUCTS = 60  # What a solve by conjugate gradients is expected to need.
+CG_STEPS, CG_ACCURACY = 500, 0.1
+
+
+def cholesky_work(size: int) -> float:
+    """The work of one factorisation, in visits to a non-zero."""
+    return size**3 / 100 + 3 * size**2
+
+
+def solve_work(X: Matrix, rows: float) -> tuple[float, float]:
+    """The expected work of one solve by Cholesky, less its Gram matrix, and by conjugate gradients."""
+    direct = cholesky_work(X.d) if X.d <= CHOLESKY_LIMIT else np.inf
+    return direct, PRODUCTS * (2 * rows * (X.row_length + 5) + 6 * X.d + 3e4)
 
 
 @dataclass
@@ -24,6 +37,10 @@ class Design:
     def size(self) -> int:
         return int(self.X.d + self.intercept)
 
+    def regularized(self, w: Array) -> Array:
+        """w with 0 for the intercept."""
+        return np.append(w[:-1], 0.0) if self.intercept else w
+
     def dot(self, w: Array, rows: Array | None = None) -> Array:
         scores = self.X.dot(w[: self.X.d], rows)
         return scores + w[-1] if self.intercept else scores
@@ -34,14 +51,14 @@ class Design:
 
 
 def conjugate_gradients(
-    times: Callable[[Array], Array], right: Array, accuracy: float, scale: Array | float = 1.0
+    times: Callable[[Array], Array], right: Array, precondition: Callable[[Array], Array] = np.copy
 ) -> Array:
     """Solve until a step adds little to the quadratic model's fall (Nash and Sofer, 1990).
 
-    `scale` is a diagonal preconditioner. Every iterate is a direction of descent.
+    `precondition` returns a new array. Every iterate is a direction of descent.
     """
     solution, residual = np.zeros_like(right), right.copy()
-    direction = residual / scale
+    direction = precondition(residual)
     size, fall = np.vdot(residual, direction), 0.0
     for steps in range(1, CG_STEPS + 1):
         image = times(direction)
@@ -51,10 +68,10 @@ def conjugate_gradients(
         step = size / curvature
         solution += step * direction
         fall += step * size
-        if steps * step * size <= accuracy * fall:
+        if steps * step * size <= CG_ACCURACY * fall:
             break
         residual -= step * image
-        scaled = residual / scale
+        scaled = precondition(residual)
         size, before = np.vdot(residual, scaled), size
         direction *= size / before
         direction += scaled
@@ -69,14 +86,13 @@ class CholeskySystem:
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.held = np.zeros(design.X.n)
+        self.held, self.rows = np.zeros(design.X.n), np.zeros(0, dtype=np.int64)
         self.gram = np.zeros((design.X.d, design.X.d))
         self.border = np.zeros(design.size)
         self.edits = 0
 
     def solve(self, rows: Array, weights: Array, ridge: float, right: Array) -> Array:
-        """`rows` holds every row whose weight is not zero, now or in the last call."""
-        self._update(rows, weights)
+        self.update(rows, weights)
         d = self.design.X.d
         matrix = np.empty((self.design.size, self.design.size))
         matrix[:d, :d] = self.gram
@@ -85,33 +101,62 @@ class CholeskySystem:
         matrix.flat[:: len(matrix) + 1] += ridge
         return solve_positive(matrix, right)
 
-    def _update(self, rows: Array, weights: Array) -> None:
-        change = weights - self.held[rows]
-        edited, wanted = np.flatnonzero(change != 0), np.count_nonzero(weights != 0)
-        self.edits += len(edited)
-        self.held[rows[edited]] = weights[edited]
-        if len(edited) >= wanted or self.edits > self.REFRESH * wanted:
+    def update(self, rows: Array, weights: Array) -> None:
+        edited, change = _differences(self.held, self.rows, rows, weights)
+        self.rows, self.edits = rows, self.edits + len(edited)
+        if len(edited) >= len(rows) or self.edits > self.REFRESH * len(rows):
             self.gram[:], self.border[:], self.edits = 0.0, 0.0, 0
-            change, edited = weights, np.flatnonzero(weights != 0)
-        add_gram(self.design.X, change[edited], rows[edited], self.gram)
+            edited, change = rows, weights
+        add_gram(self.design.X, change, edited, self.gram)
         if self.design.intercept:
-            self.border += self.design.combine(change[edited], rows[edited])
+            self.border += self.design.combine(change, edited)
 
 
-@dataclass
-class IterativeSystem:
-    design: Design
-    accuracy: float = 0.1
+@kernel
+def _differences(held: Array, before: Array, rows: Array, weights: Array) -> tuple[Array, Array]:
+    """Merge two ascending lists of rows. Update `held`, and return the changed rows and their changes."""
+    edited, change = np.empty(len(before) + len(rows), np.int64), np.empty(len(before) + len(rows))
+    old = new = count = 0
+    while old < len(before) or new < len(rows):
+        was = before[old] if old < len(before) else len(held)
+        now = rows[new] if new < len(rows) else len(held)
+        i, weight = min(was, now), weights[new] if now <= was else 0.0
+        edited[count], change[count] = i, weight - held[i]
+        count += weight != held[i]
+        held[i] = weight
+        old += was == i
+        new += now == i
+    return edited[:count], change[:count]
+
+
+class System:
+    """Solves by conjugate gradients for as long as they cost less than a factorisation would."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.direct: CholeskySystem | None = None
+        self.products = PRODUCTS // 4  # What the last solve took.
 
     def solve(self, rows: Array, weights: Array, ridge: float, right: Array) -> Array:
-        curved = np.flatnonzero(weights != 0)
-        design, rows, weights = self.design, rows[curved], weights[curved]
+        """The sum is over these rows, which ascend."""
+        design = self.design
+        direct, iterative = solve_work(design.X, len(rows))
+        edits = 0.25 * len(rows) * row_cost(design.X)
+        if not self.direct and direct + edits <= iterative * self.products / PRODUCTS:
+            self.direct = CholeskySystem(design)
+        if self.direct:
+            return self.direct.solve(rows, weights, ridge, right)
 
         def times(p: Array) -> Array:
+            self.products += 1
             return ridge * p + design.combine(weights * design.dot(p, rows), rows)
 
-        return conjugate_gradients(times, right, self.accuracy)
+        self.products = 0
+        return conjugate_gradients(times, right)
 
 
-def system_for(design: Design) -> CholeskySystem | IterativeSystem:
-    return CholeskySystem(design) if design.size <= CHOLESKY_LIMIT else IterativeSystem(design)
+def stepped(weights: Array) -> tuple[Array, Array]:
+    """The rows that count, with their weights rounded to within 6%, so that few change near the optimum."""
+    rows = np.flatnonzero(weights > 1e-10 * weights.max())
+    bits = weights[rows].view(np.int64)
+    return rows, ((bits >> 49 << 49) + (1 << 48)).view(np.float64)

@@ -13,24 +13,18 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.dual.sweeps import shuffle, sweep
-from solvers.method import Iterate, Run, Step, needs
+from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasBoxDual
 
 RESTORE_FACTOR = 0.1  # Shrunk rows return when the gap has fallen to this share of the last full sweep's,
 RESTORE_PASSES = 10  # or after this many passes' worth of work without them.
 
 
-def balanced(beta: Array, y: Array) -> Array:
-    """β with the heavier class scaled down so that ⟨β, y⟩ = 0, as the dual requires with an intercept."""
-    positive, negative = beta @ (y > 0), beta @ (y < 0)
-    if positive == negative:
-        return beta
-    lighter = min(positive, negative)
-    return beta * np.where((y > 0) == (positive > negative), lighter / max(positive, negative), 1.0)
-
-
 class Ascent:
-    """The method's state. An intercept is the multiplier of ⟨α, y⟩ = 0 in an augmented Lagrangian."""
+    """The method's state. An intercept is the multiplier of ⟨α, y⟩ = 0 in an augmented Lagrangian.
+
+    `bound`, and the last sweep's `gain` and estimate of the `gap`, are in units of J.
+    """
 
     def __init__(self, problem: HasBoxDual, rng: np.random.Generator, beta: Array | None = None) -> None:
         self.problem, self.rng = problem, rng
@@ -39,44 +33,44 @@ class Ascent:
         self.table = np.column_stack([np.zeros(problem.n), problem.y, norms])
         self.alpha = self.table[:, 0]
         self.w = np.zeros(problem.X.d)
-        self.b, self.rho = 0.0, 0.1 * (norms.mean() or 1.0) * problem.intercept
-        self.dual = self.bound = 0.0
+        self.b, self.rho = 0.0, 0.1 * (float(norms.mean()) or 1.0) * problem.intercept
+        self.bound = self.gain = 0.0
         if beta is not None:
             self.alpha[:] = self.C * beta
-            self.w = problem.X.combine(self.alpha * problem.y)
-            self.dual = self.alpha.sum() - self.w @ self.w / 2
+            problem.X.combine(self.alpha * problem.y, out=self.w)
+            self.bound = problem.lam * float(self.alpha.sum() - self.w @ self.w / 2)
         self.active = np.arange(problem.n)
-        self.reach = self.full_gap = math.inf
+        self.worst = self.gap = self.full_gap = math.inf
         self.visits = 0
 
     @property
     def beta(self) -> Array:
         return np.minimum(self.alpha / self.C, 1.0)
 
-    def point(self) -> Iterate:
-        return Iterate(self.w)
+    def sweep(self, relax: float = 1.0, patience: float = 1.0) -> int:
+        """Sweep once over the rows that are not shrunk, and return their number.
 
-    def advance(self) -> None:
-        """Sweep once over the rows that are not shrunk."""
-        problem, order = self.problem, self.active
+        Each step is `relax` times the exact one. A row is shrunk if its gradient pushes outwards by more
+        than `patience` times the last sweep's worst violation.
+        """
+        problem = self.problem
+        restored = self.gap <= RESTORE_FACTOR * self.full_gap or self.visits > RESTORE_PASSES * problem.n
+        order = np.arange(problem.n) if restored else self.active
         shuffle(order, int(self.rng.integers(2**48)))
-        kept, gain, gap, self.reach, self.b = sweep(
-            problem.X.rows, order, self.table, self.w, self.C, self.reach, self.b, self.rho
+        kept, gain, gap, self.worst, self.b = sweep(
+            problem.X.rows, order, self.table, self.w, self.C, patience * self.worst, self.b, self.rho, relax
         )
         problem.X.passes += len(order) / problem.n
-        self.active = order[:kept]
-        self.dual += gain
+        self.active, self.gain, self.gap = order[:kept], problem.lam * gain, problem.lam * gap
         self.visits += len(order)
-        if len(order) == problem.n:
-            self.full_gap, self.visits = gap, 0
-        if not problem.intercept:
-            self.bound = problem.lam * self.dual
-        else:
+        if restored:
+            self.full_gap, self.visits = self.gap, 0
+        if problem.intercept:
             self.b += self.rho * float(self.alpha @ problem.y)
-            if len(order) == problem.n:
-                self.bound = problem.dual_value(balanced(self.beta, problem.y))
-        if gap <= RESTORE_FACTOR * self.full_gap or self.visits > RESTORE_PASSES * problem.n:
-            self.active = np.arange(problem.n)
+            self.bound = problem.dual_value(self.beta) if restored else self.bound
+        else:
+            self.bound += self.gain
+        return len(order)
 
 
 def _no_intercept(problem: HasBoxDual, _settings: object) -> str | None:
@@ -89,5 +83,5 @@ def dual_cd(problem: HasBoxDual, run: Run) -> Iterator[Step]:
     yield Step(0, np.zeros(problem.X.d))
     ascent = Ascent(problem, run.rng)
     for iteration in count(1):
-        ascent.advance()
+        ascent.sweep()
         yield Step(iteration, ascent.w, ascent.bound, counters={"active_rows": len(ascent.active)})

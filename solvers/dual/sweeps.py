@@ -20,7 +20,15 @@ def shuffle(order: Array, seed: int) -> None:
 
 @vector_kernel
 def sweep(
-    rows: Rows, order: Array, table: Array, w: Array, C: float, reach: float, b: float, rho: float
+    rows: Rows,
+    order: Array,
+    table: Array,
+    w: Array,
+    C: float,
+    reach: float,
+    b: float,
+    rho: float,
+    relax: float,
 ) -> tuple[int, float, float, float, float]:
     """Maximise over each αᵢ in turn. Row i of `table` is (αᵢ, yᵢ, ‖xᵢ‖²), so one cache line holds all three.
 
@@ -42,7 +50,7 @@ def sweep(
             continue
         gap += C * max(slack, 0.0) - alpha * slack
         worst = max(worst, abs(slack))
-        table[i, 0] = min(max(alpha + slack / curvature, 0.0), C)
+        table[i, 0] = min(max(alpha + relax * slack / curvature, 0.0), C)
         change = table[i, 0] - alpha
         gain += change * (slack - 0.5 * change * curvature)
         row_add(rows, i, change * y, w)

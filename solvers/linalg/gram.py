@@ -1,6 +1,7 @@
 """Weighted Gram matrices of rows, and the Newton systems made of them."""
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from solvers.compiled import kernel
 from solvers.data import Array
@@ -34,8 +35,6 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
 
 def solve_positive(matrix: Array, right: Array) -> Array:
     """Solve by Cholesky, from the lower triangle. If rounding has made it indefinite, raise its diagonal."""
-    from scipy.linalg.lapack import dposv
-
     _, solution, failed = dposv(matrix.T, right)
     shift = 1e-14
     while failed and shift < 1e3:

@@ -1,0 +1,91 @@
+"""How `auto` solves a hinge loss: dual coordinate ascent, then Newton's method if that looks cheaper.
+
+Ascent wins on well-conditioned data, and can need thousands of passes on other data. It runs until its work,
+with a forecast of the rest, exceeds an estimate of Newton's. Work is counted in visits to a non-zero and
+never timed, so that a seed fixes the trace.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from typing import Protocol
+
+from solvers.auto.lagrangian import Dual, augmented_newton
+from solvers.data import Array
+from solvers.method import Run, Step
+
+COLD_MU, WARM_MU = 2.0, 0.25
+NEWTON_STEPS = 40  # About what the Newton method needs, whatever the data.
+
+
+class Ascending(Protocol):
+    """Dual ascent. `bound`, and the last round's `gain` and `gap`, are in units of J."""
+
+    w: Array
+    bound: float
+    gain: float
+    gap: float
+    work: float
+    #: About how many rows are near their kink.
+    curved: int
+
+    @property
+    def beta(self) -> Array: ...
+
+    def advance(self) -> None: ...
+
+    def step(self, iteration: int) -> Step: ...
+
+
+class Methods(Protocol):
+    """The two methods for one loss. β = None is the cold start."""
+
+    def ascent(self, beta: Array | None) -> Ascending: ...
+
+    def dual(self, beta: Array | None) -> Dual: ...
+
+    def newton_work(self, curved: int, cold: bool) -> float: ...
+
+    def primal(self, w0: Array) -> Array:
+        """A copy of a point of the problem, laid out as Newton's method takes it."""
+
+    def guess(self, w0: Array) -> Array:
+        """A feasible β that suits this point."""
+
+
+def ascent_then_newton(methods: Methods, run: Run) -> Iterator[Step]:
+    """Along a λ path it goes on from the last run's dual variables, with the method that ended that run."""
+    yield Step(0, run.w0)
+    last, warm = run.carry.get("hinge"), bool(run.w0.any())
+    beta = last[0].beta if last else methods.guess(run.w0) if warm else None
+    w, mu, iteration = methods.primal(run.w0), WARM_MU if warm else COLD_MU, 0
+    if not (last and last[1]):
+        ascent = methods.ascent(None if beta is None else _rescaled(methods, beta))
+        run.carry["hinge"] = ascent, False
+        iteration = yield from _ascend(methods, ascent)
+        if ascent.gap < ascent.bound:
+            beta, w = ascent.beta, methods.primal(ascent.step(0).point().w)
+            mu = min(max(10 * math.sqrt(max(ascent.gap, 0.0) / ascent.bound), 1e-3), 1.0)
+    dual = methods.dual(beta)
+    run.carry["hinge"] = dual, True
+    yield from augmented_newton(dual, w, mu, run.tol, iteration)
+    run.notes.append("rounding errors keep the duality gap from narrowing further")
+
+
+def _ascend(methods: Methods, ascent: Ascending) -> Generator[Step, None, int]:
+    iteration = 0
+    while True:
+        before = ascent.work
+        ascent.advance()
+        yield ascent.step(iteration := iteration + 1)
+        far, forecast = ascent.gap >= ascent.bound, 0.0
+        if far and iteration > 1:  # The dual rises about linearly at this stage.
+            forecast = 0.5 * (ascent.work - before) * ascent.gap / max(ascent.gain, 1e-300)
+        if ascent.work + forecast > methods.newton_work(ascent.curved, far):
+            return iteration
+
+
+def _rescaled(methods: Methods, beta: Array) -> Array:
+    """The multiple of β, at most 1, with the best dual value. It is never worse than the cold start."""
+    dual = methods.dual(beta)
+    quadratic = float(dual.pull @ dual.pull) / dual.weight
+    return beta * min(dual.earned / quadratic, 1.0) if quadratic else beta

@@ -1,0 +1,194 @@
+"""Compiled loops for the dual of the multiclass and multilabel hinge losses.
+
+A row has a variable β ≥ 0 for each class. Those of its true labels sum to some t ≤ 1, and so do those of its
+rivals. The gain of a true label is −score and that of a rival is Δ + score, so the row's loss is the largest
+⟨β, gains⟩. Weights are classes × features here, since a row seldom needs more than a few classes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.compiled import kernel, vector_kernel
+from solvers.data import Array
+from solvers.linalg.rows import Rows, row_add, row_dot, row_prefetch
+
+FULL = 1.0 - 1e-12  # A sum that counts as 1.
+
+
+class Entries(NamedTuple):
+    """Some classes of some rows. Row rows[r] has true labels from edges[2r] and rivals from edges[2r + 1]."""
+
+    rows: Array
+    edges: Array
+    classes: Array
+
+
+@vector_kernel
+def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Array) -> tuple[float, float]:
+    """Overwrite the scores. Row i's Δ is margins[kinds[i]]. Return the summed loss, and ⟨β, gains⟩."""
+    loss = attained = 0.0
+    for i in range(len(scores)):
+        true = rival = -np.inf
+        kind = kinds[i]
+        for c in range(scores.shape[1]):
+            gain = -scores[i, c] if truth[i, c] else margins[kind, c] + scores[i, c]
+            scores[i, c] = gain
+            attained += beta[i, c] * gain
+            if truth[i, c]:
+                true = max(true, gain)
+            else:
+                rival = max(rival, gain)
+        loss += max(true + rival, 0.0)
+    return loss, attained
+
+
+@kernel
+def select(gains: Array, truth: Array, beta: Array, reach: float, most: int) -> Entries:
+    """The entries in use, and on each side up to `most` more that come within `reach` of being wanted."""
+    n, K = gains.shape
+    rows, edges, classes = np.empty(n, np.int64), np.zeros(2 * n + 1, np.int64), np.empty(n * K, np.int32)
+    count = 0
+    for i in range(n):
+        true = rival = -np.inf
+        low_true = low_rival = np.inf
+        total = 0.0
+        for c in range(K):
+            gain, used = gains[i, c], beta[i, c] > 0.0
+            total += beta[i, c]
+            if truth[i, c]:
+                true, low_true = max(true, gain), min(low_true, gain if used else np.inf)
+            else:
+                rival, low_rival = max(rival, gain), min(low_rival, gain if used else np.inf)
+        if total == 0.0 and not true + rival > -reach:
+            continue
+        start = at = edges[2 * count]
+        for side in range(2):
+            low, other = (low_rival, true) if side else (low_true, rival)
+            floor = (-other if low == np.inf else max(low, -other)) - reach
+            at = _pick(gains, truth, beta, i, 1 - side, floor, most, classes, at)
+            edges[2 * count + side + 1] = at
+        rows[count] = i
+        settled = at - start == 2 and total >= 2.0 * FULL and true + rival >= reach
+        count += start < edges[2 * count + 1] < at and not settled
+    return Entries(rows[:count], edges[: 2 * count + 1], classes[: edges[2 * count]])
+
+
+@kernel
+def _pick(
+    gains: Array, truth: Array, beta: Array, i: int, side: int, floor: float, most: int, out: Array, at: int
+) -> int:
+    """Append one side's classes in use, then its best others above the floor. Return the new end."""
+    for c in range(gains.shape[1]):
+        if beta[i, c] > 0.0 and truth[i, c] == side:
+            out[at] = c
+            at += 1
+    first = at
+    for turn in range(gains.shape[1]):
+        c = turn + i % gains.shape[1]  # Rows start at different classes, so that ties are spread.
+        c -= gains.shape[1] * (c >= gains.shape[1])
+        gain = gains[i, c]
+        if gain > floor and truth[i, c] == side and beta[i, c] == 0.0:
+            k = min(at, first + most - 1)
+            at = k + 1
+            while k > first and gains[i, out[k - 1]] < gain:
+                out[k] = out[k - 1]
+                k -= 1
+            out[k] = c
+            if at == first + most:
+                floor = gains[i, out[at - 1]]
+    return at
+
+
+@kernel
+def project_row(level: Array, start: int, middle: int, stop: int, out: Array) -> float:
+    """Project one row's entries on its polytope, and return t.
+
+    Each side is a threshold on its levels. The supports start with the two largest levels and only grow,
+    since admitting an entry raises t. Levels are measured from those two, to keep large ones exact.
+    """
+    if stop - start == 2:
+        out[start] = out[middle] = t = min(max(0.5 * (level[start] + level[middle]), 0.0), 1.0)
+        return t
+    top_true, top_rival = level[start], level[middle]
+    for k in range(start, stop):
+        out[k] = 0.0
+        if k < middle:
+            top_true = max(top_true, level[k])
+        else:
+            top_rival = max(top_rival, level[k])
+    if top_true + top_rival <= 0.0:
+        return 0.0
+    sum_true = sum_rival = cut_true = cut_rival = t = 0.0
+    trues = rivals = 0
+    while True:
+        best_true = best_rival = -1
+        for k in range(start, middle):
+            if out[k] == 0.0 and (best_true < 0 or level[k] > level[best_true]):
+                best_true = k
+        for k in range(middle, stop):
+            if out[k] == 0.0 and (best_rival < 0 or level[k] > level[best_rival]):
+                best_rival = k
+        before = trues + rivals
+        if best_true >= 0 and (before == 0 or level[best_true] - top_true > cut_true):
+            out[best_true], sum_true, trues = 1.0, sum_true + (level[best_true] - top_true), trues + 1
+        if best_rival >= 0 and (before == 0 or level[best_rival] - top_rival > cut_rival):
+            out[best_rival], sum_rival, rivals = 1.0, sum_rival + (level[best_rival] - top_rival), rivals + 1
+        if trues + rivals == before:
+            break
+        balance = (top_true + top_rival) * trues * rivals + sum_true * rivals + sum_rival * trues
+        t = min(balance / (trues + rivals), 1.0)
+        cut_true, cut_rival = (sum_true - t) / trues, (sum_rival - t) / rivals
+    for k in range(start, stop):
+        above = level[k] - top_true - cut_true if k < middle else level[k] - top_rival - cut_rival
+        out[k] = max(above, 0.0) * out[k]
+    return t
+
+
+@vector_kernel
+def sweep(
+    rows: Rows,
+    entries: Entries,
+    order: Array,
+    margins: Array,
+    norms: Array,
+    beta: Array,
+    W: Array,
+    C: float,
+    reach: float,
+    relax: float,
+) -> tuple[int, float, float, int]:
+    """Maximise over each row's entries in turn, keeping W = C·Σ xᵢ ⊗ ±β. `margins` holds each entry's Δ.
+
+    A row that stays at a vertex, by a lead of more than `reach`, is dropped from `order`. Return the number
+    that are kept, the sum of the rows' duality gaps, the largest of those, and the entries that were read.
+    """
+    level, gains, new = np.empty(len(W)), np.empty(len(W)), np.empty(len(W))
+    kept, gap, worst, read = 0, 0.0, 0.0, 0
+    for turn in range(len(order)):
+        r = order[turn]
+        row_prefetch(rows, entries.rows[order[min(turn + 2, len(order) - 1)]])
+        i, start = entries.rows[r], entries.edges[2 * r]
+        middle, stop = entries.edges[2 * r + 1] - start, entries.edges[2 * r + 2] - start
+        true = rival = -np.inf
+        attained, step = 0.0, relax / max(C * norms[i], 1e-100)
+        for k in range(stop):
+            score = row_dot(rows, i, W[entries.classes[start + k]])
+            gains[k] = gain = -score if k < middle else margins[start + k] + score
+            true, rival = (max(true, gain), rival) if k < middle else (true, max(rival, gain))
+            attained += beta[start + k] * gain
+            level[k] = beta[start + k] + step * gain
+        unsettled = max(true + rival, 0.0) - attained
+        order[kept] = r
+        read += stop
+        if unsettled <= 0.0:
+            kept += abs(true + rival) <= reach or (stop > 2 and true + rival > 0.0)
+            continue
+        kept, gap, worst = kept + 1, gap + unsettled, max(worst, unsettled)
+        project_row(level, 0, middle, stop, new)
+        for k in range(stop):
+            change = new[k] - beta[start + k]
+            if change != 0.0:
+                beta[start + k] = new[k]
+                row_add(rows, i, C * change if k < middle else -C * change, W[entries.classes[start + k]])
+    return kept, gap, worst, read
