@@ -1,0 +1,65 @@
+description: Figures 2 and 3 of sbp-2012, test error against kernel evaluations and inner products, without a bias
+# An epoch is n iterations: 7,770 on Reuters, 32,561 on Adult and 60,000 on MNIST.
+overrides: [problem=kernel_hinge, C=1, test=true, repeats=10, budget.seconds=600, reference.seconds=300]
+scales:
+  quick: [repeats=2]
+blocks:
+  - name: sbp_curves
+    overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, "solver=sbp,pegasos,sdca,perceptron", budget.iterations=77700]
+    scales: {quick: [budget.iterations=15540]}
+  - name: sbp_curves
+    overrides: [dataset=adult9, problem.sigma2=10, "solver=sbp,pegasos,sdca", budget.iterations=325610, repeats=3]
+    scales: {quick: [budget.iterations=32561, repeats=2], paper: [repeats=10]}
+  - name: sbp_curves
+    overrides: [dataset=adult9, problem.sigma2=10, solver=perceptron, budget.iterations=3256100, repeats=3]
+    scales: {quick: [budget.iterations=325610, repeats=2], paper: [repeats=10]}
+  - name: sbp_curves
+    overrides: [dataset=mnist_8, problem.sigma2=25, "solver=sbp,pegasos,sdca,perceptron", budget.iterations=600000, repeats=2]
+    scales: {quick: [budget.iterations=60000, repeats=1], paper: [repeats=10]}
+  # SMO uses no random numbers. As in the paper, it updates every response at each step.
+  - name: sbp_curves
+    overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=77700, repeats=1]
+  - name: sbp_curves
+    overrides: [dataset=adult9, problem.sigma2=10, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=325610, repeats=1]
+  - name: sbp_curves
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=600000, repeats=1]
+  - name: sbp_fourier
+    overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, solver=fourier]
+    scales: {quick: [solver.max_pairs=128, repeats=2]}
+  - name: sbp_fourier
+    overrides: [dataset=adult9, problem.sigma2=10, solver=fourier, repeats=3]
+    scales: {quick: [solver.max_pairs=128, repeats=2], paper: [repeats=10]}
+  - name: sbp_fourier
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=fourier, repeats=2]
+    scales: {quick: [solver.max_pairs=128, repeats=1], paper: [repeats=10]}
+figures:
+  - name: figure_02
+    kind: curves
+    title: Test error against kernel evaluations, without a bias
+    blocks: [sbp_curves]
+    panels: [dataset]
+    x: kernel_evaluations
+    y: 100 * test_error
+    ylabel: test error (%)
+    yscale: linear
+    xlim: [10 * n_samples, null]
+    ylim: [93 * reference.test_error, "where(reference.test_error > 0.1, 140, 220) * reference.test_error + 1"]
+    average: mean
+    dashed: solver == 'perceptron' and iteration > n_samples
+    lines: [{y: 100 * reference.test_error, label: the optimum}]
+    note: The Perceptron is dashed after its first epoch.
+  - name: figure_03
+    kind: curves
+    title: Test error against inner products, without a bias
+    blocks: [sbp_curves, sbp_fourier]
+    where: solver in ['sbp', 'fourier']
+    panels: [dataset]
+    x: inner_products
+    y: 100 * test_error
+    ylabel: test error (%)
+    yscale: linear
+    xlim: [n_samples, null]
+    ylim: [90 * reference.test_error, "where(reference.test_error > 0.1, 28, 12)"]
+    average: mean
+    lines: [{y: 100 * reference.test_error, label: the optimum}]
+    note: k pairs of Fourier features cost k·n inner products. Solving their linear SVM is not counted.
