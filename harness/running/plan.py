@@ -93,8 +93,9 @@ class Planner:
             raise Refused(f"{request.solver} cannot run: {reason}")
         bound = bind_problem(problem_spec, request.problem_options)
         dataset_spec, dataset = self._data(request, problem_spec, experiment)
-        rows = max(dataset.train.X.shape[0], 1)
-        lam = request.lam if request.C is None else 1 / (request.C * rows)
+        lam = request.lam
+        if request.C is not None:  # The problem knows what an example is: a row, or a whole sequence.
+            lam = 1 / (request.C * max(bound.problem(dataset.train, lam).n, 1))
         problem = bound.problem(dataset.train, lam)
         own = setting_names(self.catalog, request.solver, problem_spec)
         request = replace(request, settings={key: v for key, v in request.settings.items() if key in own})

@@ -1,0 +1,3 @@
+description: Averaged subgradient descent
+target: subgradient.py:subgradient
+label: Subgradient

@@ -1,0 +1,145 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+import riskbench
+from harness.results import load_experiment
+from harness.store.optima import Bracket, read_bracket, tighten
+from tests.harness.support import EXAMPLES, SMALL, cli
+
+QUIET = {"draw": False, "quiet": True, "jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("swept")
+    riskbench.run("-m dataset=breast_cancer solver=bmrm,dual_cd lam=0.1,0.01", folder, **QUIET | {"jobs": 2})
+    return folder
+
+
+@pytest.fixture
+def copy(swept, results):
+    return shutil.copytree(swept, results)
+
+
+def stamps(folder):
+    return {file.name: file.stat().st_mtime_ns for file in folder.glob("runs/*")}
+
+
+def test_stored_runs_are_certified_and_say_where_they_come_from(swept):
+    runs = riskbench.load_runs(swept)
+    assert len(runs) == 4 and set(runs.status) == {"converged"}
+    assert (runs.optimum_upper - runs.optimum_lower <= 1e-7 * runs.optimum_lower).all()
+    assert np.allclose(runs.objective, runs.optimum_upper, rtol=1e-6, atol=0)
+    run = runs.iloc[0]
+    assert (run.n_samples, run.n_features, run.threads, run.jobs, run.format_version) == (569, 30, 1, 2, 1)
+    assert json.loads(run.config)["lam"] == run.lam and json.loads(run.versions)["numpy"] == np.__version__
+
+
+def test_traces_run_from_the_start_to_the_stored_solution(swept):
+    X, y = load_breast_cancer(return_X_y=True)
+    X, y = (X - X.mean(0)) / X.std(0), 2 * y - 1
+    traces = riskbench.load_traces(swept)
+    for run in riskbench.load_runs(swept).itertuples():
+        trace = traces[traces.run_id == run.run_id]
+        assert (trace.iteration.iloc[0], trace.objective.iloc[0]) == (0, 1)
+        assert trace.cpu_seconds.is_monotonic_increasing and trace.objective.min() == run.objective
+        w = riskbench.load_solution(run.run_id, swept).w
+        assert run.lam / 2 * w @ w + np.maximum(1 - y * (X @ w), 0).mean() == pytest.approx(run.objective)
+        assert (
+            pd.read_parquet(swept / "runs" / f"{run.run_id}.parquet").objective.tolist()
+            == trace.objective.tolist()
+        )
+
+
+def test_a_rerun_does_only_what_is_missing_or_damaged(copy):
+    first, second, third, whole = sorted(copy.glob("runs/*"))
+    first.unlink()
+    second.write_bytes(second.read_bytes()[:300])
+    (copy / "solutions" / f"{third.stem}.npz").write_bytes(b"PK")
+    before = stamps(copy)
+    with pytest.warns(UserWarning, match=second.name):
+        assert len(riskbench.load_runs(copy)) == 2
+        riskbench.run("dataset=breast_cancer solver=bmrm,dual_cd lam=0.1,0.01", copy, **QUIET)
+    assert [name for name, stamp in stamps(copy).items() if before.get(name) == stamp] == [whole.name]
+    assert len(riskbench.load_runs(copy)) == 4
+
+
+def test_brackets_only_tighten(tmp_path):
+    tighten(tmp_path, "x", Bracket(1.0, 3.0, 5.0))
+    tighten(tmp_path, "x", Bracket(0.5, 2.0, 1.0))
+    assert read_bracket(tmp_path, "x") == Bracket(1.0, 2.0, 5.0)
+    with pytest.raises(riskbench.SolverError, match="one is wrong"):
+        tighten(tmp_path, "x", Bracket(2.5, 4.0))
+
+
+def test_a_value_below_a_stored_bound_is_loud_until_forced(copy, capsys):
+    run = riskbench.load_runs(copy).query("lam == 0.1").iloc[0]
+    tighten(copy, run.optimum_id, Bracket(0.5, 0.5, 100.0), replace=True)
+    failed = riskbench.run([*SMALL, "solver=bmrm", "seed=1"], copy, **QUIET).iloc[0]
+    assert failed.status == "failed" and "stored lower bound 0.5" in failed.error
+    forced = riskbench.run([*SMALL, "solver=bmrm", "seed=1"], copy, force=True, **QUIET).iloc[0]
+    assert forced.status == "converged" and forced.optimum_upper == pytest.approx(run.optimum_upper)
+
+
+def test_editing_a_plugin_reruns_its_cells_only_and_figures_take_the_newest(copy, plugins):
+    def objective():
+        overrides = [*SMALL, "solver=bmrm,descent", "budget.iterations=5"]
+        riskbench.run(overrides, copy, config_dir=plugins, **QUIET)
+        return load_experiment("sweep", copy).runs.set_index("solver").objective["descent"]
+
+    original, before = objective(), stamps(copy)
+    source = (plugins / "methods.py").read_text()
+    (plugins / "methods.py").write_text(source.replace("0.02 *", "0.01 *"))
+    assert objective() > original
+    assert len(stamps(copy)) == len(before) + 1 and stamps(copy).items() >= before.items()
+    (plugins / "methods.py").write_text(source)
+    assert objective() == original
+    assert len(stamps(copy)) == len(before) + 1
+    assert set(load_experiment("all_sweeps", copy).runs.solver) == {"bmrm", "dual_cd", "descent"}
+
+
+def test_the_manuals_examples_run_and_redraw_without_their_configs(results, capsys):
+    status, text = cli(
+        capsys, "run", "experiment=my_trial", "--config-dir", EXAMPLES, "--results-dir", results
+    )
+    assert status == 0 and "Subgradient" in text
+    runs = riskbench.load_runs(results).query("lam == 0.1").set_index("solver")
+    assert runs.objective["subgradient"] == pytest.approx(runs.optimum_lower["bmrm"], rel=0.01)
+    figure = results / "my_trial" / "convergence.png"
+    figure.unlink()
+    assert cli(capsys, "figures", "my_trial", "--results-dir", results)[0] == 0 and figure.exists()
+
+
+def test_a_users_file_is_solved_and_tested(tmp_path, results, capsys):
+    train = tmp_path / "a, b=é $x$.svm"
+    train.write_text("7 1:1\n3 1:-1\n7 1:2\n")
+    (tmp_path / "test").write_text("7 1:1\n3 1:1\n")
+    words = [
+        "--data",
+        train,
+        "lam=1",
+        "--test-data",
+        tmp_path / "test",
+        "name=../up",
+        "--results-dir",
+        results,
+    ]
+    status, text = cli(capsys, "run", *words)
+    assert status == 0 and "test error" in text
+    assert riskbench.load_traces(results).test_error.iloc[-1] == 0.5
+    assert riskbench.load_runs(results).objective[0] == pytest.approx(2 / 9 + 2 / 9)
+    assert not (tmp_path / "up").exists() and len(load_experiment("../up", results).runs) == 1
+
+
+def test_a_dry_run_tells_stored_from_missing_and_writes_nothing(copy, capsys):
+    before = sorted(copy.rglob("*"))
+    words = ["run", "dataset=breast_cancer", "solver=bmrm", "lam=0.1,0.5", "--results-dir", copy]
+    status, text = cli(capsys, *words, "--dry-run", "--jobs", "1")
+    assert status == 0 and "1 stored, 1 to run; 1 optima" in text and "at most 0:02:00" in text
+    assert "lam: 0.5" in cli(capsys, *words, "--cfg", "job")[1]
+    assert sorted(copy.rglob("*")) == before
