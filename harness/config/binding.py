@@ -93,24 +93,21 @@ def check_memory(problem: Problem) -> None:
 def _first_fit(
     catalog: Catalog, name: str, settings: Mapping[str, Any], problem: Problem, problem_spec: Spec
 ) -> Bound | str:
-    """A binding, or the most telling reason why there is none."""
-    reason, mistake = "", None
+    """A binding, or the reasons why there is none."""
+    reasons: dict[str, bool] = {}
     for target, preset in _candidates(catalog, name, problem_spec):
         solver, given = target.load(), {**preset, **settings}
-        able = not any(problem.why_not(ability) for ability in getattr(solver, "abilities", ()))
-        if strange := [key for key in given if key not in keywords(solver)]:
-            if able and not mistake:
-                mistake = unknown(f"setting of {name}:", strange[0], keywords(solver))
-            reason = reason or refusal(solver, problem, complete(solver, {}, "")) or ""
-            continue
-        bound = Bound(target, complete(solver, given, f"setting of {name}"))
-        if not (why := refusal(solver, problem, bound.keywords)):
+        known = {key: value for key, value in given.items() if key in keywords(solver)}
+        bound = Bound(target, complete(solver, known, f"setting of {name}"))
+        if why := refusal(solver, problem, bound.keywords):
+            abilities = getattr(solver, "abilities", ())
+            reasons[why.rstrip(".")] = all(isinstance(problem, ability) for ability in abilities)
+        elif strange := sorted(given.keys() - known):
+            reasons[str(unknown(f"setting of {name}:", strange[0], keywords(solver)))] = True
+        else:
             return bound
-        nearly = all(isinstance(problem, ability) for ability in getattr(solver, "abilities", ()))
-        reason = why if nearly or not reason else reason
-    if mistake and settings:
-        raise mistake
-    return reason or str(mistake)
+    # A target that was written for this kind of problem has the more telling reason.
+    return "; or ".join([reason for reason, is_near in reasons.items() if is_near] or reasons)
 
 
 def _candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tuple[Target, Spec]]:
