@@ -1,6 +1,7 @@
 """Figure 1 of agm-2010. It needs no run: the curves come from the smoothing that AGM itself uses."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -24,7 +25,7 @@ def smoothed_hinge(spec: Spec, _selection: Selection) -> Figure:
     axes.set(xlabel="margin y⟨w, x⟩", ylabel="loss")
     one_row = HingeSaddle(Matrix(np.ones((1, 1))), np.ones(1), intercept=False)
     for index, mu in enumerate([0.0, *mus]):
-        looks = {"color": f"C{index - 1}", "linestyle": LINES[index % 3]} if mu else {"color": "black"}
+        looks: Any = {"color": f"C{index - 1}", "linestyle": LINES[index % 3]} if mu else {"color": "black"}
         axes.plot(margins, [one_row.value(np.array([-margin]), mu) for margin in margins], **looks)
         canvas.key(f"μ = {mu:g}" if mu else "hinge", **looks)
     return canvas.finish()
