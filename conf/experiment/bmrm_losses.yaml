@@ -1,7 +1,7 @@
 description: The bundle method on other losses and regularizers (bmrm-2007, Sections 2 and 3), with no download
 overrides: [solver=bmrm, lam=1e-3, tol=1e-6, budget.seconds=10, reference.seconds=0]
 scales:
-  quick: [budget.seconds=2]
+  quick: [budget.seconds=5]
 blocks:
   - name: bmrm_losses
     overrides: [dataset=digits_binary, "problem=hinge,logistic,roc_area", "solver=bmrm,ocas,bmrm_dual_ls"]
