@@ -11,6 +11,7 @@ from harness.figures.canvas import line_style
 from harness.figures.panels import Panel, Series, draw_panels
 from harness.figures.record import Record
 from harness.figures.selection import Selection
+from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.wording import listing, quantity
 from solvers.data import Array
@@ -76,6 +77,8 @@ def _paint(panel: Panel) -> bool:
             panel.axes.plot(found.x[-1], ceiling, "^", color=series.style.color, mfc="white", clip_on=False)
             panel.canvas.key("stays above the frame", marker="^", color="#333", mfc="white", linestyle="")
     _shade_bracket(panel, floor)
+    if spec["extent"]:
+        panel.canvas.notes.append(_extent(panel, spec["extent"]))
     return True
 
 
@@ -144,6 +147,20 @@ def _mark_dropped_planes(panel: Panel, series: Series, found: Band) -> None:
         x = np.nanmin(firsts)
         panel.axes.plot(x, np.interp(x, found.x, found.middle), "x", color="black", markersize=7, zorder=4)
         panel.canvas.key("first dropped plane", marker="x", color="black", markersize=7, linestyle="")
+
+
+def _extent(panel: Panel, extent: Spec) -> str:
+    """How far each curve's runs went, and how many there are."""
+    alike: dict[str, list[str]] = {}
+    for series in panel.series:
+        scopes = [s for s in map(panel.selection.scope, series.records) if s.holds(extent.get("where"))]
+        if not (value := combine(scope.span(extent["value"]) for scope in scopes)).blank:
+            runs = f"{len(scopes)} {'run' if len(scopes) == 1 else 'runs'}"
+            alike.setdefault(f"{runs} of {value.text()} {extent.get('unit', '')}".strip(), []).append(
+                series.label
+            )
+    parts = "; ".join(f"{', '.join(labels)}, {text}" for text, labels in alike.items())
+    return parts and f"{' '.join(panel.axes.get_title().splitlines())}: {parts}."
 
 
 def _shade_bracket(panel: Panel, floor: float) -> None:

@@ -31,7 +31,8 @@ _PLOT: Spec = {**_AXES, "xscale": "log", "yscale": "log", "lines": [], "average"
 KINDS = {
     "curves": Kind(
         "harness.figures.curves:curves",
-        {**_PLOT, "x": "cpu_seconds", "y": "relative_suboptimality", "panels": _CASE, "dashed": None},
+        {**_PLOT, "x": "cpu_seconds", "y": "relative_suboptimality", "panels": _CASE}
+        | {"dashed": None, "extent": None},
     ),
     "summary": Kind(
         "harness.figures.summary:summary", {**_PLOT, "x": "lam", "y": "time_to(0.02)", "panels": _CASE[:2]}
@@ -106,6 +107,8 @@ def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
             listed(entry, key, str)
         if key in ("xlim", "ylim"):
             _check_limits(key, value)
+        if key == "extent":
+            _check_extent(value)
         if key == "format":
             _check_format(value)
     for line in listed(entry, "lines", Mapping):
@@ -135,6 +138,12 @@ def _check_column(column: Spec) -> None:
         raise InputError("each of `columns` needs either `value` or `printed`")
     if not isinstance(column.get("printed", {}), Mapping):
         raise InputError("`printed` must map each row's first key to the printed figure")
+
+
+def _check_extent(extent: object) -> None:
+    if not isinstance(extent, Mapping) or "value" not in extent:
+        raise InputError("`extent` must be a mapping with a `value`")
+    check_keys(extent, ("value", "unit", "where"))
 
 
 def _check_format(form: Any) -> None:

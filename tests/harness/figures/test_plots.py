@@ -27,6 +27,14 @@ def test_seeds_are_one_curve_with_a_band():
         assert legend(figure) == ["bmrm"]
 
 
+def test_the_extent_is_read_from_the_runs():
+    stored = [run(), run(seed=1), run("ocas", [1, 0.1])]
+    figure = built(
+        *stored, kind="curves", panels=["dataset"], extent={"value": "2 * iteration", "unit": "epochs"}
+    )
+    assert "toy: bmrm, 2 runs of 6 epochs; ocas, 1 run of 2 epochs." in words(figure)
+
+
 def test_settings_and_machines_are_never_averaged():
     figure = built(run(**{"solver.m": 1}), run(**{"solver.m": 2}), kind="curves")
     assert legend(figure) == ["bmrm, m = 1", "bmrm, m = 2"]
