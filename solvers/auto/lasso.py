@@ -1,7 +1,7 @@
-"""The subproblem of proximal Newton: minimise ⟨g, d⟩ + ½dᵀHd + weight·‖w + d‖₁ over a working set.
+"""The subproblem of proximal Newton: minimise ⟨g, d⟩ + ½dᵀ(H + ridges)d + weight·‖w + d‖₁ over d.
 
-Cyclic coordinate descent solves it, sped up by Anderson extrapolation (Bertrand and Massias, 2021). H is
-given as a Gram matrix where that is small, and otherwise as AᵀA by the columns of A.
+Cyclic coordinate descent solves it. Every few sweeps, Anderson extrapolation (Bertrand and Massias, 2021)
+gives a direction that is searched exactly. H is a Gram matrix, or AᵀA given by the columns of A.
 """
 
 from typing import NamedTuple
@@ -10,13 +10,13 @@ import numpy as np
 
 from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
+from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_add, row_dot, row_entry, row_span
 
-MEMORY = 5  # Sweeps between extrapolations.
-RELAX = 1.0
+MEMORY = 6  # Sweeps between extrapolations.
 
 
-class Quadratic(NamedTuple):
+class Hessian(NamedTuple):
     """With `squared`, row j of `rows` is column j of A and the image of d is Ad. Otherwise it is Hd."""
 
     rows: Rows
@@ -25,75 +25,64 @@ class Quadratic(NamedTuple):
     image_size: int
 
 
-def from_gram(gram: Array) -> Quadratic:
-    return Quadratic(DenseRows(gram), gram.diagonal().copy(), False, len(gram))
+class Lasso(NamedTuple):
+    g: Array
+    w: Array
+    ridges: Array
+    weight: float
 
 
-def from_columns(columns: Rows, chosen: Array, scales: Array, entries: int) -> Quadratic:
+def from_gram(gram: Array) -> Hessian:
+    return Hessian(DenseRows(gram), gram.diagonal().copy(), False, len(gram))
+
+
+def from_columns(columns: Rows, chosen: Array, scales: Array, entries: int) -> Hessian:
     """A holds the chosen columns with each row multiplied by its scale. `entries` bounds its non-zeros."""
-    return Quadratic(*_scaled(columns, chosen, scales, entries), True, len(scales))
+    return Hessian(*_scaled(columns, chosen, scales, entries), True, len(scales))
 
 
-def minimise(
-    H: Quadratic, g: Array, w: Array, weight: float, accuracy: float, sweeps: int
-) -> tuple[Array, int]:
-    """w + d, once the optimality conditions are violated by `accuracy` times as much as at d = 0, or less.
-
-    Also return the number of sweeps, which is about `sweeps` at most.
-    """
-    points, images = np.tile(w, (MEMORY + 1, 1)), np.zeros((MEMORY + 1, H.image_size))
-    goal = accuracy * violation(g, w, weight)
-
-    def value(point: Array, image: Array) -> float:
-        d = point - w
-        curved = image @ image if H.squared else d @ image
-        return float(g @ d + 0.5 * curved + weight * (np.abs(point) - np.abs(w)).sum())
-
+def minimise(H: Hessian, lasso: Lasso, goal: float, sweeps: int) -> tuple[Array, int]:
+    """w + d once the least subgradient's 1-norm is within the goal, and how many of the sweeps that took."""
+    points, images = np.tile(lasso.w, (MEMORY + 1, 1)), np.zeros((MEMORY + 1, H.image_size))
     for done in range(0, sweeps, MEMORY):
-        last = _sweeps(H.rows, H.diagonal, H.squared, g, weight, goal, points, images, RELAX)
-        if last:
+        if last := _sweeps(H, lasso, goal, points, images):
             return points[last], done + last
-        point, image = points[-1], images[-1]
         changes = np.diff(points, axis=0)
-        products = changes @ changes.T
-        if scale := products.trace():
-            shares = np.linalg.solve(products / scale + 1e-12 * np.eye(MEMORY), np.ones(MEMORY))
-            shares /= shares.sum()
-            leap = shares @ points[1:], shares @ images[1:]
-            if value(*leap) < value(point, image):
-                point, image = leap
-        points[0], images[0] = point, image
+        products = (changes * (H.diagonal + lasso.ridges)) @ changes.T
+        if not products.trace():
+            break
+        shares = np.linalg.solve(products / products.trace() + 1e-12 * np.eye(MEMORY), np.ones(MEMORY))
+        shares /= shares.sum()
+        p, image = shares @ (points[1:] - points[-1]), shares @ (images[1:] - images[-1])
+        step = _best_step(H, lasso, points[-1], images[-1], p, image)
+        points[0], images[0] = points[-1] + step * p, images[-1] + step * image
     return points[-1], sweeps
 
 
-def violation(g: Array, w: Array, weight: float) -> float:
-    """The 1-norm of the least subgradient."""
-    return float(np.abs(np.where(w == 0, np.maximum(np.abs(g) - weight, 0), g + weight * np.sign(w))).sum())
+def _best_step(H: Hessian, lasso: Lasso, point: Array, image: Array, p: Array, p_image: Array) -> float:
+    paired, damped = p_image if H.squared else p, lasso.ridges * p
+    curvature = float(paired @ p_image + damped @ p)
+    signs = np.where(point != 0, np.sign(point), np.sign(p))
+    slope = float((lasso.g + lasso.weight * signs) @ p + paired @ image + damped @ (point - lasso.w))
+    ahead = np.flatnonzero(point * p < 0)
+    knots, jumps = -point[ahead] / p[ahead], 2 * lasso.weight * np.abs(p[ahead])
+    return minimise_piecewise(slope, curvature, knots, jumps) if curvature > 0 else 0.0
 
 
 @vector_kernel
-def _sweeps(
-    rows: Rows,
-    diagonal: Array,
-    squared: bool,
-    g: Array,
-    weight: float,
-    goal: float,
-    points: Array,
-    images: Array,
-    relax: float,
-) -> int:
+def _sweeps(H: Hessian, lasso: Lasso, goal: float, points: Array, images: Array) -> int:
     """Fill each row of `points` by a sweep from the one before. Return the row that met the goal, or 0."""
+    rows, (g, w, ridges, weight) = H.rows, lasso
     for turn in range(1, len(points)):
         image, violated = images[turn], 0.0
         for i in range(len(image)):
             image[i] = images[turn - 1, i]
         for j in range(len(g)):
-            old, curvature = points[turn - 1, j], (diagonal[j] + 1e-12 * weight) / relax
-            slope = g[j] + (row_dot(rows, j, image) if squared else image[j])
+            old, curvature = points[turn - 1, j], H.diagonal[j] + ridges[j]
+            slope = g[j] + ridges[j] * (old - w[j]) + (row_dot(rows, j, image) if H.squared else image[j])
             violated += abs(slope + weight * np.sign(old)) if old != 0.0 else max(abs(slope) - weight, 0.0)
             aim = curvature * old - slope
-            points[turn, j] = new = np.sign(aim) * max(abs(aim) - weight, 0.0) / curvature
+            points[turn, j] = new = (aim - weight * np.sign(aim)) / curvature if abs(aim) > weight else 0.0
             if new != old:
                 row_add(rows, j, new - old, image)
         if violated <= goal:
