@@ -66,6 +66,8 @@ def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged
             runs = source.runs[source.runs["block"] == block]
             records += records_of(runs, source.traces[source.traces["run_id"].isin(runs["run_id"])])
             missing += [entry for entry in source.missing if entry["block"] == block]
+        else:
+            missing.append({"block": block, "reason": f"not run yet (experiment={paper.experiment})"})
     findings = []
     for claim in paper.claims:
         try:
@@ -121,7 +123,7 @@ def _ours(claim: Claim, cases: list[Case]) -> str:
         over = "cases" if claim.over in SUMMARIES else "repeats"
         return case.value.text() + unit + (f" ({over}: {case.range_text})" if case.range_text != "–" else "")
     least, middle, most = combine(values, min).text(), combine(values).text(), combine(values, max).text()
-    return most + unit if least == most else f"{middle}{unit} (median; least {least}, greatest {most})"
+    return most + unit if least == most else f"from {least} to {most}{unit} (median {middle})"
 
 
 def _basis(claim: Claim, cases: list[Case], deciding: list[Case]) -> str:
@@ -140,7 +142,10 @@ def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str,
     if stand_ins := [dataset_name(run) for run in used if run["stands_in_for"]]:
         caveats["rests on stand-ins"] = listing(stand_ins, 12)
     if selection.missing:
-        places = (" on ".join(filter(None, [e.get("solver"), e.get("dataset")])) for e in selection.missing)
+        places = (
+            " on ".join(filter(None, [e.get("solver"), e.get("dataset")])) or f"all of {e['block']}"
+            for e in selection.missing
+        )
         caveats["some runs missing"] = listing(places)
     if claim.timed and (once := [runs[0]["label"] for runs in repeats(used) if len(runs) == 1]):
         caveats["timed once"] = f"{listing(once)} (use repeats=3)"

@@ -38,7 +38,9 @@ class Table:
     def numeric(self) -> list[bool]:
         """For each column, whether it is to be aligned on the right."""
         cells = [[row[index] for row in self.rows if row[index] != "–"] for index in range(len(self.header))]
-        return [2 * sum(bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells]
+        return [
+            2 * sum(len(c) < 28 and bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells
+        ]
 
     def csv(self) -> str:
         out = io.StringIO()
@@ -76,8 +78,8 @@ def _csv_cell(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Underscores within a word, and a `>` inside a line, mean nothing to Markdown and are left alone."""
-    special = r"[\\`*\[\]<|$~&]|(?<![^\W_])_|_(?![^\W_])|^[#+]|^[->](?! ?\d)"
+    """Underscores within a word, and comparisons, mean nothing to Markdown and are left alone."""
+    special = r"[\\`*\[\]|$~&]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])|^[#+]|^[->](?! ?\d)"
     return re.sub(special, lambda found: "\\" + found[0], printable(text))
 
 

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,9 +15,12 @@ from harness.figures.selection import Selection, grouped
 from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.style import DASHES, Style, styles
+from harness.figures.syntax import names, parse
 from harness.figures.wording import dataset_name, describe, listing, quantity
 from solvers.data import Array
 
+MOST_SERIES = 30
+T = TypeVar("T")
 Curve = tuple[Array, Array]
 _REFERENCE_DASHES = [DASHES[name] for name in ("dashed", "dotted", "dashdot", "longdash")]
 
@@ -79,7 +82,7 @@ class Panel:
                 x, y = curve(kept, line.get("y", line.get("x"))) if kept else (np.zeros(0), np.zeros(0))
                 if np.isfinite(y).any():
                     found.append((series.style.color, x[np.isfinite(y)], y[np.isfinite(y)]))
-            looks = {"linestyle": (0, _REFERENCE_DASHES[index % 4]), "linewidth": 0.9, "zorder": 1.8}
+            looks = {"linestyle": (0, _REFERENCE_DASHES[index % 4]), "linewidth": 0.9, "zorder": 2.5}
             if found and _coincide([entry[1:] for entry in found]):
                 found = [("#333333", *max(found, key=lambda entry: np.ptp(entry[1]))[1:])]
             for color, x, y in found:
@@ -120,20 +123,21 @@ def draw_panels(
     Configurations with a different `position` within a panel may belong to the same series.
     """
     keys = [key for key in spec["panels"] if key not in spec["series"] or spec["kind"] == "paths"]
-    groups = grouped(selection.records, keys)
+    canvas, absent = Canvas(spec, selection.notes()), selection.absent()
+    groups = _some(grouped(selection.records, keys), spec["max_panels"], "panels", canvas)
     place = {record: index for index, group in enumerate(groups) for record in group}
-    labels = selection.labels(spec["series"], lambda record: (place[record], position(record)))
+    selection = replace(selection, records=[record for record in selection.records if record in place])
+    shown_elsewhere = [*keys, *names(parse(str(spec["x"])))] if spec["kind"] == "summary" else keys
+    labels = selection.labels(spec["series"], lambda r: (place[r], position(r)), omit=shown_elsewhere)
     ordered = [record for group in grouped(selection.records, spec["series"]) for record in group]
-    looks = styles({labels[record]: record for record in ordered})
-    canvas = Canvas(spec, selection.notes())
+    examples = list({labels[record]: record for record in ordered}.items())
+    looks = styles(dict(_some(examples, MOST_SERIES, "curves", canvas)))
     views = [{**spec, "title": None, "where": None, **view} for view in spec["views"] or [{}]]
-    absent = selection.absent()
-    side_by_side = len(views) > 1 and (len(groups) + len(absent) > 3 or len(groups) == 1)
-    pairs = [(group, view) for view in views for group in groups]
-    for group, view in [(group, view) for group in groups for view in views] if side_by_side else pairs:
-        members: dict[str, list[Record]] = {labels[record]: [] for record in ordered}
+    pairs, columns = _layout(groups, views, len(absent))
+    for group, view in pairs:
+        members: dict[str, list[Record]] = {label: [] for label, _ in examples if label in looks}
         for record in group:
-            if selection.scope(record).holds(view["where"]):
+            if labels[record] in looks and selection.scope(record).holds(view["where"]):
                 members[labels[record]].append(record)
         series = [Series(label, looks[label], records) for label, records in members.items() if records]
         title = ", ".join(filter(None, [_title(group, selection.varying(keys)), view["title"]]))
@@ -145,7 +149,22 @@ def draw_panels(
     if "dataset" not in keys and (stand_ins := [r for r in selection.records if r["stands_in_for"]]):
         canvas.notes.append(f"Data: {listing(map(dataset_name, stand_ins))}.")
     _order_legend(canvas, [labels[record] for record in ordered])
-    return canvas.finish(len(views) if side_by_side else len(groups) if len(views) > 1 else None)
+    return canvas.finish(columns)
+
+
+def _layout(groups: list[T], views: Sequence[Spec], absent: int) -> tuple[list[tuple[T, Spec]], int | None]:
+    """The panels in order, and how many make a row. A few cases get a row for each view, many a column."""
+    if len(views) > 1 and 1 < len(groups) <= 3 - absent:
+        return [(group, view) for view in views for group in groups], len(groups)
+    return [(group, view) for group in groups for view in views], len(views) if len(views) > 1 else None
+
+
+def _some(items: list[T], most: int, what: str, canvas: Canvas) -> list[T]:
+    """An even sample of what is too much for one figure."""
+    if len(items) <= most:
+        return items
+    canvas.notes.append(f"Only {most} of the {len(items)} {what} fit here; `riskbench report` has them all.")
+    return [items[round(index)] for index in np.linspace(0, len(items) - 1, most)]
 
 
 def _title(group: list[Record], keys: list[str]) -> str:

@@ -128,5 +128,6 @@ def _tighten(records: list[Record]) -> None:
         for name, own, best in (("optimum_lower", "lower_bound", max), ("optimum_upper", "objective", min)):
             known = [record[name] for record in group if name in record.run]
             known += [run[own] for run in sound if own in run]
-            for record in group if known else ():
-                record.run[name] = best(known)
+            tightest = {name: best(known)} if known else {}
+            for record in group:
+                record.run |= tightest

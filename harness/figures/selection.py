@@ -8,7 +8,7 @@ from typing import Any
 from harness.figures.expressions import Scope
 from harness.figures.record import DERIVED, Record
 from harness.figures.syntax import dotted, names, nearest, parse
-from harness.figures.wording import describe, listing, settings_of
+from harness.figures.wording import describe, listing, settings_of, without_settings
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
@@ -78,10 +78,12 @@ class Selection:
         several = len({record["problem"] for record in self.records}) > 1
         return [key for key in keys if key != "problem" or several]
 
-    def labels(self, keys: Sequence[str], place: Callable[[Record], Any]) -> dict[Record, str]:
+    def labels(
+        self, keys: Sequence[str], place: Callable[[Record], Any], omit: Sequence[str] = ()
+    ) -> dict[Record, str]:
         """A name for each run, such that two configurations in the same place never share one."""
         machines = self.machines()
-        plain = {record: describe(record, keys) for record in self.records}
+        plain = {record: without_settings(describe(record, keys), omit) for record in self.records}
         crowds: dict[tuple[str, Any, Any], dict[Any, Record]] = {}
         for record, label in plain.items():
             crowds.setdefault((label, record["machine"], place(record)), {})[record.configuration] = record
@@ -139,7 +141,8 @@ class Selection:
     def why_blank(self, records: Sequence[Record], *expressions: object) -> str:
         """Why some expressions have no value for these runs."""
         if not records:
-            return listing(entry["reason"] for entry in self.missing) or "no stored run: run the experiment"
+            otherwise = "no stored run meets the condition" if self.others else "no stored run"
+            return listing(entry["reason"] for entry in self.missing) or otherwise
         if not any(record.size for record in records):
             return "every run failed: " + listing((_last_line(record["error"]) for record in records), 2)
         read = sorted({name for text in expressions for name in names(parse(str(text)))})

@@ -47,7 +47,8 @@ def number(value: float, form: str | None = None) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if form is None:
-        form = ".0f" if abs(value) < 1e9 and (value == round(value) or abs(value) >= 100) else ".3g"
+        whole = (value == round(value) and abs(value) < 1e9) or 100 <= abs(value) < 1e6
+        form = ".0f" if whole else ".3g"
     return format(round(value) if form.endswith("d") else value, form)
 
 

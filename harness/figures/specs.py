@@ -25,7 +25,14 @@ class Kind(NamedTuple):
 _COMMON: Spec = dict.fromkeys(("name", "kind", "blocks", "where", "title", "note"))
 _CASE = ["dataset", "problem", "lam"]
 _GRID: Spec = {"series": ["label"], "views": [{}], "columns": None}
-_AXES: Spec = {**_GRID, "xlabel": None, "ylabel": None, "xlim": [None, None], "ylim": [None, None]}
+_AXES: Spec = {
+    **_GRID,
+    "max_panels": 60,
+    "xlabel": None,
+    "ylabel": None,
+    "xlim": [None, None],
+    "ylim": [None, None],
+}
 _PLOT: Spec = {**_AXES, "xscale": "log", "yscale": "log", "lines": [], "average": "median"}
 
 KINDS = {
@@ -52,7 +59,17 @@ KINDS = {
 }
 _EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
 _CHOICES = {"xscale": ("log", "linear"), "yscale": ("log", "linear"), "average": ("median", "mean")}
-_FIXED = {"name", "kind", "blocks", "views", "columns", "panels", "series", "note"}  # Not for a view.
+_FIXED = {
+    "name",
+    "kind",
+    "blocks",
+    "views",
+    "columns",
+    "max_panels",
+    "panels",
+    "series",
+    "note",
+}  # Not for a view.
 
 
 def complete(spec: Spec) -> dict[str, Any]:
@@ -90,8 +107,10 @@ def _check(spec: Spec) -> None:
     if kind.table:
         for column in listed(spec, "columns", Mapping):
             _check_column(column)
-    elif spec.get("columns") is not None and not (type(spec["columns"]) is int and spec["columns"] > 0):
-        raise InputError("`columns` must be a positive whole number")
+        return
+    for key in ("columns", "max_panels"):
+        if spec.get(key) is not None and not (type(spec[key]) is int and spec[key] > 0):
+            raise InputError(f"`{key}` must be a positive whole number")
 
 
 def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
@@ -175,5 +194,5 @@ def default_specs(runs: "pd.DataFrame") -> list[dict[str, Any]]:
     ]
     if runs["lam"].nunique() > 1:
         specs.append({"name": "time_to_2_percent", "kind": "summary"})
-    specs.append({"name": "times", "kind": "times"})
+    specs = [*(spec | {"max_panels": 18} for spec in specs), {"name": "times", "kind": "times"}]
     return [spec | {"blocks": ["sweep"]} for spec in specs]

@@ -82,7 +82,7 @@ def cell(record: Record, key: str) -> str:
     value: Any = (record["problem_label"] if key == "problem" else None) or record[key]
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)
-    return "default" if value is None else str(value)
+    return "default" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def describe(record: Record, keys: Iterable[str]) -> str:
@@ -92,6 +92,15 @@ def describe(record: Record, keys: Iterable[str]) -> str:
         cell(record, key) if key in bare else f"{column_name(key)} = {cell(record, key)}" for key in keys
     )
     return ", ".join(dict.fromkeys(parts))
+
+
+def without_settings(label: str, keys: Iterable[str]) -> str:
+    """A label such as `AGM (scheme=dual, epsilon=0.1)`, less some of the settings in its brackets."""
+    name, _, settings = label.removesuffix(")").rpartition(" (")
+    dropped = {key.split(".")[-1] for key in keys}
+    parts = settings.split(", ")
+    kept = [part for part in parts if "=" not in part or part.partition("=")[0] not in dropped]
+    return label if not name or kept == parts else f"{name} ({', '.join(kept)})" if kept else name
 
 
 def settings_of(records: Iterable[Record], keys: Sequence[str] = ("dataset",)) -> str:

@@ -33,7 +33,10 @@ def overview(papers: Sequence[Judged]) -> Table:
 
 def case_table(finding: Finding) -> Table:
     rows = [[case.name, case.value.text(), case.range_text, case.outcome] for case in finding.cases]
-    return Table(["case", finding.claim.unit or "value", "over repeats", "criterion"], rows)
+    header = ["case", finding.claim.unit or "value", "over repeats", "criterion"]
+    if all(case.range_text == "–" for case in finding.cases):
+        header, *rows = (row[:2] + row[3:] for row in [header, *rows])
+    return Table(header, rows)
 
 
 def sources(judged: Judged) -> str:

@@ -29,7 +29,8 @@ function chosenCase() {
 
 function line(run, x, y, first) {
   return {
-    x: run.columns[x],
+    // On a logarithmic axis, a start at almost no time would stretch the plot.
+    x: run.columns[x].map((value, i, all) => (i === 0 && element("xlog").checked && value < 0.3 * all[1] ? null : value)),
     y: run.columns[y],
     meta: run.label,
     name: plain(run.label),
@@ -49,7 +50,7 @@ function line(run, x, y, first) {
 
 function axis(name, id) {
   const type = element(id).checked ? "log" : "linear";
-  return { title: { text: plain(quantities[name] ?? "") }, type, exponentformat: "power", zeroline: false };
+  return { title: { text: plain(quantities[name] ?? "") }, type, exponentformat: "power", zeroline: false, nticks: 8 };
 }
 
 function remark(text) {

@@ -43,6 +43,17 @@ def test_settings_and_machines_are_never_averaged():
     assert "1 is one; 2 is other" in words(figure)
 
 
+def test_a_setting_on_the_x_axis_does_not_split_the_curve():
+    stored = [run(label=f"AGM (prox=l2, m={m})", **{"solver.m": m}) for m in (1, 2)]
+    assert legend(built(*stored, kind="summary", x="solver.m")) == ["AGM (prox=l2)"]
+
+
+def test_a_huge_sweep_is_sampled_and_says_so():
+    figure = built(*(run(lam=float(lam)) for lam in range(1, 10)), kind="curves", max_panels=2)
+    assert [axes.get_title()[-1] for axes in figure.axes] == ["1", "9"]
+    assert "Only 2 of the 9 panels" in words(figure)
+
+
 def test_a_miss_is_on_the_top_edge():
     figure = built(run(lam=1e-2), run(lam=1e-4, errors=[1, 0.5]), kind="summary")
     (axes,) = figure.axes
