@@ -175,12 +175,11 @@ class KernelClassifier(_Classifier):
 class MultilabelClassifier(_Classifier):
     """The multilabel hinge, with a certified gap. y is a 0/1 matrix, or a vector of one label a row.
 
-    The loss ranks a row's labels and sets no threshold. `threshold=None` takes the one that makes the fewest
-    mistakes on the training data. The other arguments are those of `riskbench.solve` for `multilabel_hinge`.
+    The loss only ranks a row's labels, so a label is predicted if it scores within `within_` of the row's
+    best. The other arguments are those of `riskbench.solve` for `multilabel_hinge`.
     """
 
     delta: Any = 1.0
-    threshold: float | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, accept_sparse="csr", multi_output=True)
@@ -191,9 +190,7 @@ class MultilabelClassifier(_Classifier):
         else:
             y = self._encode(column_or_1d(y, warn=True))[:, None] == np.arange(len(self.classes_))
         self._solve(X, [y], "multilabel_hinge", delta=self.delta)
-        self.coef_ = self.results_[0].w
-        given = self.threshold
-        self.threshold_ = _best_threshold(X @ self.coef_.T, y) if given is None else float(given)
+        self.coef_, self.within_ = self.results_[0].w, self.results_[0].within
         return self
 
     def predict(self, X: Any) -> Array:
@@ -203,19 +200,12 @@ class MultilabelClassifier(_Classifier):
         return (self.decision_function(X) > 0).astype(self._matrix_dtype)
 
     def _scores(self, X: Features) -> Array:
-        scores = super()._scores(X) - self.threshold_
-        return np.diff(scores)[:, 0] if self._matrix_dtype is None and scores.shape[1] == 2 else scores
+        scores = super()._scores(X)
+        if self._matrix_dtype is not None:
+            return np.asarray(scores - scores.max(axis=1, keepdims=True) + self.within_)
+        return np.diff(scores)[:, 0] if scores.shape[1] == 2 else scores
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
-
-
-def _best_threshold(scores: Array, y: Array) -> float:
-    """Midway between the two neighbouring scores at which the fewest labels are wrong."""
-    values, places = np.unique(scores.ravel(), return_inverse=True)
-    mistakes = np.r_[0, np.cumsum(np.bincount(places, np.where(y.ravel(), 1, -1)))]
-    edges = np.r_[values[0] - 1, values, values[-1] + 1]
-    at = mistakes.argmin()
-    return float(edges[at] + edges[at + 1]) / 2

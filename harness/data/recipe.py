@@ -21,12 +21,12 @@ OVERRIDABLE: dict[str, type] = {
     "shuffle": bool,
     "split_seed": int,
     "drop_empty_rows": bool,
-    "positive": str,
+    "positive": object,  # A label or a column is a name or a number, and these two take lists as well.
+    "ignore": object,
+    "label_column": object,
     "divide_by": float,
     "normalize": str,
     "storage": str,
-    "label_column": str,
-    "ignore": str,
     "decimal": str,
 }
 _CHOICES = {
@@ -64,6 +64,8 @@ def _checked(key: str, value: Any) -> Any:
     if key in ("positive", "ignore"):
         items = value if isinstance(value, list | tuple) else str(value).split(",")
         return tuple(str(item).strip() for item in items)
+    if key == "label_column":
+        return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     kind = OVERRIDABLE.get(key, int)
     if key in _CHOICES:
         valid, wanted = value in _CHOICES[key], f"one of {', '.join(_CHOICES[key])}"
@@ -75,7 +77,7 @@ def _checked(key: str, value: Any) -> Any:
     elif kind is float:
         valid, wanted = type(value) in (int, float) and 0 <= value < 1, "at least 0 and below 1"
     else:
-        valid, wanted = kind is str or type(value) is bool, "true or false"
+        valid, wanted = type(value) is bool, "true or false"
     if not valid:
         raise InputError(f"dataset.{key} must be {wanted}, not {value!r}")
     return kind(value)

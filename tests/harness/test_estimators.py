@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from riskbench import KernelClassifier, LinearClassifier, MultilabelClassifier
+from riskbench import KernelClassifier, LinearClassifier, MultilabelClassifier, solve
 
 CANCER, BENIGN = load_breast_cancer(return_X_y=True)
 IRIS, SPECIES = scale(load_iris().data), load_iris().target_names[load_iris().target]
@@ -55,11 +55,11 @@ def test_each_class_against_the_rest_matches_libsvm():
         np.testing.assert_allclose(scores, theirs.decision_function(IRIS), atol=1e-3)
 
 
-def test_no_threshold_makes_fewer_mistakes_than_the_fitted_one():
-    X, Y = make_multilabel_classification(40, 6, n_classes=4, random_state=0)
-    fitted = MultilabelClassifier(lam=0.1, tol=1e-3).fit(X, Y)
-    scores = X @ fitted.coef_.T
-    assert (fitted.predict(X) != Y).sum() == min(((scores > cut) != Y).sum() for cut in scores.ravel())
+def test_label_sets_are_predicted_as_solve_predicts_them():
+    X, Y = make_multilabel_classification(40, 20, n_classes=4, random_state=0)
+    predicted = MultilabelClassifier(lam=0.1).fit(X, Y).predict(X)
+    np.testing.assert_array_equal(predicted, solve(X, Y, problem="multilabel_hinge", lam=0.1).predict(X))
+    assert (predicted != Y).mean() < 0.5 * Y.mean()
 
 
 @pytest.mark.parametrize("estimator", [LinearClassifier, KernelClassifier, MultilabelClassifier])

@@ -116,7 +116,7 @@ def test_limits_refuse_and_say_why(read, monkeypatch):
 
 
 def test_multilabel_rows_may_have_no_label_or_every_one(read):
-    dataset = read("1,5 1:1\n 1:2\n5 , 9 2:1\n1,5,9\n", "9,7 1:1\n5 1:1\n")
+    dataset = read("1,5 1:1\n 1:2\n5 , 9,9 2:1\n1,5,9\n", "9,7 1:1\n5 1:1\n")
     assert dataset.train.classes.tolist() == [1, 5, 9]
     assert dataset.train.y.tolist() == [[1, 1, 0], [0, 0, 0], [0, 1, 1], [1, 1, 1]]
     assert dataset.test.y.tolist() == [[0, 0, 1], [0, 1, 0]]

@@ -1,6 +1,7 @@
 import lzma
 import os
 import pickle
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -251,6 +252,17 @@ def test_a_loader_runs_again_when_its_code_options_or_files_change(tmp_path, pla
         (tmp_path / "mine.py").write_text(f"def make(): {body}")
         with pytest.raises(InputError, match=f"dataset mine.*{cause}"):
             first_value()
+
+
+def test_the_examples_of_the_manual_run(tmp_path, places):
+    page = (ROOT / "docs" / "data.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"```\w+\n# (mine/\S+)\n(.*?)```", page, re.S):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "mine" / "trial.csv").write_text("patient,dose,outcome\nA,1,ill\nB,3,well\n")
+    catalog = Catalog([tmp_path / "mine"])
+    assert load(catalog.get("dataset", "moons"), "binary", places).facts["n_test"] == 100
+    assert load(catalog.get("dataset", "trial"), "binary", places).train.X.tolist() == [[-1], [1]]
 
 
 def test_importing_loads_nothing_heavy():
