@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: quickstart test lint requirements
+.PHONY: quickstart test lint docs requirements
 
 quickstart: $(INSTALLED)
 	$(BIN)/riskbench run experiment=quickstart
@@ -14,6 +14,9 @@ lint: $(INSTALLED)-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+docs: $(INSTALLED)
+	$(BIN)/python -m harness.cli.methods_page > docs/methods.md
 
 # Pin anew, after a change to the dependencies in pyproject.toml. Needs uv.
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

@@ -161,7 +161,7 @@ class Command:
             "dataset_label": cell.dataset_label,
             "problem_label": cell.problem_label,
         }
-        if cell.dataset_spec["name"] != r.dataset and cell.dataset_spec.get("stands_in_for"):
+        if cell.dataset_spec["name"] not in (r.dataset, "none"):
             names["stands_in_for"] = self.catalog.get("dataset", r.dataset).get("label") or r.dataset
         return {
             "config_id": cell.config_id,

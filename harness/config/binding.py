@@ -78,7 +78,7 @@ def solvers_that_fit(catalog: Catalog, problem: Problem, problem_spec: Spec) -> 
 
 
 def setting_names(catalog: Catalog, name: str, problem_spec: Spec) -> set[str]:
-    return {key for target, _ in _candidates(catalog, name, problem_spec) for key in keywords(target.load())}
+    return {key for target, _ in candidates(catalog, name, problem_spec) for key in keywords(target.load())}
 
 
 def check_memory(problem: Problem) -> None:
@@ -95,7 +95,7 @@ def _first_fit(
 ) -> Bound | str:
     """A binding, or the reasons why there is none."""
     reasons: dict[str, bool] = {}
-    for target, preset in _candidates(catalog, name, problem_spec):
+    for target, preset in candidates(catalog, name, problem_spec):
         solver, given = target.load(), {**preset, **settings}
         known = {key: value for key, value in given.items() if key in keywords(solver)}
         bound = Bound(target, complete(solver, known, f"setting of {name}"))
@@ -110,7 +110,7 @@ def _first_fit(
     return "; or ".join([reason for reason, is_near in reasons.items() if is_near] or reasons)
 
 
-def _candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tuple[Target, Spec]]:
+def candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tuple[Target, Spec]]:
     """The targets that a name stands for, in order of preference, each with its preset."""
     if name != "auto":
         spec = catalog.get("solver", name)
@@ -120,7 +120,7 @@ def _candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tup
         if ":" in entry:
             yield Target.parse(entry, problem_spec["folder"]), {}
         else:
-            yield from _candidates(catalog, entry, problem_spec)
+            yield from candidates(catalog, entry, problem_spec)
 
 
 def _targets(spec: Spec, group: str) -> list[Target]:

@@ -37,6 +37,7 @@ class Job:
     is_reference: bool = False
     bracket: Bracket = field(default_factory=Bracket)
     stop_at_optimum: bool = False
+    is_peer: bool = False
 
 
 @dataclass
@@ -89,7 +90,7 @@ def _attempt(
     judge, problem = (job.problem.problem(dataset.train, job.lam) for _ in range(2))
     solver = job.solver.solver()
     run = Run(judge.start(), reference=lambda: _reference(job.bracket, dataset), **job.run)
-    clock = WatchedClock(deadline, run.max_seconds)
+    clock = WatchedClock(deadline, run.max_seconds, job.is_peer)
     modules = len(sys.modules)
 
     def disturbed() -> bool:

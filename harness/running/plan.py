@@ -84,7 +84,9 @@ class Planner:
         return plan
 
     def _problem_spec(self, request: Request) -> Spec:
-        name = request.problem or self.catalog.get("dataset", request.dataset).get("problem") or "hinge"
+        is_binary = request.dataset_options.get("positive") is not None
+        usual = None if is_binary else self.catalog.get("dataset", request.dataset).get("problem")
+        name = request.problem or usual or "hinge"
         return self.catalog.get("problem", name)
 
     def _cell(self, request: Request, experiment: Experiment) -> Cell:

@@ -154,13 +154,10 @@ class Sweep:
             "max_seconds": r.seconds,
             "max_iterations": r.iterations,
         }
-        stop = r.stop == "optimum"
-        outcome = runner.run(
-            self._job(
-                cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, stop_at_optimum=stop
-            )
-        )
-        _excuse_peer(cell, outcome)
+        kind = {"stop_at_optimum": r.stop == "optimum", "is_peer": bool(cell.solver_spec.get("requires"))}
+        job = self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, **kind)
+        outcome = runner.run(job)
+        _excuse_peer(job, outcome)
         record = run_record(cell, outcome, bracket, width)
         try:
             write_run(self.results_dir, record, outcome.points, outcome.solution)
@@ -184,8 +181,8 @@ def _reference_tol(cell: Cell) -> float:
     return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
 
 
-def _excuse_peer(cell: Cell, outcome: Outcome) -> None:
+def _excuse_peer(job: Job, outcome: Outcome) -> None:
     """A call into a peer cannot be cut short, so one that had to be killed has only run out of budget."""
-    if outcome.overran and outcome.points and cell.solver_spec.get("requires"):
+    if outcome.overran and outcome.points and job.is_peer:
         outcome.status = "budget"
         outcome.notes.append("its last call ran far past the budget, and was killed")

@@ -16,6 +16,8 @@ from solvers.clock import Clock
 
 #: A solver may overrun its budget by the budget again, or by this much if that is more.
 GRACE_SECONDS = 10.0
+#: A peer's steps are reruns, which may each take the whole budget, and may write and read files besides.
+PEER_GRACE_SECONDS = 30.0
 #: How long loading, compiling or one measurement may take, beyond that.
 OFF_CLOCK_SECONDS = 1800.0
 
@@ -36,14 +38,16 @@ class Deadline:
 
 
 class WatchedClock(Clock):
-    def __init__(self, deadline: Deadline, budget: float | None) -> None:
+    def __init__(self, deadline: Deadline, budget: float | None, is_peer: bool) -> None:
         super().__init__()
         self._deadline = deadline
-        self._limit = None if budget is None else budget + max(budget, GRACE_SECONDS)
+        self._is_peer = is_peer
+        grace = PEER_GRACE_SECONDS if is_peer else GRACE_SECONDS
+        self._limit = None if budget is None else budget + max(budget, grace)
 
     def start(self) -> None:
         if self._limit is not None and self._stops == 1:
-            self._deadline.set(max(self._limit - self.wall, GRACE_SECONDS))
+            self._deadline.set(self._limit if self._is_peer else max(self._limit - self.wall, GRACE_SECONDS))
         super().start()
 
     def stop(self) -> None:
