@@ -1,5 +1,6 @@
 """One command's path: overrides → experiments → cells → stored runs → figures."""
 
+import re
 import shlex
 import signal
 import sys
@@ -147,12 +148,16 @@ class Command:
             "created": now(),
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,
-            "missing": plan.missing,
+            "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
             "cells": [self._listed(entry, machines) for entry in plan.entries],
         }
         if experiment.name == SWEEP:
             gather_sweep(self.folder, manifest)
         write_manifest(self.folder, manifest)
+
+    def _shareable(self, reason: str) -> str:
+        """The reason is drawn into figures, where this machine's path has no place."""
+        return re.sub(rf"(?<=\s){re.escape(str(self.places.data_dir))}(?![\w-])", "DATA_DIR", reason)
 
     def _listed(self, entry: Entry, machines: list[str]) -> dict[str, Any]:
         cell, r = entry.cell, entry.cell.request

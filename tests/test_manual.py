@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.cli import methods_page
+from harness.config.catalog import Catalog
+
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -22,6 +25,10 @@ def test_the_manual_shows_the_examples_as_they_are():
     shown = code_blocks("extending.md", "python") + code_blocks("extending.md", "yaml")
     files = {file.read_text() for file in (ROOT / "examples").rglob("*") if file.suffix in (".py", ".yaml")}
     assert len(shown) == 4 and set(shown) <= files
+
+
+def test_the_generated_page_is_current():
+    assert (ROOT / "docs" / "methods.md").read_text().strip() == methods_page.page(Catalog()), "run make docs"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
