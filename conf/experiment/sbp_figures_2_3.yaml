@@ -47,6 +47,7 @@ figures:
     average: mean
     dashed: solver == 'perceptron' and iteration > n_samples
     lines: [{y: 100 * reference.test_error, label: the optimum}]
+    extent: {value: last(iteration) / n_samples, unit: epochs}
     note: The Perceptron is dashed after its first epoch.
   - name: figure_03
     kind: curves
@@ -62,4 +63,5 @@ figures:
     ylim: [90 * reference.test_error, "where(reference.test_error > 0.1, 28, 12)"]
     average: mean
     lines: [{y: 100 * reference.test_error, label: the optimum}]
+    extent: {value: last(iteration) / n_samples, unit: epochs, where: solver == 'sbp'}
     note: k pairs of Fourier features cost k·n inner products. Solving their linear SVM is not counted.

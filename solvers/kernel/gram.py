@@ -12,6 +12,7 @@ from solvers.kernel.functions import Kernel
 from solvers.kernel.points import Points, store
 
 DEFAULT_CACHE_MB = 1024.0
+CHEAP_CACHE_MB = 16.0  # Rows that are cheap to compute are worth keeping only in the processor's own cache.
 
 
 @dataclass
@@ -50,6 +51,8 @@ class Gram:
     ) -> "Gram":
         """The matrix between the rows of X and those of `columns`, by default X again."""
         sets = store(kernel, X) if columns is None else store(kernel, X, columns)
+        if all(points.is_cheap(kernel) for points in sets):
+            cache_mb = min(cache_mb, CHEAP_CACHE_MB)
         entries = X.shape[0] * len(sets[-1].norms)
         # Twice the whole leaves room for parts. Pages that are never written cost nothing.
         memory = np.empty(int(min(cache_mb * 2**20 / 8, 2 * entries)))

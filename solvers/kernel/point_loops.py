@@ -9,15 +9,15 @@ from solvers.data import Array
 
 Compressed: TypeAlias = tuple[Array, Array, Array]  # indptr, indices, values
 
-TILE = 2048  # Columns at a time: their sums stay in the first-level cache.
+TILE = 4096  # Columns at a time: their sums stay in the first-level cache.
 
 
 @vector_kernel
 def dense_products(rows: Array, by_feature: Array, scale: float, sums: Array, out: Array) -> None:
-    """out = scale·rows·by_feature, skipping the zeros of `rows`. `sums` has room for one tile."""
+    """out = scale·rows·by_feature, skipping the zeros of `rows`. A tile is as wide as `sums`."""
     features, counts = _non_zeros(rows)
-    for start in range(0, out.shape[1], TILE):
-        stop = min(start + TILE, out.shape[1])
+    for start in range(0, out.shape[1], len(sums)):
+        stop = min(start + len(sums), out.shape[1])
         for r in range(len(rows)):
             _sum_tile(rows[r], features[r, : counts[r]], by_feature, start, stop, sums)
             target = out[r, start:stop]

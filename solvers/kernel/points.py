@@ -36,14 +36,17 @@ class DensePoints:
         """How many rows to compute at once, so that the points are not read from memory for each."""
         return 32 if self.values.dtype == np.uint8 else 128
 
+    def is_cheap(self, kernel: Kernel) -> bool:
+        """Whether a kernel value is looked up, which is as fast as reading it from a large cache."""
+        return kernel.name == "gaussian" and self._short_norms is not None
+
     def take(self, which: Array) -> "DensePoints":
         return DensePoints(self.values[which], self.unit, self.norms[which])
 
     def evaluate(self, kernel: Kernel, others: Any, which: Array, out: Array) -> None:
         """out[r, j] = K(others[which[r]], self[j])."""
         rows = others.values[which]
-        short = self._short_norms is not None and others._short_norms is not None
-        if short and kernel.name == "gaussian" and self.unit == others.unit:
+        if self.is_cheap(kernel) and others.is_cheap(kernel) and self.unit == others.unit:
             norms, table = (others._short_norms[which], self._short_norms), _by_distance(kernel, self.unit)
             point_loops.look_up_distances(rows, self._by_feature, *norms, table, out)
             return
@@ -72,6 +75,9 @@ class SparsePoints:
     values: csr_array
     norms: Array
     block_rows = 16
+
+    def is_cheap(self, kernel: Kernel) -> bool:
+        return False
 
     def take(self, which: Array) -> "SparsePoints":
         return SparsePoints(self.values[which], self.norms[which])

@@ -12,7 +12,7 @@ import numpy as np
 
 from solvers.data import Array
 
-SORTED = 256  # A range this short is sorted rather than halved again.
+LEAST_REACH = 128
 
 
 class Water(NamedTuple):
@@ -24,11 +24,13 @@ class Water(NamedTuple):
 def pour(basins: list[Array], volume: float, guess: int = 1) -> Water:
     """Bisect on k by selection, in linear time. Each basin is reordered so that its k lowest come first.
 
-    The first probes bracket `guess`. Throughout, the `low` lowest are covered and sum to `total`.
+    The first probes bracket `guess`, and what is left of the bracket is sorted. Throughout, the `low` lowest
+    are covered and sum to `total`.
     """
     low, total, high, stop = 0, 0.0, min(map(len, basins)), None
-    probes = [high, guess - SORTED // 2, min(guess + SORTED // 2, high)]
-    while low < high and (stop is None or high - low > SORTED):
+    reach = max(guess // 8, LEAST_REACH)
+    probes = [high, 2 * (guess + reach), guess - reach, min(guess + reach, high)]
+    while low < high and (stop is None or high - low > 2 * reach):
         k = probes.pop() if probes else (low + high + 1) // 2
         if low < k <= high:
             under, surface = total, 0.0
