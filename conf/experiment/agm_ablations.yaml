@@ -20,9 +20,9 @@ blocks:
   - {name: agm_schemes, overrides: [problem.intercept=true, solver.scheme=dual, solver.restart=true]}
   - name: agm_schemes
     overrides: [problem.intercept=true, "solver.scheme=smooth_primal,smooth_dual", solver.epsilon=1e-4]
+  # Section 5.6 is about the plain box, so these have no intercept.
   - name: agm_prox
     overrides:
-      - problem.intercept=true
       - solver.scheme=smooth_primal
       - solver.epsilon=1e-3
       - solver.adaptive=false

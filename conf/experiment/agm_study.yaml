@@ -57,7 +57,7 @@ figures:
     title: The elastic net, as a penalty and as a constraint
     kind: curves
     blocks: [agm_elastic_net, agm_elastic_ball]
-    panels: [problem, dataset, lam]
+    panels: [problem_label, dataset, lam]
     y: least(relative_suboptimality)
   - name: study_times
     kind: times
@@ -67,5 +67,5 @@ figures:
     kind: table
     note: CPU seconds to a relative suboptimality of 1e-3.
     blocks: [agm_hinge_bias, agm_hinge, agm_l1_hinge, agm_lpboost, agm_elastic_net]
-    rows: [problem, dataset, lam]
+    rows: [problem_label, dataset, lam]
     columns: [{name: seconds, value: time_to(1e-3), across: label, format: .2g}]

@@ -69,6 +69,7 @@ figures:
     title: Iterations until J − J* ≤ 2ε, and their bound
     kind: summary
     blocks: [agm_counts]
+    series: [solver.scheme]
     x: solver.epsilon
     xlabel: ε
     y: until(suboptimality <= 2 * solver.epsilon, iteration)

@@ -17,7 +17,7 @@ figures:
     title: Pragam's duality gap and its bound
     kind: curves
     blocks: [pragam_bound]
-    panels: [problem, dataset, lam]
+    panels: [problem_label, dataset, lam]
     x: iteration
     y: duality_gap
     ylabel: J(w) − D(α)
