@@ -107,7 +107,8 @@ class Trial:
     ) -> Iterator[tuple[Point, Step]]:
         """The solver's steps with their times. The clock runs only while the solver does."""
         clock, steps = self.clock, None
-        run = replace(self.run, w0=self.run.w0.copy(), reference=self._reference)
+        known = self.stop_at_known and self.known_bound > -math.inf
+        run = replace(self.run, w0=self.run.w0.copy(), bound_known=known, reference=self._reference)
         setup = before = (0.0, 0.0)
         for count in range(2**62):
             clock.start()

@@ -67,6 +67,8 @@ class Run:
     threads: int = 1
     max_seconds: float | None = None
     max_iterations: int | None = None
+    #: The driver stops this run on a bound of its own, so a certificate that costs time is of no use.
+    bound_known: bool = False
     #: `Problem.measure` of the reference optimum. The clock stops while it is found.
     reference: Callable[[], Mapping[str, float]] = _no_reference
     #: Remarks for the user, stored with the run: why the solver gave up, or what it had to drop.

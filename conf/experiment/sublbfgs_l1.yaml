@@ -4,12 +4,13 @@ scales:
   quick: [budget.seconds=2, repeats=1, reference.seconds=5]
   paper: [budget.seconds=10000]
 blocks:
-  # These runs end by the rule of Section 7.3, so most are reported as stalled, not converged.
+  # These runs end by the rule of Section 7.3, and seek no certificate, so they are reported as stalled.
   - name: l1_curves
-    overrides: [dataset=covertype, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r", &rule solver.min_progress=1e-5]
-  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *rule]}
-  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *rule]}
-  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *rule]}
+    overrides: [dataset=covertype, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r", &rule solver.min_progress=1e-5,
+                &bare solver.certify=false]
+  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *rule, *bare]}
+  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *rule, *bare]}
+  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *rule, *bare]}
   - name: l1_sweep
     overrides:
       - dataset=covertype,ccat,astro_ph,mnist_binary,adult9,real_sim

@@ -23,6 +23,6 @@ figures:
     where: solver != 'hybrid'
     y: least(objective)
     yscale: linear
-    note: OCAS is the paper's ls-BMRM. BMRM's curve is its least objective so far.
+    note: OCAS is the paper's ls-BMRM.
   - {name: figure_13_hybrid, kind: curves, blocks: [multiclass_curves], y: least(relative_suboptimality)}
   - {name: figure_14, kind: summary, blocks: [multiclass_sweep], note: OCAS is the paper's ls-BMRM.}

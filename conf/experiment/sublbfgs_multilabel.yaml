@@ -22,6 +22,6 @@ figures:
     where: solver != 'hybrid'
     y: least(objective)
     yscale: linear
-    note: OCAS is the paper's ls-BMRM. BMRM's curve is its least objective so far.
+    note: OCAS is the paper's ls-BMRM.
   - {name: figure_15_hybrid, kind: curves, blocks: [multilabel_curves], y: least(relative_suboptimality)}
   - {name: figure_16, kind: summary, blocks: [multilabel_sweep], note: OCAS is the paper's ls-BMRM.}

@@ -9,9 +9,9 @@ from solvers.method import Run, Step
 from solvers.problems.abilities import Position
 from solvers.quasi_newton.certificate import lower_bound
 
-# J has levelled off when LEVEL iterations gain less than the tolerance, and is stuck when STUCK iterations
-# gain less than a small share of it.
-LEVEL, STUCK, STUCK_SHARE = 10, 100, 1e-4
+# J has levelled off, or is stuck, when so many iterations gain less than such a share of the tolerance.
+LEVEL, LEVEL_SHARE = 10, 0.1
+STUCK, STUCK_SHARE = 100, 1e-4
 # A certificate may cost this share of the run so far, and the next one waits for the run to grow as much.
 EFFORT = 0.3
 
@@ -45,17 +45,16 @@ def certified_steps(
 
     Only the duality gap can make a run `converged`. Giving up proves nothing, and is reported as a stall.
     """
-    yield Step(0, run.w0, counters={"direction_iterations": 0})
+    certify = certify and not run.bound_known
     progress, due = Progress(problem.absolute_gap), 0.0
     for t, (here, turns) in enumerate(path):
         progress.values.append(here.objective)
         counters, bound = {"direction_iterations": turns}, -math.inf
         if reason := progress.reason_to_stop(run.tol, min_progress):
             break
-        if certify and t >= due and progress.gain(LEVEL) <= run.tol:
+        if certify and t >= due and progress.gain(LEVEL) <= LEVEL_SHARE * run.tol:
             bound, due = lower_bound(problem, here, EFFORT * t), (1 + EFFORT) * t
-        if t:
-            yield Step(t, here.w, bound, here.objective, counters)
+        yield Step(t, here.w, bound, here.objective, counters)
     else:
         t, reason = t + 1, "it found no step that lowers J"
     bound = lower_bound(problem, here, 3.0 * (t + LEVEL)) if certify else -math.inf

@@ -79,9 +79,9 @@ def descend(
     Algorithm 2 fails, which need not be at the optimum, it tries once more with B = I before it ends.
     """
     exact = line_search != "wolfe" and problem.why_not(HasLineSearch) is None
-    here = problem.at(w)
-    g, turns = here.subgradient(), 0
+    here, turns = problem.at(w), 0
     yield here, turns
+    g = here.subgradient()
     while True:
         p, slope, iterations, _ = descent_direction(g, here.steepest, B, eps, k_max)
         turns += iterations

@@ -118,3 +118,11 @@ def test_settings_that_cannot_work_are_refused():
     assert refusal(sublbfgs, wide, {"m": 15}) is None
     for name, value in [("m", 0), ("m", 10**9), ("eps", -1.0), ("k_max", 0), ("min_progress", -1.0)]:
         assert name in refusal(sublbfgs, wide, {name: value})
+
+
+def test_no_certificate_is_sought_when_the_driver_has_the_optimum():
+    make = partial(Hinge, binary_data(), 0.01)
+    known = hinge_optimum(binary_data(), 0.01) - 1e-10
+    trial = Trial(make(), Run(make().start()), known_bound=known, stop_at_known=True)
+    trial.complete(make(), sublbfgs)
+    assert (trial.status, trial.lower_bound) == ("converged", -np.inf)
