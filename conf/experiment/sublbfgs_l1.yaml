@@ -1,22 +1,20 @@
 description: Figures 11 and 12 of sublbfgs-2008, OWL-QN and OWL-QN* on the L1-regularized logistic loss
-overrides: [problem=l1_logistic, budget.seconds=30, repeats=3]
+overrides: [problem=l1_logistic, stop=optimum, tol=1e-9, budget.seconds=30, repeats=3]
 scales:
-  quick: [budget.seconds=2, repeats=1, reference.seconds=5]
+  quick: [budget.seconds=2, repeats=1, reference.seconds=10]
   paper: [budget.seconds=10000]
 blocks:
-  # These runs end by the rule of Section 7.3, and seek no certificate, so they are reported as stalled.
+  # These runs end by the rule of Section 7.3, long before the tolerance, so they are reported as stalled.
   - name: l1_curves
-    overrides: [dataset=covertype, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r", &rule solver.min_progress=1e-5,
-                &bare solver.certify=false]
-  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *rule, *bare]}
-  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *rule, *bare]}
-  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *rule, *bare]}
+    overrides: [dataset=covertype, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r", &rule solver.min_progress=1e-5]
+  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *rule]}
+  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *rule]}
+  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *rule]}
   - name: l1_sweep
     overrides:
       - dataset=covertype,ccat,astro_ph,mnist_binary,adult9,real_sim
       - solver=owlqn,owlqn_star
       - lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1
-      - stop=optimum
       - tol=0.02
     scales: {quick: ["lam=1e-5,1e-3"]}
 figures:
