@@ -7,16 +7,18 @@ blocks:
   - {name: bmrm_comparison, overrides: [dataset=astro_ph, lam=2e-4]}
   - {name: bmrm_comparison, overrides: [dataset=ccat, lam=1e-4]}
 figures:
-  - name: figure_03
-    title: The objective against CPU time and iterations, binary hinge
+  - &objective
+    name: figure_03
+    title: The least objective so far, binary hinge
     kind: curves
     blocks: [bmrm_comparison]
-    y: objective
+    y: least(objective)
     yscale: linear
     ylim: [0.97 * optimum_lower, 1.5 * optimum_lower]
     views: [{x: cpu_seconds}, {x: iteration}]
     columns: 2
     lines: [{y: optimum_lower + 0.001, label: optimum + 0.001}]
+  - {<<: *objective, name: figure_03_iterates, title: "The objective at each iterate, binary hinge", y: objective}
   - name: figure_03_times
     title: CPU seconds and iterations to the optimum + 0.001
     kind: table

@@ -10,12 +10,11 @@ blocks:
 figures:
   - &objective
     name: figure_05
-    title: The objective for several λ, binary hinge
+    title: The least objective so far for several λ, binary hinge
     kind: curves
     blocks: [bmrm_lambdas]
     where: requested_dataset == 'adult9'
-    y: objective
-    ylim: [0.9 * optimum_lower, 10 * optimum_lower]
+    y: least(objective)
     columns: 2
     lines: [{y: optimum_lower + 0.001, label: optimum + 0.001}]
   - {<<: *objective, name: figure_06, where: requested_dataset == 'real_sim'}
