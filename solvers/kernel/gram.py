@@ -10,6 +10,7 @@ from solvers.compiled import vector_kernel
 from solvers.data import Array, Features
 from solvers.kernel.functions import Kernel
 from solvers.kernel.points import Points, store
+from solvers.linalg.threads import split
 
 DEFAULT_CACHE_MB = 1024.0
 CHEAP_CACHE_MB = 16.0  # Rows that are cheap to compute are worth keeping only in the processor's own cache.
@@ -33,6 +34,8 @@ class Gram:
 
     def __init__(self, kernel: Kernel, rows: Points, columns: Points, memory: Array, tally: Tally) -> None:
         self.kernel, self.tally = kernel, tally
+        #: How many threads share the rows of a block.
+        self.threads = 1
         self._rows, self._columns = rows, columns
         self.shape = n, m = len(rows.norms), len(columns.norms)
         #: K(xᵢ, xᵢ).
@@ -63,7 +66,9 @@ class Gram:
         points = self._rows.take(which)
         start = max(len(self._memory) - 2 * len(which) ** 2, 0)
         self._free(np.arange(start // self.shape[1], len(self.cached)))
-        return Gram(self.kernel, points, points, self._memory[start:], self.tally)
+        part = Gram(self.kernel, points, points, self._memory[start:], self.tally)
+        part.threads = self.threads
+        return part
 
     def row(self, i: int) -> Array:
         """Row i, valid until two more have been fetched. The caller adds what it uses to the tally."""
@@ -129,13 +134,16 @@ class Gram:
 
     @property
     def _block_rows(self) -> int:
-        return max(self._columns.block_rows, 2**16 // max(self.shape[1], 1))
+        return max(self._columns.block_rows * self.threads, 2**16 // max(self.shape[1], 1))
 
     def _spans(self, count: int) -> Iterator[slice]:
         return (slice(start, start + self._block_rows) for start in range(0, count, self._block_rows))
 
     def _compute(self, which: Array, out: Array) -> Array:
-        self._columns.evaluate(self.kernel, self._rows, which, out)
+        def work(start: int, stop: int) -> None:
+            self._columns.evaluate(self.kernel, self._rows, which[start:stop], out[start:stop])
+
+        split(1 if self._columns.uses_blas else self.threads, len(which), work, 8 * out.size)
         self.tally.computed += out.size
         return out
 

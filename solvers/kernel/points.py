@@ -32,9 +32,14 @@ class DensePoints:
     norms: Array
 
     @property
+    def uses_blas(self) -> bool:
+        """Whether blocks go to BLAS, which has threads of its own."""
+        return bool(self.values.dtype == np.float64)
+
+    @property
     def block_rows(self) -> int:
         """How many rows to compute at once, so that the points are not read from memory for each."""
-        return 32 if self.values.dtype == np.uint8 else 128
+        return 128 if self.uses_blas else 32
 
     def is_cheap(self, kernel: Kernel) -> bool:
         """Whether a kernel value is looked up, which is as fast as reading it from a large cache."""
@@ -50,7 +55,7 @@ class DensePoints:
             norms, table = (others._short_norms[which], self._short_norms), _by_distance(kernel, self.unit)
             point_loops.look_up_distances(rows, self._by_feature, *norms, table, out)
             return
-        if rows.dtype == np.float64 and len(rows) >= BLAS_ROWS:
+        if self.uses_blas and len(rows) >= BLAS_ROWS:
             np.matmul(rows, self.values.T, out=out)
         else:
             sums = np.empty(point_loops.TILE, dtype=np.int32 if rows.dtype == np.uint8 else np.float64)
@@ -75,6 +80,7 @@ class SparsePoints:
     values: csr_array
     norms: Array
     block_rows = 16
+    uses_blas = False
 
     def is_cheap(self, kernel: Kernel) -> bool:
         return False

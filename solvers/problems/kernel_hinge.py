@@ -64,7 +64,9 @@ class KernelHinge(Problem):
 
     @cached_property
     def gram(self) -> Gram:
-        return Gram.of(self.kernel, self.data.X, cache_mb=self.cache_mb)
+        gram = Gram.of(self.kernel, self.data.X, cache_mb=self.cache_mb)
+        gram.threads = self.X.threads
+        return gram
 
     def costs(self) -> dict[str, float]:
         """A solver's counters. A kernel value takes one inner product, and a computed row one pass."""

@@ -27,6 +27,7 @@ def test_every_storage_gives_the_kernel(storage, kernel):
     rng = np.random.default_rng(0)
     X, Z = STORAGES[storage](rng, 40), STORAGES[storage](rng, 4200)  # More than one tile.
     gram, expected = Gram.of(kernel, X, Z), matrix(kernel, X, Z)
+    gram.threads = 2
     np.testing.assert_allclose(gram.block(np.arange(40)), expected, rtol=1e-12, atol=1e-13)
     np.testing.assert_allclose(gram.row(7), expected[7], rtol=1e-12, atol=1e-13)
     np.testing.assert_allclose(gram.diagonal, matrix(kernel, X, X).diagonal(), rtol=1e-12)
