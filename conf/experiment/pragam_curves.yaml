@@ -1,7 +1,6 @@
 description: Figures 1 to 4 and 6 to 9 and Table 1 of pragam-2009, at the λ of its Appendix D
 overrides:
   - solver=pragam,bmrm_dual_ls,bmrm,pegasos_n,pegasos_1,liblinear,dual_cd
-  - dataset.test_fraction=0.2
   - test=true
   - stop=optimum
   - tol=1e-5
@@ -11,38 +10,40 @@ scales:
   quick: [budget.seconds=1, reference.seconds=10, repeats=1]
   paper: [budget.seconds=1000, reference.seconds=1000]
 blocks:
-  # λ is 2⁻¹⁸, 2⁻¹⁷, 2⁻¹⁴, 2⁻¹⁹, 2⁻¹⁶ and 2⁻¹⁷.
+  # λ is 2⁻¹⁸, 2⁻¹⁷ three times, 2⁻¹⁴, 2⁻¹⁶, 2⁻¹⁹ and 2⁻¹⁷. A set with no test file is split.
   - {name: pragam_curves, overrides: [dataset=adult9, lam=3.814697265625e-06]}
-  - {name: pragam_curves, overrides: ["dataset=astro_ph,aut_avn,covertype", lam=7.62939453125e-06]}
-  - {name: pragam_curves, overrides: [dataset=news20_binary, lam=6.103515625e-05]}
-  - {name: pragam_curves, overrides: ["dataset=c11,ccat_small", lam=1.9073486328125e-06]}
-  - {name: pragam_curves, overrides: [dataset=real_sim, lam=1.52587890625e-05]}
+  - {name: pragam_curves, overrides: [dataset=astro_ph, lam=7.62939453125e-06]}
+  - {name: pragam_curves, overrides: [dataset=aut_avn, lam=7.62939453125e-06, dataset.test_fraction=0.2]}
+  - {name: pragam_curves, overrides: [dataset=covertype, lam=7.62939453125e-06, dataset.test_fraction=0.1]}
+  - {name: pragam_curves, overrides: [dataset=news20_binary, lam=6.103515625e-05, dataset.test_fraction=0.2]}
+  - {name: pragam_curves, overrides: [dataset=real_sim, lam=1.52587890625e-05, dataset.test_fraction=0.2]}
+  - {name: pragam_curves, overrides: ["dataset=c11,ccat_small", lam=1.9073486328125e-06, dataset.test_fraction=0.2]}
   - {name: pragam_curves, overrides: [dataset=web8, lam=7.62939453125e-06, dataset.drop_empty_rows=true]}
   # Pragam-b has another objective, so only its accuracy is compared.
   - name: pragam_bias
-    overrides:
-      [dataset=adult9, lam=3.814697265625e-06,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=adult9, lam=3.814697265625e-06,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides:
-      ["dataset=astro_ph,aut_avn,covertype", lam=7.62939453125e-06,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=astro_ph, lam=7.62939453125e-06,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides:
-      [dataset=news20_binary, lam=6.103515625e-05,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=aut_avn, lam=7.62939453125e-06, dataset.test_fraction=0.2,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides:
-      ["dataset=c11,ccat_small", lam=1.9073486328125e-06,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=covertype, lam=7.62939453125e-06, dataset.test_fraction=0.1,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides:
-      [dataset=real_sim, lam=1.52587890625e-05,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=news20_binary, lam=6.103515625e-05, dataset.test_fraction=0.2,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides:
-      [dataset=web8, lam=7.62939453125e-06, dataset.drop_empty_rows=true,
-       solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+    overrides: [dataset=real_sim, lam=1.52587890625e-05, dataset.test_fraction=0.2,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+  - name: pragam_bias
+    overrides: ["dataset=c11,ccat_small", lam=1.9073486328125e-06, dataset.test_fraction=0.2,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
+  - name: pragam_bias
+    overrides: [dataset=web8, lam=7.62939453125e-06, dataset.drop_empty_rows=true,
+                solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
 figures:
   - name: figure_01
     title: Least primal error so far against iterations

@@ -6,14 +6,15 @@ overrides:
   - test=true
   - tol=1e-3
   - reference.seconds=0
-  - dataset=adult9,astro_ph,aut_avn,covertype,news20_binary,real_sim,c11,ccat_small,web8
-  - dataset.test_fraction=0.2
   - budget.seconds=10
 scales:
-  quick: ["dataset=adult9,astro_ph,real_sim", budget.seconds=1]
+  quick: [budget.seconds=1]
   paper: [budget.seconds=300]
 blocks:
-  - {name: pragam_lambdas}
+  - {name: pragam_lambdas, overrides: ["dataset=adult9,astro_ph,web8"]}
+  - name: pragam_lambdas
+    overrides: ["dataset=aut_avn,covertype,news20_binary,real_sim,c11,ccat_small", dataset.test_fraction=0.2]
+    scales: {quick: [dataset=real_sim]}
 figures:
   - name: pragam_validation_error
     title: Error on a validation split of the training set

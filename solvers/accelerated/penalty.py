@@ -102,6 +102,8 @@ class Penalty:
         """
         if self.l1 and not self.strength:
             return offset * self.l1 / max(self.l1, float(np.abs(slope).max()))
+        if type(self.domain) is Domain and not self.l1:
+            return offset - float(slope @ slope) / (2 * self.strength)  # With no temporary of w's size.
         return offset - self.support(-slope)
 
     def _l1_term(self, w: Array) -> float:
