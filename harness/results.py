@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -15,11 +15,13 @@ from harness.config.catalog import Catalog, Spec, unknown
 from harness.store.files import MANIFEST, RUNS, experiment_folder, read_record
 from harness.store.manifests import read_manifest
 from harness.store.optima import bracket_columns, read_bracket
+from harness.store.packs import read_pack
 from harness.store.runs import MEASURES, NAMES, read_run, run_file, solution_file
 from solvers.errors import InputError
 
 DEFAULT_RESULTS = "results"
 _RUN_COLUMNS = (*NAMES, "status", "n_samples", "n_features", "objective", "optimum_lower", "optimum_upper")
+_NOT_RUN = "not run yet: run the experiment again"
 Record = dict[str, Any]
 
 
@@ -44,12 +46,14 @@ class StoredExperiment:
     specs: list[Spec]
     missing: list[dict[str, str]]
     scale: str
+    #: Each run once, as it is stored.
+    records: list[Record] = field(default_factory=list, repr=False)
 
 
 def load_runs(results_dir: str | Path = DEFAULT_RESULTS) -> pd.DataFrame:
     """Every stored run, a row each, oldest first, with the tightest bracket known for its optimum."""
     folder = _existing(results_dir)
-    return _runs_frame(sorted(_records(folder), key=lambda record: record["created"]), folder)
+    return _frame(sorted(_with_brackets(_records(folder), folder), key=lambda record: record["created"]))
 
 
 def load_traces(
@@ -94,26 +98,28 @@ def load_experiment(
     folder = _existing(results_dir)
     if not (manifest := read_manifest(folder, name)):
         raise unknown(f"experiment in {folder}:", name, experiments_in(folder))
+    where = experiment_folder(folder, name)
+    (packed, thinned), whole = read_pack(where), {record["run_id"]: record for record in _records(folder)}
     versions = defaultdict(list)
-    for record in _records(folder):
+    for record in [*whole.values(), *(record for record in packed if record["run_id"] not in whole)]:
         versions[record["config_id"], record["seed"]].append(record)
-    rows, missing = [], list(manifest["missing"])
+    chosen, rows, missing = {}, [], list(manifest["missing"])
     for cell in manifest["cells"]:
         if stored := versions[cell["config_id"], cell["seed"]]:
-            rows.append(_newest(stored, cell["run_ids"], manifest["created"]) | cell["columns"])
+            record = _newest(stored, cell["run_ids"], manifest["created"])
+            chosen[record["run_id"]] = record
+            rows.append((record, cell["columns"]))
         else:
             place = {"block": cell["columns"]["block"], "dataset": cell["columns"]["requested_dataset"]}
-            missing.append(
-                place | {"solver": cell["solver"], "reason": "not run yet: run the experiment again"}
-            )
-    runs = _runs_frame(rows, folder)
-    traces = load_traces(folder, runs["run_id"])
+            missing.append(place | {"solver": cell["solver"], "reason": _NOT_RUN})
+    records = _with_brackets(list(chosen.values()), folder)
+    runs = _frame([record | columns for record, columns in rows])
+    parts = [load_traces(folder, chosen), thinned[thinned["run_id"].isin(chosen.keys() - whole)]]
+    traces = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
     specs = _specs(manifest, runs, catalog or Catalog())
     missing = list({repr(item): item for item in missing}.values())
-    where = experiment_folder(folder, name)
-    return StoredExperiment(
-        name, manifest["description"], where, runs, traces, specs, missing, manifest["scale"]
-    )
+    about = (name, manifest["description"], where)
+    return StoredExperiment(*about, runs, traces, specs, missing, manifest["scale"], records)
 
 
 def _newest(stored: list[Record], planned: list[str], planned_at: str) -> Record:
@@ -150,9 +156,15 @@ def _records(folder: Path) -> list[Record]:
     return [found[0] for file in _run_files(folder) if (found := read_run(file))]
 
 
-def _runs_frame(records: list[Record], folder: Path) -> pd.DataFrame:
+def _with_brackets(records: list[Record], folder: Path) -> list[Record]:
     brackets = {key: read_bracket(folder, key) for key in {record["optimum_id"] for record in records}}
     for record in records:
-        if bracket := brackets[record["optimum_id"]]:
+        bracket = brackets[record["optimum_id"]]
+        # A packed run brought its own bracket, which a shorter reference run here must not loosen.
+        if bracket and not (record.get("packed") and bracket.lower < record["optimum_lower"]):
             record.update(bracket_columns(bracket, record["test_hash"]))
+    return records
+
+
+def _frame(records: list[Record]) -> pd.DataFrame:
     return pd.DataFrame(records) if records else pd.DataFrame(columns=[*_RUN_COLUMNS, "block"])

@@ -1,222 +1,25 @@
-"""One command's path: overrides → experiments → cells → stored runs → figures."""
+"""The commands as Python functions."""
 
-import re
 import shlex
-import signal
-import sys
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import cpu_count
-from tqdm import tqdm
 
 from harness.config.catalog import Catalog
-from harness.config.experiments import SWEEP, Experiment, expand
-from harness.config.overrides import parse
-from harness.config.typed import bounded
-from harness.data.load import Places, file_spec
 from harness.results import DEFAULT_RESULTS, StoredExperiment, experiments_in, load_experiment
-from harness.running.plan import Entry, Plan, Planner
-from harness.running.provenance import machine
-from harness.running.record import now
-from harness.running.sources import Sources
-from harness.running.sweep import Sweep
-from harness.running.worker import Worker
-from harness.store.files import digest, experiment_folder
-from harness.store.manifests import gather_sweep, write_manifest
-from harness.store.runs import check_writable, recover
+from harness.running.command import Command, PathLike
+from harness.store.files import experiment_folder, writing_to
+from harness.store.manifests import read_manifest, write_manifest
+from harness.store.packs import write_pack
 from solvers.errors import InputError
-
-PathLike = str | Path
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM ended the sweep."""
-
-
-@dataclass
-class Command:
-    """What `riskbench run` was given."""
-
-    overrides: list[str]
-    results_dir: PathLike = DEFAULT_RESULTS
-    jobs: int | None = None
-    data_dir: PathLike | None = None
-    offline: bool | None = None
-    config_dirs: list[PathLike] = field(default_factory=list)
-    data: PathLike | None = None
-    test_data: PathLike | None = None
-    label: str | None = None
-    force: bool = False
-    scheduler: str | None = None
-    quiet: bool = False
-
-    def __post_init__(self) -> None:
-        bounded("--jobs", self.jobs, int | None)
-        self.catalog = Catalog(self.config_dirs)
-        self.folder = Path(self.results_dir)
-        self.places = Places.default(None if self.data_dir is None else Path(self.data_dir), self.offline)
-
-    def say(self, text: str) -> None:
-        if not self.quiet:
-            print(text, file=sys.stderr)
-
-    def experiments(self) -> list[Experiment]:
-        axes = parse(self.overrides, self.catalog)
-        if self.data is not None:
-            if "dataset" in axes:
-                raise InputError("give --data or dataset=…, not both")
-            test = None if self.test_data is None else Path(self.test_data)
-            reading = {key[8:]: values[0] for key, values in axes.items() if key.startswith("dataset.")}
-            spec = file_spec(Path(self.data), test, self.label, **reading)
-            axes["dataset"] = [self.catalog.register("dataset", spec)]
-        elif self.test_data is not None or self.label is not None:
-            raise InputError("--test-data and --label describe the file given by --data, which is missing")
-        experiments = expand(axes, self.catalog)
-        for experiment in experiments:
-            experiment_folder(self.folder, experiment.name)
-            if experiment.figures:
-                from harness.figures.draw import check_specs
-
-                check_specs(experiment.figures)
-        return experiments
-
-    def plan(self, dry: bool = False) -> list[Plan]:
-        experiments = self.experiments()
-        return Planner(self.catalog, Sources(self.catalog, self.places, self.say, dry)).plan(experiments)
-
-    def width(self) -> int:
-        return self.jobs or int(cpu_count(only_physical_cores=True))
-
-    def execute(self) -> tuple[list[StoredExperiment], list[str]]:
-        """Run what is missing. Return the experiments as stored, and the reference runs that failed."""
-        plans = self.plan()
-        check_writable(self.folder)
-        with ExitStack() as stack:
-            sweep = Sweep(self.folder, self.places, [machine()], self.force)
-            new_runner, jobs = (
-                self._connect(sweep, stack) if self.scheduler else (partial(Worker, sweep.stop), self.width())
-            )
-            with _writing(self.folder):
-                recover(self.folder)
-                sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
-                for plan in plans:
-                    self._announce(plan, sweep.machines)
-            total = len(sweep.references) + len(sweep.pending)
-            self.say(
-                f"{len(sweep.pending)} cells to run, {len(sweep.records)} stored, "
-                f"{len(sweep.references)} optima to certify"
-            )
-            bar = stack.enter_context(
-                tqdm(
-                    total=total,
-                    unit="run",
-                    disable=self.quiet or not total,
-                    mininterval=0.1 if sys.stderr.isatty() else 10,
-                )
-            )
-            stack.enter_context(_stopping_on_signals(sweep.stop))
-            sweep.run(new_runner, jobs, partial(_advance, bar))
-        return [
-            load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans
-        ], sweep.failures
-
-    def _connect(self, sweep: Sweep, stack: ExitStack) -> tuple[Any, int]:
-        from harness.running.cluster import Cluster
-
-        cluster = Cluster(str(self.scheduler), sweep.stop)
-        stack.callback(cluster.client.close)
-        if not cluster.slots():
-            self.say("waiting for the cluster's first worker")
-            cluster.client.wait_for_workers(1)
-        sweep.places, sweep.machines = None, cluster.machines()
-        return lambda: cluster, self.jobs or cluster.slots()
-
-    def _announce(self, plan: Plan, machines: list[str]) -> None:
-        """The manifest goes first, so that an interrupted experiment can be drawn as far as it came."""
-        experiment = plan.experiment
-        manifest = {
-            "name": experiment.name,
-            "description": experiment.description,
-            "scale": experiment.scale,
-            "created": now(),
-            "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
-            "figures": experiment.figures,
-            "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
-            "cells": [self._listed(entry, machines) for entry in plan.entries],
-        }
-        if experiment.name == SWEEP:
-            gather_sweep(self.folder, manifest)
-        write_manifest(self.folder, manifest)
-
-    def _shareable(self, reason: str) -> str:
-        """The reason is drawn into figures, where this machine's path has no place."""
-        return re.sub(rf"(?<=\s){re.escape(str(self.places.data_dir))}(?![\w-])", "DATA_DIR", reason)
-
-    def _listed(self, entry: Entry, machines: list[str]) -> dict[str, Any]:
-        cell, r = entry.cell, entry.cell.request
-        names = {
-            "label": entry.label,
-            "dataset_label": cell.dataset_label,
-            "problem_label": cell.problem_label,
-        }
-        if cell.dataset_spec["name"] not in (r.dataset, "none"):
-            names["stands_in_for"] = self.catalog.get("dataset", r.dataset).get("label") or r.dataset
-        return {
-            "config_id": cell.config_id,
-            "seed": r.seed,
-            "solver": r.solver,
-            "run_ids": [cell.run_id(machine) for machine in machines],
-            "curve": digest([names, cell.lam, r.seed]),
-            "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names},
-        }
-
-
-def _advance(bar: tqdm, finished: str) -> None:
-    bar.set_postfix_str(finished, refresh=False)
-    bar.update()
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write to the results folder {folder}: {error.strerror}") from error
-
-
-@contextmanager
-def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
-    """A signal only asks the sweep to stop, so that a finished cell is still written. It is raised after."""
-    received: list[int] = []
-
-    def handle(number: int, _frame: Any) -> None:
-        received.append(number)
-        stop.set()
-
-    in_main = threading.current_thread() is threading.main_thread()
-    previous = {
-        number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM) if in_main
-    }
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-    if received:
-        raise Terminated if received[0] == signal.SIGTERM else KeyboardInterrupt
 
 
 def draw_experiment(stored: StoredExperiment) -> list[Path]:
     from harness.figures.draw import draw
 
-    with _writing(stored.folder):
+    with writing_to(stored.folder):
         return draw(stored.specs, stored.runs, stored.traces, stored.folder, stored.missing)
 
 
@@ -228,20 +31,45 @@ def figures(
 ) -> list[Path]:
     """Redraw these experiments, or all that are stored, from their traces. Return the files."""
     catalog = Catalog(_several(config_dir))
+    stored = (
+        load_experiment(name, results_dir, catalog) for name in _stored(experiments, results_dir, catalog)
+    )
+    return [file for experiment in stored for file in draw_experiment(experiment)]
+
+
+def pack(
+    experiments: str | Iterable[str],
+    results_dir: PathLike,
+    into: PathLike,
+    *,
+    config_dir: PathLike | Iterable[PathLike] = (),
+) -> list[Path]:
+    """Copy experiments into another results folder with thinned traces, and draw them from those."""
+    catalog = Catalog(_several(config_dir))
+    names = _stored(experiments, results_dir, catalog)
+    for name in names:
+        stored = load_experiment(name, results_dir, catalog)
+        if not stored.records:
+            raise InputError(f"{results_dir} holds no runs of {name}")
+        with writing_to(Path(into)):
+            write_pack(experiment_folder(Path(into), name), stored.records, stored.traces)
+            write_manifest(Path(into), read_manifest(Path(results_dir), name) or {})
+    return figures(names, into, config_dir=config_dir)
+
+
+def _stored(experiments: str | Iterable[str], results_dir: PathLike, catalog: Catalog) -> list[str]:
+    """The stored experiments that these names stand for; all of them for no name."""
     stored = experiments_in(results_dir)
     names: list[str] = []
     for name in _several(experiments):
         known = name in catalog.names("experiment")
-        names += (known and catalog.get("experiment", name).get("parts")) or [name]
-        if known and not set(names) & set(stored):
+        parts = (known and catalog.get("experiment", name).get("parts")) or [name]
+        if known and not set(parts) & set(stored):
             raise InputError(f"{results_dir} holds no runs of {name}: first, riskbench run experiment={name}")
+        names += [part for part in parts if part in stored or not known]
     if not (names or stored):
         raise InputError(f"{results_dir} holds no experiment or sweep to draw")
-    return [
-        file
-        for name in names or stored
-        for file in draw_experiment(load_experiment(name, results_dir, catalog))
-    ]
+    return names or stored
 
 
 def run(
@@ -275,9 +103,8 @@ def run(
         command.say(f"failed: {failure}")
     for experiment in stored if draw else ():
         draw_experiment(experiment)
-    return (
-        pd.concat([experiment.runs for experiment in stored]).drop_duplicates("run_id").reset_index(drop=True)
-    )
+    runs = pd.concat([experiment.runs for experiment in stored])
+    return runs.drop_duplicates("run_id").reset_index(drop=True)
 
 
 def _several(value: Any) -> list[Any]:

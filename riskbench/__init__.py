@@ -12,7 +12,7 @@ _EXPORTS = {
     "harness.solve": ("solve", "solve_path", "Result"),
     "harness.estimators": ("LinearClassifier", "KernelClassifier", "MultilabelClassifier"),
     "harness.run": ("run", "figures"),
-    "harness.results": ("load_runs", "load_traces", "load_solution"),
+    "harness.results": ("load_runs", "load_traces", "load_solution", "load_experiment"),
     "solvers.errors": ("InputError", "SolverError"),
     "solvers.method": ("Step", "Run", "Iterate", "needs"),
     "solvers.problems.base": ("Problem",),

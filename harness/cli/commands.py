@@ -6,7 +6,8 @@ from pathlib import Path
 
 def do_run(arguments: Namespace) -> bool:
     from harness.cli import summary
-    from harness.run import Command, draw_experiment
+    from harness.run import draw_experiment
+    from harness.running.command import Command
 
     flags = ("results_dir", "jobs", "data_dir", "offline", "data", "test_data", "label", "force", "scheduler")
     command = Command(
@@ -29,6 +30,13 @@ def do_figures(arguments: Namespace) -> bool:
     from harness.run import figures
 
     _show(figures(arguments.words, arguments.results_dir, config_dir=arguments.config_dir))
+    return True
+
+
+def do_pack(arguments: Namespace) -> bool:
+    from harness.run import pack
+
+    _show(pack(arguments.words, arguments.results_dir, arguments.into, config_dir=arguments.config_dir))
     return True
 
 

@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from harness.cli.text import aligned
 from harness.figures.targets import time_to
 from harness.results import StoredExperiment
-from harness.run import Command
+from harness.running.command import Command
 from harness.running.provenance import machine
 from harness.running.sweep import Sweep
 from solvers.driver import gap

@@ -5,7 +5,8 @@ import json
 import os
 import uuid
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -44,6 +45,14 @@ def write_atomically(file: Path, content: bytes | memoryview) -> None:
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to the results folder {folder}: {error.strerror}") from error
 
 
 def check_version(record: Mapping[str, Any], file: Path) -> None:

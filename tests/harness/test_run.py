@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import riskbench
+from harness.figures.targets import time_to
 from harness.results import load_experiment
 from harness.store.optima import Bracket, read_bracket, tighten
 from tests.harness.support import EXAMPLES, SMALL, cli
@@ -143,3 +144,12 @@ def test_a_dry_run_tells_stored_from_missing_and_writes_nothing(copy, capsys):
     assert status == 0 and "1 stored, 1 to run; 1 optima" in text and "at most 0:02:00" in text
     assert "lam: 0.5" in cli(capsys, *words, "--cfg", "job")[1]
     assert sorted(copy.rglob("*")) == before
+
+
+def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys):
+    assert cli(capsys, "pack", "sweep", "--results-dir", copy, "--into", tmp_path / "small")[0] == 0
+    whole, small = (load_experiment("sweep", folder) for folder in (copy, tmp_path / "small"))
+    assert len(small.traces) < len(whole.traces) and not (tmp_path / "small" / "runs").exists()
+    assert small.runs[whole.runs.columns].equals(whole.runs)
+    for target in (0.02, 1e-3, 1e-5):
+        assert time_to(small.runs, small.traces, target).equals(time_to(whole.runs, whole.traces, target))

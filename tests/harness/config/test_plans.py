@@ -4,7 +4,7 @@ from harness.config.catalog import Catalog
 from harness.config.experiments import named
 from harness.config.overrides import requests
 from harness.figures.draw import check_specs
-from harness.run import Command
+from harness.running.command import Command
 from riskbench import InputError
 from tests.harness.support import SMALL
 

@@ -1,0 +1,197 @@
+"""One command's path: overrides → experiments → cells → stored runs."""
+
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+from tqdm import tqdm
+
+from harness.config.catalog import Catalog
+from harness.config.experiments import SWEEP, Experiment, expand
+from harness.config.overrides import parse
+from harness.config.typed import bounded
+from harness.data.load import Places, file_spec
+from harness.results import DEFAULT_RESULTS, StoredExperiment, load_experiment
+from harness.running.plan import Entry, Plan, Planner
+from harness.running.provenance import machine
+from harness.running.record import now
+from harness.running.sources import Sources
+from harness.running.sweep import Sweep
+from harness.running.worker import Worker
+from harness.store.files import digest, experiment_folder, writing_to
+from harness.store.manifests import gather_sweep, write_manifest
+from harness.store.runs import check_writable, recover
+from solvers.errors import InputError
+
+PathLike = str | Path
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM ended the sweep."""
+
+
+@dataclass
+class Command:
+    """What `riskbench run` was given."""
+
+    overrides: list[str]
+    results_dir: PathLike = DEFAULT_RESULTS
+    jobs: int | None = None
+    data_dir: PathLike | None = None
+    offline: bool | None = None
+    config_dirs: list[PathLike] = field(default_factory=list)
+    data: PathLike | None = None
+    test_data: PathLike | None = None
+    label: str | None = None
+    force: bool = False
+    scheduler: str | None = None
+    quiet: bool = False
+
+    def __post_init__(self) -> None:
+        bounded("--jobs", self.jobs, int | None)
+        self.catalog = Catalog(self.config_dirs)
+        self.folder = Path(self.results_dir)
+        self.places = Places.default(None if self.data_dir is None else Path(self.data_dir), self.offline)
+
+    def say(self, text: str) -> None:
+        if not self.quiet:
+            print(text, file=sys.stderr)
+
+    def experiments(self) -> list[Experiment]:
+        axes = parse(self.overrides, self.catalog)
+        if self.data is not None:
+            if "dataset" in axes:
+                raise InputError("give --data or dataset=…, not both")
+            test = None if self.test_data is None else Path(self.test_data)
+            reading = {key[8:]: values[0] for key, values in axes.items() if key.startswith("dataset.")}
+            spec = file_spec(Path(self.data), test, self.label, **reading)
+            axes["dataset"] = [self.catalog.register("dataset", spec)]
+        elif self.test_data is not None or self.label is not None:
+            raise InputError("--test-data and --label describe the file given by --data, which is missing")
+        experiments = expand(axes, self.catalog)
+        for experiment in experiments:
+            experiment_folder(self.folder, experiment.name)
+            if experiment.figures:
+                from harness.figures.draw import check_specs
+
+                check_specs(experiment.figures)
+        return experiments
+
+    def plan(self, dry: bool = False) -> list[Plan]:
+        experiments = self.experiments()
+        return Planner(self.catalog, Sources(self.catalog, self.places, self.say, dry)).plan(experiments)
+
+    def width(self) -> int:
+        return self.jobs or int(cpu_count(only_physical_cores=True))
+
+    def execute(self) -> tuple[list[StoredExperiment], list[str]]:
+        """Run what is missing. Return the experiments as stored, and the reference runs that failed."""
+        plans = self.plan()
+        check_writable(self.folder)
+        with ExitStack() as stack:
+            sweep = Sweep(self.folder, self.places, [machine()], self.force)
+            new_runner, jobs = (
+                self._connect(sweep, stack) if self.scheduler else (partial(Worker, sweep.stop), self.width())
+            )
+            with writing_to(self.folder):
+                recover(self.folder)
+                sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
+                for plan in plans:
+                    self._announce(plan, sweep.machines)
+            bar = stack.enter_context(self._progress(sweep))
+            stack.enter_context(_stopping_on_signals(sweep.stop))
+            sweep.run(new_runner, jobs, partial(_advance, bar))
+        stored = [load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans]
+        return stored, sweep.failures
+
+    def _progress(self, sweep: Sweep) -> tqdm:
+        cells, optima = len(sweep.pending), len(sweep.references)
+        self.say(f"{cells} cells to run, {len(sweep.records)} stored, {optima} optima to certify")
+        interval = 0.1 if sys.stderr.isatty() else 10
+        hidden = self.quiet or not cells + optima
+        return tqdm(total=cells + optima, unit="run", disable=hidden, mininterval=interval)
+
+    def _connect(self, sweep: Sweep, stack: ExitStack) -> tuple[Any, int]:
+        from harness.running.cluster import Cluster
+
+        cluster = Cluster(str(self.scheduler), sweep.stop)
+        stack.callback(cluster.client.close)
+        if not cluster.slots():
+            self.say("waiting for the cluster's first worker")
+            cluster.client.wait_for_workers(1)
+        sweep.places, sweep.machines = None, cluster.machines()
+        return lambda: cluster, self.jobs or cluster.slots()
+
+    def _announce(self, plan: Plan, machines: list[str]) -> None:
+        """The manifest goes first, so that an interrupted experiment can be drawn as far as it came."""
+        experiment = plan.experiment
+        manifest = {
+            "name": experiment.name,
+            "description": experiment.description,
+            "scale": experiment.scale,
+            "created": now(),
+            "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
+            "figures": experiment.figures,
+            "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
+            "cells": [self._listed(entry, machines) for entry in plan.entries],
+        }
+        if experiment.name == SWEEP:
+            gather_sweep(self.folder, manifest)
+        write_manifest(self.folder, manifest)
+
+    def _shareable(self, reason: str) -> str:
+        """The reason is drawn into figures, where this machine's path has no place."""
+        return re.sub(rf"(?<=\s){re.escape(str(self.places.data_dir))}(?![\w-])", "DATA_DIR", reason)
+
+    def _listed(self, entry: Entry, machines: list[str]) -> dict[str, Any]:
+        cell, r = entry.cell, entry.cell.request
+        names = {
+            "label": entry.label,
+            "dataset_label": cell.dataset_label,
+            "problem_label": cell.problem_label,
+        }
+        if cell.dataset_spec["name"] not in (r.dataset, "none"):
+            names["stands_in_for"] = self.catalog.get("dataset", r.dataset).get("label") or r.dataset
+        return {
+            "config_id": cell.config_id,
+            "seed": r.seed,
+            "solver": r.solver,
+            "run_ids": [cell.run_id(machine) for machine in machines],
+            "curve": digest([names, cell.lam, r.seed]),
+            "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names},
+        }
+
+
+def _advance(bar: tqdm, finished: str) -> None:
+    bar.set_postfix_str(finished, refresh=False)
+    bar.update()
+
+
+@contextmanager
+def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+    """A signal only asks the sweep to stop, so that a finished cell is still written. It is raised after."""
+    received: list[int] = []
+
+    def handle(number: int, _frame: Any) -> None:
+        received.append(number)
+        stop.set()
+
+    in_main = threading.current_thread() is threading.main_thread()
+    previous = {
+        number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM) if in_main
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+    if received:
+        raise Terminated if received[0] == signal.SIGTERM else KeyboardInterrupt

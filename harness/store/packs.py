@@ -1,0 +1,67 @@
+"""An experiment's runs with thinned traces, in a few small files that are fit to commit or send."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from harness.store.files import encode_record
+from harness.store.runs import NAMES, read_run, write_trace
+from solvers.data import Array
+
+#: Points kept of a trace: the first ones, then some evenly spaced on a log scale and some on a linear one.
+FIRST, LOGARITHMIC, LINEAR = 20, 70, 30
+#: The first point within each of these gaps is kept too, relative and absolute, so times to them are exact.
+TARGETS = np.array([0.02, *10.0 ** -np.arange(1, 10)])
+POINTS_A_FILE = 15_000
+_PATTERN = "pack-*.parquet"
+
+
+def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame) -> None:
+    """A run's record is JSON in the column `record` of its first row; a run without points has only that."""
+    rows = traces.groupby("run_id").indices
+    files: list[list[pd.DataFrame]] = [[]]
+    for record in records:
+        trace = traces.iloc[rows.get(record["run_id"], [])].drop(columns=list(NAMES[1:]))
+        thinned = trace.iloc[kept_points(trace, record["optimum_lower"])].dropna(axis=1, how="all")
+        head = pd.DataFrame({"run_id": [record["run_id"]], "record": [encode_record(record).decode()]})
+        if sum(map(len, files[-1])) > POINTS_A_FILE:
+            files.append([])
+        files[-1] += [head, thinned]
+    names = [_PATTERN.replace("*", f"{number:02}") for number in range(len(files))]
+    for name, parts in zip(names, files, strict=True):
+        write_trace(folder / name, {}, pa.Table.from_pandas(pd.concat(parts), preserve_index=False))
+    for stale in (file for file in folder.glob(_PATTERN) if file.name not in names):
+        stale.unlink()
+
+
+def read_pack(folder: Path) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+    tables = [found[1] for file in sorted(folder.glob(_PATTERN)) if (found := read_run(file, trace=True))]
+    if not tables:
+        return [], pd.DataFrame(columns=list(NAMES))
+    rows = pa.concat_tables(tables, promote_options="permissive").to_pandas()
+    records = [json.loads(text) | {"packed": True} for text in rows["record"].dropna()]
+    points = rows[rows.pop("record").isna()]
+    traces = pd.DataFrame(records)[list(NAMES)].merge(points, on="run_id")
+    return records, traces.astype({"iteration": np.int64} if "iteration" in traces else {})
+
+
+def kept_points(trace: pd.DataFrame, optimum: float) -> Array:
+    count = len(trace)
+    if count <= FIRST + LOGARITHMIC + LINEAR:
+        return np.arange(count)
+    objective = trace["objective"].to_numpy()
+    kept = [np.arange(FIRST), [count - 1, objective.argmin(), objective.argmax()]]
+    iterations = trace["iteration"].to_numpy()
+    for marks in (
+        np.geomspace(1, max(iterations[-1], 1), LOGARITHMIC),
+        np.linspace(0, iterations[-1], LINEAR),
+    ):
+        kept.append(np.searchsorted(iterations, marks).clip(max=count - 1))
+    own_gap = np.minimum.accumulate(objective) - trace["lower_bound"].to_numpy()
+    for distance in (objective - optimum, (objective - optimum) / (abs(optimum) or 1), own_gap):
+        kept.append((distance[:, None] <= TARGETS).argmax(axis=0))
+    return np.unique(np.concatenate(kept))
