@@ -10,8 +10,8 @@ from harness.config.typed import keywords
 
 _OPENING = """# Problems and solvers
 
-`make docs` generates this page. `riskbench list pairs` prints the same pairs with your own plug-ins and the installed peers.
-Each paper's page explains its options and settings."""
+`make docs` generates this page. `riskbench list pairs` prints the same pairs with your own plug-ins
+and the installed peers. Each paper's page explains its options and settings."""
 
 
 def page(catalog: Catalog) -> str:

@@ -54,7 +54,7 @@ def kept_points(trace: pd.DataFrame, optimum: float) -> Array:
     if count <= FIRST + LOGARITHMIC + LINEAR:
         return np.arange(count)
     objective = trace["objective"].to_numpy()
-    kept = [np.arange(FIRST), [count - 1, objective.argmin(), objective.argmax()]]
+    kept: list[Any] = [np.arange(FIRST), [count - 1, objective.argmin(), objective.argmax()]]
     iterations = trace["iteration"].to_numpy()
     for marks in (
         np.geomspace(1, max(iterations[-1], 1), LOGARITHMIC),
