@@ -44,9 +44,10 @@ def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "oc
         budget = run.max_seconds or math.inf
         horizon, shown = min(0.25, budget), Progress(0, 0.0, math.inf)
         while True:
-            survey, ending, _ = program.call("-t", horizon)
+            survey, ending, last = program.call("-t", horizon)
             for record in _records(survey, shown):
-                _, _, step = program.call("-q", record.value + 1e-6)  # It prints six decimals.
+                # It prints six decimals.
+                step = last if record == survey[-1] else program.call("-q", record.value + 1e-6)[2]
                 yield step
                 shown = record
             if "MaxTime" not in ending:

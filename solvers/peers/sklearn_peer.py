@@ -55,7 +55,8 @@ def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
     while tolerance >= 1e-12:
         began = time.perf_counter()
         w = _fit(problem, estimator, max_iter=limit, tol=tolerance)
-        growth = rung(time.perf_counter() - began)
+        seconds = time.perf_counter() - began
+        growth = min(rung(seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1))
         yield Step(limit, w, counters={"peer_tolerance": tolerance}, rerun=True)
         if np.max(estimator.n_iter_) < limit:
             tolerance /= growth**2
