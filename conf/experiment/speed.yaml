@@ -16,7 +16,6 @@ blocks:
   - name: speed
     overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, "solver=liblinear,sklearn,libocas", budget.seconds=120, repeats=1]
     scales: {quick: [budget.seconds=3], paper: [repeats=5]}
-  - {name: speed, overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, solver= budget.seconds=120]}
   - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
@@ -24,7 +23,7 @@ blocks:
   - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, solver= budget.seconds=120, solver=auto, stop=gap, budget.seconds=120]}
+  - {name: speed, overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, solver=auto, stop=gap, budget.seconds=120]}
 figures:
   - name: speed
     title: CPU seconds to come within 1e-4 of the optimum
