@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers.auto.systems import Design, System
+from solvers.auto.systems import System
 from solvers.compiled import vector_kernel
 from solvers.data import Array
 from solvers.problems.abilities import HasBoxDual
@@ -11,11 +11,10 @@ from solvers.problems.abilities import HasBoxDual
 class BinaryDual:
     """An intercept is the last entry of w."""
 
-    def __init__(self, problem: HasBoxDual, beta: Array) -> None:
+    def __init__(self, problem: HasBoxDual, system: System, beta: Array) -> None:
         self.problem, self.beta = problem, beta
         self.n, self.weight = problem.n, problem.lam * problem.n
-        self.design = Design(problem.X, problem.intercept)
-        self.system = System(self.design)
+        self.system, self.design = system, system.design
         self.pull = self.design.combine(beta * problem.y)
         self.earned = float(beta.sum())
 

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from solvers.auto.binary_dual import BinaryDual
+from solvers.auto.lagrangian import UNKNOWN
 from solvers.auto.policy import NEWTON_STEPS, ascent_then_newton
-from solvers.auto.systems import solve_work
+from solvers.auto.systems import Design, System, solve_work
 from solvers.data import Array
 from solvers.dual.coordinate import Ascent
 from solvers.linalg.gram import row_cost
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasBoxDual
+from solvers.problems.hinge import Hinge
 
 RELAX, PLAIN_SWEEPS = 1.5, 4  # Over-relaxation, which sets in after a few sweeps.
 PATIENCE = 0.15  # Rows are shrunk much sooner than in `dual_cd`.
@@ -21,16 +23,20 @@ ROW_WORK, SWEEP_WORK = 12, 20_000  # The cost of reaching a row, and of starting
 
 
 @needs(HasBoxDual)
-def auto_hinge(problem: HasBoxDual, run: Run) -> Iterator[Step]:
-    return ascent_then_newton(BinaryMethods(problem, run.rng), run)
+def auto_hinge(problem: Hinge, run: Run) -> Iterator[Step]:
+    system = run.carry.setdefault("system", System(Design(problem.X, problem.intercept)))
+    return ascent_then_newton(BinaryMethods(problem, run, system), run)
 
 
 class FastAscent(Ascent):
     """Over-relaxed ascent that reports a mean of its iterates: much of w's error is noise, which cancels."""
 
-    def __init__(self, problem: HasBoxDual, rng: np.random.Generator, beta: Array | None) -> None:
-        super().__init__(problem, rng, beta)
+    def __init__(self, problem: Hinge, run: Run, beta: Array | None) -> None:
+        super().__init__(problem, run.rng, beta)
+        self.objective, self.tol, self.next_check = problem.objective, run.tol, 0.0
         self.sweeps, self.work, self.curved, self.mean = 0, 0.0, problem.n, self.w
+        if beta is not None:
+            self.worst = 1.0  # The margins mean something already, so the first sweep may shrink.
 
     def advance(self) -> None:
         self.sweeps += 1
@@ -43,19 +49,25 @@ class FastAscent(Ascent):
         self.mean = self.mean + share * (self.w - self.mean) if worthwhile else self.w
 
     def step(self, iteration: int) -> Step:
-        return Step(iteration, self.mean, self.bound)
+        """J costs a pass, so it is found only when the sweeps' own estimate of the gap is near the tolerance."""
+        X, value = self.problem.X, UNKNOWN
+        if self.gap <= 2 * self.tol * self.bound and self.work >= self.next_check:
+            value = self.objective(self.mean)
+            self.next_check = 1.05 * self.work + X.n * (2 * X.row_length + ROW_WORK)
+        return Step(iteration, self.mean, self.bound, value)
 
 
 @dataclass
 class BinaryMethods:
-    problem: HasBoxDual
-    rng: np.random.Generator
+    problem: Hinge
+    run: Run
+    system: System
 
     def ascent(self, beta: Array | None) -> FastAscent:
-        return FastAscent(self.problem, self.rng, beta)
+        return FastAscent(self.problem, self.run, beta)
 
     def dual(self, beta: Array | None) -> BinaryDual:
-        return BinaryDual(self.problem, np.zeros(self.problem.n) if beta is None else beta)
+        return BinaryDual(self.problem, self.system, np.zeros(self.problem.n) if beta is None else beta)
 
     def newton_work(self, curved: int, cold: bool) -> float:
         X = self.problem.X

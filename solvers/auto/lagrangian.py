@@ -18,9 +18,13 @@ from solvers.auto.search import newton_search
 from solvers.data import Array
 from solvers.method import Step
 
+#: An objective that claims nothing. With None the driver would measure when it has time to spare, and the
+#: step at which `solve` stops would depend on the clock.
+UNKNOWN = math.inf
+
 SHRINK = 2.0  # The factor by which μ falls after a stage.
 ACCURACY = 0.1  # A stage ends when Newton's decrement is this share of the duality gap that smoothing leaves.
-REACH = 2.0
+REACH = 2.0  # A face holds the rows within this many times the last stage's typical move of their kink.
 STAGE_STEPS = 30
 LEAST_MU = 1e-7
 PATIENCE = 40  # Stages that may pass without narrowing the gap, before rounding is blamed.
@@ -97,7 +101,7 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
         face = dual.face(reach * moved + mu)
         before = face.gains.copy()
         for _ in _stage(dual, face, w, mu, 0.3 * tol * value):
-            yield Step(iteration := iteration + 1, point, counters={"mu": mu, "face": len(before)})
+            yield Step(iteration := iteration + 1, point, objective=UNKNOWN, counters={"mu": mu, "face": len(before)})
         face.commit()
         left = face.loss() - float(face.beta @ face.gains)
         moved = float(np.sqrt(np.mean((face.gains - before) ** 2))) if len(before) else mu

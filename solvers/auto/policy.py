@@ -85,7 +85,10 @@ def _ascend(methods: Methods, ascent: Ascending) -> Generator[Step, None, int]:
 
 
 def _rescaled(methods: Methods, beta: Array) -> Array:
-    """The multiple of β, at most 1, with the best dual value. It is never worse than the cold start."""
+    """The largest multiple of β, up to 1, whose dual value is not below the cold start's.
+
+    The best multiple is half of it, but ascent sheds an excess faster than it makes up a lack.
+    """
     dual = methods.dual(beta)
     quadratic = float(dual.pull @ dual.pull) / dual.weight
-    return beta * min(dual.earned / quadratic, 1.0) if quadratic else beta
+    return beta * min(2 * dual.earned / quadratic, 1.0) if quadratic else beta
