@@ -15,6 +15,7 @@ blocks:
     overrides: [problem=f1, dataset=reuters_moneyfx, "lam=1e-3,1e-5", solver=agm_inf, solver.scheme=smooth_primal]
   - name: structured_hinge
     overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs,pragam,sequential_dual"]
+    scales: {quick: ["solver=agm_inf,agm_one,bmrm,ocas,sublbfgs,sequential_dual"]}  # One step of Pragam takes seconds.
   - name: structured_hinge
     overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", solver=agm_inf, solver.scheme=smooth_primal]
   - name: structured_crf
@@ -23,7 +24,7 @@ blocks:
   - name: structured_crf
     overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", solver=sublbfgs, solver.line_search=wolfe]
   - name: structured_crf
-    overrides: [problem=kernel_chain_crf, dataset.shuffle=true, dataset.rows=1500, lam=1e-2, "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs"]
+    overrides: [problem=kernel_chain_crf, dataset.shuffle=true, dataset.rows=1500, "lam=1e-2,1e-4", "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs"]
   # Pragam's steps are so dear that it needs a few words to show its rate.
   - name: structured_pragam
     overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, solver=pragam, "solver.adaptive=true,false", stop=gap, repeats=1]
@@ -32,6 +33,10 @@ blocks:
   - name: structured_accuracy
     overrides: ["problem=chain_hinge,chain_crf", "lam=1e-1,1e-2", solver=auto, test=true, repeats=1]
     scales: {quick: [budget.seconds=5]}
+  # The first 10,000 test rows, so that their kernel values can be kept.
+  - name: structured_accuracy
+    overrides: ["problem=chain_crf,kernel_chain_crf", dataset.test_rows=10000, lam=1e-3, solver=auto, test=true, repeats=1, budget.seconds=30]
+    scales: {quick: [dataset.shuffle=true, dataset.rows=1500, budget.seconds=5]}
 figures:
   - name: structured_f1
     title: The F1 loss

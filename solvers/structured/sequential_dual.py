@@ -16,6 +16,7 @@ from solvers.structured import dual_loops
 
 @needs(ChainHinge)
 def sequential_dual(problem: ChainHinge, run: Run) -> Iterator[Step]:
+    """One iteration visits every sequence. It starts from the true labelings, whatever `run.w0` is."""
     yield Step(0, run.w0)
     n, m = problem.n, problem.m
     w, loss = np.zeros_like(run.w0), 0.0

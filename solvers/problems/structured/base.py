@@ -61,8 +61,12 @@ class Structured(Problem):
         """A Lipschitz constant in w for the gradient of the softened risk."""
 
     def soften(self, scores: Array, mu: float) -> Inference:
-        """F smoothed by the entropy, for μ > 0 (agm-2010, Eq. 53)."""
+        """F smoothed by the entropy, for μ > 0 (agm-2010, Eq. 53). A smooth F stays as it is."""
         return self.infer(scores)
+
+    def value(self, scores: Array, mu: float) -> float:
+        """The value alone, which may be cheaper. With μ = 0 it is that of F."""
+        return (self.soften(scores, mu) if mu else self.infer(scores)).value
 
     def penalty(self) -> Penalty:
         return Penalty(self.lam)
@@ -91,17 +95,14 @@ class Softened(SmoothedRisk):
         return self.problem.scores(w)
 
     def value(self, scores: Array, mu: float) -> float:
-        return self._infer(scores, mu).value
+        return self.problem.value(scores, mu)
 
     def tangent(self, scores: Array, mu: float) -> Tangent:
-        value, gradient, offset = self._infer(scores, mu)
+        value, gradient, offset = self.problem.soften(scores, mu)
         return Tangent(value, self.problem.pull(gradient), offset + float(gradient @ scores) - value)
 
     def curvature(self, mu: float) -> float:
         return self.problem.curvature(mu)
-
-    def _infer(self, scores: Array, mu: float) -> Inference:
-        return self.problem.soften(scores, mu) if mu else self.problem.infer(scores)
 
 
 def squared_norm(product: Callable[[Array], Array], transposed: Callable[[Array], Array], size: int) -> float:

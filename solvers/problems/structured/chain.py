@@ -75,22 +75,18 @@ class Chain(Structured):
         gradient, loss = self._plane(self._counts(chain_loops.viterbi(nodes, edges, self.offsets)))
         return Inference(loss + float(gradient @ scores), gradient, loss)
 
-    def marginalise(self, scores: Array, temperature: float) -> Inference:
-        """Forward-backward, for the mean over sequences of τ·ln Σ exp((loss + score − true score)/τ)."""
+    def marginalise(self, scores: Array, temperature: float, back: bool = True) -> tuple[float, Array]:
+        """The mean over sequences of τ·ln Σ exp((loss + score − true score)/τ), by the forward pass, and the
+        expected counts, which mean nothing without the pass `back`."""
         nodes, edges = self.split((scores + self.losses) / temperature)
         counts = np.zeros((self.positions + self.m, self.m))
-        log_z = chain_loops.subtract_maxima(nodes)
+        log_z, passes = chain_loops.subtract_maxima(nodes), chain_loops.log_forward_backward
         if np.ptp(edges) < SCALED_RANGE:
             np.exp(np.maximum(nodes, -700.0, out=nodes), out=nodes)
-            log_z += chain_loops.scaled_forward_backward(
-                nodes, np.exp(edges - edges.max()), self.offsets, counts
-            )
             log_z += (self.positions - self.n) * edges.max()
-        else:
-            log_z += chain_loops.log_forward_backward(nodes, edges, self.offsets, counts)
-        return Inference(
-            float(temperature * log_z - self.truth @ scores) / self.n, *self._plane(counts.ravel())
-        )
+            edges, passes = np.exp(edges - edges.max()), chain_loops.scaled_forward_backward
+        log_z += passes(nodes, edges, self.offsets, counts, back)
+        return float(temperature * log_z - self.truth @ scores) / self.n, counts.ravel()
 
     @cached_property
     def lengths(self) -> Array:
@@ -154,8 +150,13 @@ class ChainHinge(Chain):
         return self.maximise(scores)
 
     def soften(self, scores: Array, mu: float) -> Inference:
-        soft = self.marginalise(scores, mu)
-        return soft._replace(value=soft.value - mu * self.spread)
+        value, counts = self.marginalise(scores, mu)
+        return Inference(value - mu * self.spread, *self._plane(counts))
+
+    def value(self, scores: Array, mu: float) -> float:
+        if not mu:
+            return self.infer(scores).value
+        return self.marginalise(scores, mu, back=False)[0] - mu * self.spread
 
     def curvature(self, mu: float) -> float:
         return self.unit_curvature / mu
@@ -183,8 +184,12 @@ class ChainCRF(Chain):
         super().__init__(data, lam, label_loss)
 
     def infer(self, scores: Array) -> Inference:
-        value, gradient, _ = self.marginalise(scores, 1.0)
+        value, counts = self.marginalise(scores, 1.0)
+        gradient = self._plane(counts)[0]
         return Inference(value, gradient, value - float(gradient @ scores))
+
+    def value(self, scores: Array, mu: float) -> float:
+        return self.marginalise(scores, 1.0, back=False)[0]
 
     def curvature(self, mu: float) -> float:
         return self.unit_curvature

@@ -94,8 +94,8 @@ def subtract_maxima(nodes: Array) -> float:
 
 
 @vector_kernel
-def scaled_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array) -> float:
-    """Σ ln Z, and the expected counts, from exponentiated scores. `nodes` is overwritten.
+def scaled_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array, back: bool) -> float:
+    """Σ ln Z, and with `back` the expected counts, from exponentiated scores. `nodes` is overwritten.
 
     Messages are rescaled to sum to 1. The way back carries the marginals themselves.
     """
@@ -117,6 +117,8 @@ def scaled_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: 
             for j in range(m):
                 nodes[t, j] /= total
             log_z += math.log(total)
+        if not back:
+            continue
         for t in range(stop - 1, start - 1, -1):
             for j in range(m):
                 ratio[j] = nodes[t, j] / counts[t, j] if t > start else 0.0
@@ -165,7 +167,7 @@ def _normalise(scores: Array) -> float:
 
 
 @kernel
-def log_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array) -> float:
+def log_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Array, back: bool) -> float:
     """The same from the scores themselves, which may have any size. It skips the terms that rounding would
     lose, and those are nearly all where the scaled form cannot be used."""
     positions, m = nodes.shape
@@ -177,6 +179,8 @@ def log_forward_backward(nodes: Array, edges: Array, offsets: Array, counts: Arr
         for j in range(m):
             counts[last, j] = nodes[last, j]
         log_z += _normalise(counts[last])
+        if not back:
+            continue
         for t in range(last, start, -1):
             for j in range(m):
                 if counts[t, j] > 1e-20:

@@ -45,7 +45,7 @@ class ChainModel(Model):
             raise InputError("a chain labels whole sequences: give every row a qid")
         offsets = np.array(offsets, dtype=np.int64)
         if len(offsets) < 2 or offsets[0] != 0 or offsets[-1] != X.shape[0] or (np.diff(offsets) <= 0).any():
-            raise InputError(f"the offsets of the sequences must rise from 0 to the {X.shape[0]} rows")
+            raise InputError(f"the sequences must cover the {X.shape[0]} rows of X: give each row one qid")
         return chain_loops.viterbi(self.node_scores(X, offsets), self.transitions, offsets)
 
     def node_scores(self, X: Features, offsets: Array) -> Array:

@@ -69,6 +69,9 @@ class KernelChainCRF(ChainCRF):
         return self._contract(nodes * self.degrees[:, None])
 
     def flatten(self, w0: Array) -> Array:
+        """From a result's `w`, or from its `dual_coef` with no transitions."""
+        if w0.shape == (self.positions, self.m):
+            w0 = np.pad(w0.T, ((0, 0), (0, self.m)))
         coefficients, transitions = self.split(super().flatten(w0))
         return np.concatenate((self._contract(coefficients), transitions)).ravel()
 

@@ -56,7 +56,7 @@ def test_smoothed_risk_matches_enumeration_at_every_temperature(kind, seed, expo
     slope = np.mean([p @ A for p, (A, _) in zip(weights, planes, strict=True)], axis=0)
     offset = np.mean([p @ loss for p, (_, loss) in zip(weights, planes, strict=True)])
     found = risk.tangent(risk.scores(w), mu)
-    assert found.value == pytest.approx(value, abs=1e-11)
+    assert risk.value(risk.scores(w), mu) == found.value == pytest.approx(value, abs=1e-11)
     np.testing.assert_allclose(found.slope, slope, atol=1e-12 / mu)
     assert found.value + found.lift - found.slope @ w == pytest.approx(offset, abs=1e-11 / mu)
     assert -1e-11 <= risk.value(risk.scores(w), 0.0) - found.value <= mu * risk.spread + 1e-11
@@ -141,7 +141,7 @@ def test_model_finds_the_best_labeling_in_the_users_labels():
     np.testing.assert_array_equal(problem.flatten(model.w), w)
     with pytest.raises(InputError, match="qid"):
         model.predict(data.X)
-    with pytest.raises(InputError, match="offsets"):
+    with pytest.raises(InputError, match="cover the 5 rows"):
         model.predict(data.X[:5], data.offsets)
 
 

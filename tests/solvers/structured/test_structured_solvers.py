@@ -162,6 +162,7 @@ def test_kernel_model_reproduces_the_training_scores(kernel, monkeypatch):
         model.node_scores(data.X, data.offsets), problem.split(problem.scores(point.w))[0]
     )
     np.testing.assert_allclose(problem.flatten(model.w), point.w, atol=1e-9)
+    np.testing.assert_allclose(problem.flatten(model.dual_coef)[:-9], point.w[:-9], atol=1e-9)
     kept = problem.measure(point, test)
     monkeypatch.setattr(kernel_crf, "BLOCK_ENTRIES", 8 * len(data.y))
     assert problem.measure(point, test) == kept
