@@ -137,9 +137,9 @@ def _basis(claim: Claim, cases: list[Case], deciding: list[Case]) -> str:
 
 
 def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str, str]:
-    used = list({run["run_id"]: run for case in cases for run in case.used}.values())
+    used = list({(r["run_id"], r["requested_dataset"]): r for case in cases for r in case.used}.values())
     caveats = {}
-    if stand_ins := [dataset_name(run) for run in used if run["stands_in_for"]]:
+    if stand_ins := [dataset_name(run) for run in used if run.stands_in_for]:
         caveats["rests on stand-ins"] = listing(stand_ins, 12)
     if selection.missing:
         places = (

@@ -44,7 +44,7 @@ SETTINGS: dict[Any, Any] = {
     "figure.dpi": 150,
 }
 # In inches: a panel's axes, the room around them, and the height of a line of text.
-WIDTH, HEIGHT, LEFT, RIGHT, ABOVE, BELOW, LINE = 2.55, 1.95, 0.72, 0.14, 0.42, 0.46, 0.135
+WIDTH, HEIGHT, LEFT, RIGHT, ABOVE, BELOW, LINE = 2.55, 1.95, 0.72, 0.14, 0.3, 0.46, 0.135
 LETTERS_PER_INCH = 15.5
 
 
@@ -55,7 +55,7 @@ def line_style(style: Style) -> dict[str, Any]:
 
 
 def wrapped(text: str, letters: float, most: int) -> list[str]:
-    unbroken = printable(text).replace(" = ", "\xa0=\xa0")
+    unbroken = printable(text).replace(" = ", "\xa0=\xa0").replace("stand-in for ", "stand-in\xa0for\xa0")
     return textwrap.wrap(unbroken, int(letters), max_lines=most, placeholder=" …", break_on_hyphens=False)
 
 
@@ -70,7 +70,7 @@ class Canvas:
 
     def panel(self, title: str) -> Axes:
         axes = self.figure.add_axes((0, 0, 1, 1), label=str(len(self.figure.axes)))
-        axes.set_title("\n".join(wrapped(title, 14.5 * WIDTH + 4, 2)))
+        axes.set_title("\n".join(wrapped(title, 14.5 * WIDTH + 4, 4)))
         return axes
 
     def explain(self, axes: Axes, reason: str) -> None:
@@ -95,14 +95,15 @@ class Canvas:
         notes = dict.fromkeys(filter(None, [*self.notes, self.spec.get("note")]))
         small = [line for note in notes for line in wrapped(str(note), 17.5 * (width - 0.3), 8)]
         heading = wrapped(str(self.spec.get("title") or ""), 12 * width, 3)
+        above = ABOVE + LINE * max(axes.get_title().count("\n") for axes in panels)
         notes_top = 0.08 + 0.115 * len(small)
         foot = notes_top + (0.1 + 0.17 * math.ceil(len(labels) / across) if labels else 0)
-        height = foot + rows * (BELOW + tall + ABOVE) + (0.06 + 0.18 * len(heading) if heading else 0)
+        height = foot + rows * (BELOW + tall + above) + (0.06 + 0.18 * len(heading) if heading else 0)
         self.figure.set_size_inches(width, height)
         for index, axes in enumerate(panels):
             row, column = divmod(index, columns)
             left = column * (LEFT + wide + RIGHT) + LEFT
-            bottom = foot + (rows - 1 - row) * (BELOW + tall + ABOVE) + BELOW
+            bottom = foot + (rows - 1 - row) * (BELOW + tall + above) + BELOW
             axes.set_position((left / width, bottom / height, wide / width, tall / height))
             _finish_axes(axes, wide, tall)
         if labels:
@@ -135,18 +136,18 @@ def _finish_axes(axes: Axes, wide: float, tall: float) -> None:
 def _set_ticks(axis: Axis) -> None:
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low) if axis.get_scale() == "log" else 0.0
-    if decades >= 2.2:
+    if decades >= 2.6:
         first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)
         stride = math.ceil((last - first + 1) / 7)
         exponents = [exponent for exponent in range(first, last + 1) if exponent % stride == 0]
         ticks, labels = [10.0**exponent for exponent in exponents], list(map(power, exponents))
     else:
-        if decades >= 0.45:
+        if decades >= 0.6:
             exponents = list(range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1))
             steps = (1, 1.5, 2, 3, 5, 7) if decades < 0.9 else (1, 2, 5) if decades < 1.7 else (1, 3)
             candidates = [step * 10.0**exponent for exponent in exponents for step in steps]
         else:
-            candidates = list(np.asarray(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)))
+            candidates = list(np.asarray(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)))
         slack = 1e-9 * (high - low)
         ticks = [tick for tick in candidates if low - slack <= tick <= high + slack]
         plain = all(tick == 0 or 1e-4 <= abs(tick) < 1e5 for tick in ticks)

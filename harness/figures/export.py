@@ -73,6 +73,8 @@ def _csv_cell(text: str) -> str:
     """Numbers as programs read them, and an apostrophe before what a spreadsheet would take for a formula."""
     if found := re.fullmatch(rf"(?:([\d.]+)×)?10([{_SUPERSCRIPTS}]+)", text):
         return f"{found[1] or 1}e{found[2].translate(_LOWERED)}"
+    if found := re.fullmatch(f"2(⁻[{_SUPERSCRIPTS[1:]}]{{1,4}})", text):
+        return repr(2.0 ** int(found[1].translate(_LOWERED)))
     text = "" if text == "–" else printable(text)
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text) else text
 

@@ -16,7 +16,7 @@ from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.style import DASHES, Style, styles
 from harness.figures.syntax import names, parse
-from harness.figures.wording import dataset_name, describe, listing, quantity
+from harness.figures.wording import describe, quantity
 from solvers.data import Array
 
 MOST_SERIES = 30
@@ -146,8 +146,7 @@ def draw_panels(
         canvas.explain(canvas.panel(dataset), reason)
     if not canvas.figure.axes:
         canvas.explain(canvas.panel(""), selection.why_blank([]))
-    if "dataset" not in keys and (stand_ins := [r for r in selection.records if r["stands_in_for"]]):
-        canvas.notes.append(f"Data: {listing(map(dataset_name, stand_ins))}.")
+    canvas.notes += selection.stand_in_note([*keys, *spec["series"]])
     _order_legend(canvas, [labels[record] for record in ordered])
     return canvas.finish(columns)
 

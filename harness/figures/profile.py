@@ -12,7 +12,7 @@ from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.style import styles
 from harness.figures.tables import doubts
-from harness.figures.wording import dataset_name, listing, quantity
+from harness.figures.wording import quantity
 
 
 def ratios(spec: Spec, selection: Selection, labels: dict[Record, str]) -> dict[str, list[float]]:
@@ -35,8 +35,7 @@ def profile(spec: Spec, selection: Selection) -> Figure:
     canvas = Canvas(spec, selection.notes())
     for view in spec["views"] or [{}]:
         _paint(canvas, {**spec, "title": None, **view}, selection.where(view.get("where")), labels)
-    if stand_ins := [record for record in selection.records if record["stands_in_for"]]:
-        canvas.notes.append(f"Data: {listing(map(dataset_name, stand_ins))}.")
+    canvas.notes += selection.stand_in_note(spec["series"])
     canvas.notes += [f"Missing: {dataset} ({reason})." for dataset, reason in selection.absent().items()]
     return canvas.finish()
 

@@ -36,6 +36,12 @@ class Record:
         """Seeds and repeats share this, unless they ran on different machines."""
         return self["config_id"] or self["run_id"], self["machine"]
 
+    @property
+    def stands_in_for(self) -> str:
+        """The dataset whose place this run's data takes, if any."""
+        substituted = self["requested_dataset"] not in (None, self["dataset"])
+        return str(self["requested_dataset"] if substituted else self["stands_in_for"] or "")
+
     def along(self, name: str) -> Array:
         """A quantity at each point. It is blank where the run does not record it."""
         stored = self.table[name][self.rows] if name in self.table else np.full(self.size, math.nan)

@@ -8,7 +8,7 @@ from typing import Any
 from harness.figures.expressions import Scope
 from harness.figures.record import DERIVED, Record
 from harness.figures.syntax import dotted, names, nearest, parse
-from harness.figures.wording import describe, listing, settings_of, without_settings
+from harness.figures.wording import dataset_name, describe, listing, settings_of, without_settings
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
@@ -120,6 +120,11 @@ class Selection:
                 skipped.setdefault(entry["reason"], []).append(who)
         missing = [f"Missing: {listing(who)} ({reason})." for reason, who in skipped.items()]
         return [*self.machine_note(), *missing, *self.run_notes()]
+
+    def stand_in_note(self, shown: Iterable[str]) -> list[str]:
+        """Names the stand-ins, unless one of the columns that are shown already does."""
+        found = [dataset_name(record, options=False) for record in self.records if record.stands_in_for]
+        return [f"Data: {listing(found, 12)}."] if found and set(shown).isdisjoint(_DATASET) else []
 
     def machine_note(self) -> list[str]:
         machines = [f"{number} is {machine}" for machine, number in self.machines().items()]

@@ -13,6 +13,7 @@ from harness.figures.selection import Selection, repeats
 from harness.figures.span import combine, extent
 from harness.figures.specs import Spec
 from harness.figures.tables import doubts
+from harness.figures.wording import quantity
 from solvers.data import Array
 
 
@@ -64,6 +65,9 @@ def _paint(panel: Panel) -> bool:
 
     heights = panel.draw_lines(line) + [part for _, points in found for part in points[1:5]]
     panel.limit("x", [points.x for _, points in found], margin=0.07)
+    if "seconds" in quantity(panel.spec["y"]):  # A narrow axis would pass timing noise off as a difference.
+        times = np.concatenate([points.low for _, points in found])
+        heights.append(np.sort(times)[np.isfinite(times).sum() // 2] * np.array([0.5, 2]))
     floor, ceiling = panel.limit("y", heights, margin=0.1)
     for index, (series, points) in enumerate(found):
         _draw(panel, series, points, floor, ceiling)

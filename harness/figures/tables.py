@@ -10,7 +10,7 @@ from harness.figures.selection import Selection, grouped, repeats
 from harness.figures.span import NEVER, Span, combine, extent
 from harness.figures.specs import Spec
 from harness.figures.syntax import dotted, parse
-from harness.figures.wording import cell, column_name, describe, listing, quantity, settings_of, share
+from harness.figures.wording import cell, column_name, describe, quantity, settings_of, share
 
 
 def table(spec: Spec, selection: Selection) -> Table:
@@ -35,9 +35,7 @@ def table(spec: Spec, selection: Selection) -> Table:
             rows.append([f"{dataset} (missing)", *["–"] * (len(keys) - 1), *printed])
     if not rows:
         notes.append(f"Nothing to show: {selection.why_blank([])}.")
-    if not {"dataset", "requested_dataset", "dataset_label"} & set(keys):
-        stand_ins = [cell(record, "dataset") for record in selection.records if record["stands_in_for"]]
-        notes += [f"Data: {listing(stand_ins)}."] if stand_ins else []
+    notes += selection.stand_in_note(keys)
     header = [
         *map(column_name, keys),
         *(str(column.get("name", column.get("value", ""))) for column in columns),

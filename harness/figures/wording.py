@@ -31,7 +31,10 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def short(value: float) -> str:
-    """A number as a paper would print it: 0.02, 10⁻⁴, 3×10⁻⁶."""
+    """A number as a paper would print it: 0.02, 10⁻⁴, 3×10⁻⁶, 2⁻¹⁷."""
+    fraction, bits = math.frexp(value)
+    if fraction == 0.5 and bits < -4:
+        return "2" + str(bits - 1).translate(_RAISED)
     if value == 0 or not math.isfinite(value) or 1e-2 <= abs(value) < 1e4:
         return f"{value:.6g}".replace("-", "−")
     mantissa, exponent = f"{value:.3e}".split("e")
@@ -68,17 +71,17 @@ def quantity(expression: object) -> str:
     return str(expression)
 
 
-def dataset_name(record: Record, key: str = "dataset_label") -> str:
-    name, original = str(record[key] or record["dataset"]), record["stands_in_for"]
-    if record["requested_dataset"] not in (None, record["dataset"]):
-        original = record["requested_dataset"]
+def dataset_name(record: Record, options: bool = True) -> str:
+    name, original = str(record["dataset_label"] or record["dataset"]), record.stands_in_for
+    if not options:
+        name = without_settings(name, [key for key in record.run if key.startswith("dataset.")])
     return f"{name} (stand-in for {original})" if original and "stand-in" not in name else name
 
 
 def cell(record: Record, key: str) -> str:
     """The value of a run's column, in words."""
     if key in _DATASET:
-        return dataset_name(record, "dataset" if key == "requested_dataset" else "dataset_label")
+        return dataset_name(record, options=key != "requested_dataset")
     value: Any = (record["problem_label"] if key == "problem" else None) or record[key]
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)

@@ -43,6 +43,11 @@ def test_a_ratio_to_a_peer_that_never_arrives_is_a_lower_limit():
     assert (table.header[:3], table.rows) == (["dataset", "auto", "peer"], [["toy", "2", "> 120", "> 60"]])
 
 
+def test_a_power_of_two_is_printed_as_one_and_exported_exactly():
+    table = built(run(lam=2**-17), kind="table", rows=["lam"])
+    assert (table.rows, float(table.csv().split()[1])) == ([["2⁻¹⁷"]], 2**-17)
+
+
 def test_names_stay_text_in_every_format():
     table = Table(["name", "λ"], [["=1+1", "10⁻⁴"], ["a|b <i> $x$", "-1.5"], ["\\input{x} 5%\n_y", "–"]])
     assert list(csv.reader(io.StringIO(table.csv())))[1:] == [
