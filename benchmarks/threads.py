@@ -12,7 +12,12 @@ from benchmarks.common import datasets, heading, row, seconds
 
 def main() -> None:
     for name, data in datasets(["mnist"], "multiclass"):
-        options: dict[str, Any] = {"problem": "multiclass_hinge", "solver": "sublbfgs", "lam": 1e-3, "max_iterations": 40}
+        options: dict[str, Any] = {
+            "problem": "multiclass_hinge",
+            "solver": "sublbfgs",
+            "lam": 1e-3,
+            "max_iterations": 40,
+        }
         one, two = (partial(riskbench.solve, data.X, data.y, threads=count, **options) for count in (1, 2))
         times = seconds(one, two, repeats=3, clock=time.perf_counter)
         heading("data", "1 thread, s", "2 threads, s", "speed-up", "two runs with 2 threads agree")

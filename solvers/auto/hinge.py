@@ -11,6 +11,7 @@ from solvers.auto.policy import NEWTON_STEPS, ascent_then_newton
 from solvers.auto.systems import Design, System, solve_work
 from solvers.data import Array
 from solvers.dual.coordinate import Ascent
+from solvers.dual.sweeps import running_mean
 from solvers.linalg.gram import row_cost
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasBoxDual
@@ -18,7 +19,6 @@ from solvers.problems.hinge import Hinge
 
 RELAX, PLAIN_SWEEPS = 1.5, 4  # Over-relaxation, which sets in after a few sweeps.
 PATIENCE = 0.15  # Rows are shrunk much sooner than in `dual_cd`.
-MEMORY = 8  # Sweep k has the weight MEMORY/k in the running mean of the iterates.
 ROW_WORK, SWEEP_WORK = 12, 20_000  # The cost of reaching a row, and of starting a sweep.
 
 
@@ -44,16 +44,14 @@ class FastAscent(Ascent):
         visits = self.sweep(RELAX if self.sweeps > PLAIN_SWEEPS else 1.0, PATIENCE)
         work = visits * (2 * X.row_length + ROW_WORK) + SWEEP_WORK
         self.work, self.curved = self.work + work, len(self.active)
-        share = MEMORY / self.sweeps
-        worthwhile = share < 0.5 and work > 10 * X.d
-        self.mean = self.mean + share * (self.w - self.mean) if worthwhile else self.w
+        self.mean = running_mean(self.mean, self.w, self.sweeps, work)
 
     def step(self, iteration: int) -> Step:
-        """J costs a pass, so it is found only when the sweeps' own estimate of the gap is near the tolerance."""
+        """J costs a pass, so it is found only when the sweeps' estimate of the gap nears the tolerance."""
         X, value = self.problem.X, UNKNOWN
-        if self.gap <= 2 * self.tol * self.bound and self.work >= self.next_check:
+        if self.gap <= 8 * self.tol * self.bound and self.work >= self.next_check:
             value = self.objective(self.mean)
-            self.next_check = 1.05 * self.work + X.n * (2 * X.row_length + ROW_WORK)
+            self.next_check = 1.1 * self.work + X.n * (2 * X.row_length + ROW_WORK)
         return Step(iteration, self.mean, self.bound, value)
 
 

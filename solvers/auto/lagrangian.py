@@ -101,7 +101,9 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
         face = dual.face(reach * moved + mu)
         before = face.gains.copy()
         for _ in _stage(dual, face, w, mu, 0.3 * tol * value):
-            yield Step(iteration := iteration + 1, point, objective=UNKNOWN, counters={"mu": mu, "face": len(before)})
+            yield Step(
+                iteration := iteration + 1, point, objective=UNKNOWN, counters={"mu": mu, "face": len(before)}
+            )
         face.commit()
         left = face.loss() - float(face.beta @ face.gains)
         moved = float(np.sqrt(np.mean((face.gains - before) ** 2))) if len(before) else mu

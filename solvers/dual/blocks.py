@@ -13,15 +13,15 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.dual import label_loops
-from solvers.dual.sweeps import shuffle
+from solvers.dual.sweeps import running_mean, shuffle
 from solvers.method import Run, Step, needs
 from solvers.problems.labels import LabelHinge
 
 NEWCOMERS = 2  # The most classes that a round adds to each side of a row.
 ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
-ROUND_SURVEYS = 3.0  # or when it has cost as much as scoring all rows this many times.
-RELAX = 1.4
-KEEN = 0.3
+ROUND_SURVEYS = 6.0  # or when it has cost as much as scoring all rows this many times.
+RELAX = 1.6  # Over-relaxation, which sets in once the gap is under 30%.
+PATIENCE = 0.1  # An entry is set aside if it trails by this share of the last sweep's worst gap.
 
 
 def survey_work(problem: LabelHinge) -> float:
@@ -89,7 +89,7 @@ class BlockAscent:
         self.w = self.table.full_pull() / self.table.weight
         self.survey_work = survey_work(problem)
         self.work = self.bound = self.reach = 0.0
-        self.curved = problem.n
+        self.curved, self.sweeps, self.mean = problem.n, 0, self.w
         self._survey()
 
     @property
@@ -97,22 +97,24 @@ class BlockAscent:
         return self.table.beta
 
     def step(self, iteration: int) -> Step:
-        return Step(iteration, lambda: self.table.iterate(self.w), self.bound, self.bound + self.gap)
+        return Step(iteration, lambda: self.table.iterate(self.mean), self.bound, self.bound + self.gap)
 
     def advance(self) -> None:
         """One round."""
-        X, chosen = self.problem.X, Selection(self.table, KEEN * self.reach, NEWCOMERS)
+        X, chosen = self.problem.X, Selection(self.table, PATIENCE * self.reach, NEWCOMERS)
         order, began = np.arange(len(chosen.entries.rows)), self.work
         state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / self.table.weight
         while self.work - began <= ROUND_SURVEYS * self.survey_work:
             shuffle(order, int(self.rng.integers(2**48)))
             relax = RELAX if self.gap < 0.3 * self.bound else 1.0
-            reach = KEEN * self.reach
+            reach = PATIENCE * self.reach
             kept, gap, self.reach, read = label_loops.sweep(
                 X.rows, chosen.entries, order, *state, reach, relax
             )
             X.passes += len(order) / X.n
-            self.work += read * (X.row_length + 20) + 1000
+            work = read * (X.row_length + 20) + 1000
+            self.work, self.sweeps = self.work + work, self.sweeps + 1
+            self.mean = running_mean(self.mean, self.w, self.sweeps, work)
             order, self.curved = order[:kept], kept
             if gap <= ROUND_FACTOR * self.gap * X.n:
                 break
@@ -121,9 +123,9 @@ class BlockAscent:
 
     def _survey(self) -> None:
         table, before = self.table, self.bound
-        loss, _ = table.survey(self.w)
-        penalty = self.problem.lam / 2 * float(np.vdot(self.w, self.w))
-        self.bound = table.earned / table.n - penalty
+        loss, _ = table.survey(self.mean)
+        penalty = self.problem.lam / 2 * float(np.vdot(self.mean, self.mean))
+        self.bound = table.earned / table.n - self.problem.lam / 2 * float(np.vdot(self.w, self.w))
         self.gain, self.gap = self.bound - before, penalty + loss / table.n - self.bound
         self.work += self.survey_work
 

@@ -41,22 +41,30 @@ def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "oc
     yield step
     with tempfile.TemporaryDirectory(prefix="riskbench-") as folder:
         program = Program(problem, Path(folder), method, run.tol / 4)
-        budget = run.max_seconds or math.inf
-        horizon, shown = min(0.25, budget), Progress(0, 0.0, math.inf)
-        while True:
-            survey, ending, last = program.call("-t", horizon)
-            for record in _records(survey, shown):
-                # It prints six decimals.
-                step = last if record == survey[-1] else program.call("-q", record.value + 1e-6)[2]
-                yield step
-                shown = record
-            if "MaxTime" not in ending:
-                run.notes.append(f"libocas stopped by its own rule: {ending}")
-                return
-            if horizon >= budget:  # Show that the budget was spent, with the best point that it bought.
-                yield Step(survey[-1].iteration, step.iterate, seconds=max(survey[-1].seconds, budget))
-                return
-            horizon = min(4 * horizon, budget)
+        try:
+            yield from _trace(program, run, step)
+        except subprocess.TimeoutExpired:
+            run.notes.append("libocas hung inside an iteration, and was stopped")
+
+
+def _trace(program: "Program", run: Run, step: Step) -> Iterator[Step]:
+    budget = run.max_seconds or math.inf
+    horizon, shown = min(0.25, budget), Progress(0, 0.0, math.inf)
+    while True:
+        survey, ending, last = program.call(horizon)
+        for record in _records(survey, shown):
+            # It prints six decimals. The rerun's time limit matters only if it never meets the value.
+            limit = 2 * record.seconds + 1
+            step = last if record == survey[-1] else program.call(limit, record.value + 1e-6)[2]
+            yield step
+            shown = record
+        if "MaxTime" not in ending:
+            run.notes.append(f"libocas stopped by its own rule: {ending}")
+            return
+        if horizon >= budget:  # Show that the budget was spent, with the best point that it bought.
+            yield Step(survey[-1].iteration, step.iterate, seconds=max(survey[-1].seconds, budget))
+            return
+        horizon = min(4 * horizon, budget)
 
 
 def _records(survey: list[Progress], shown: Progress) -> Iterator[Progress]:
@@ -83,21 +91,25 @@ class Program:
         X = self.problem.data.X.copy()  # The writer refuses read-only arrays.
         dump_svmlight_file(X, labels, str(self.folder / "data"), zero_based=False)
 
-    def call(self, option: str, value: float) -> tuple[list[Progress], str, Step]:
-        """Run once. Return its progress, its reason for stopping, and its last iterate."""
+    def call(self, seconds: float, value: float = 0.0) -> tuple[list[Progress], str, Step]:
+        """Run until the time or the value is reached. Return the progress, the ending and the last iterate."""
         planes = min(max(PLANE_BYTES // (8 * self.problem.size), 100), MOST_PLANES)
         settings = {"-c": penalty_weight(self.problem), "-m": int(self.method == "ocas"), "-s": planes}
-        settings |= {"-r": self.tolerance, option: value}
+        settings |= {"-r": self.tolerance, "-t": seconds, "-q": value}
         name = "msvmocas" if self.several else "svmocas"
         command = [name, *(str(word) for pair in settings.items() for word in pair), "data", "model"]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        # It looks at the time only between iterations, and on badly scaled data its QP may never end.
+        patience = 2 * seconds + 3 + 1e-5 * self.problem.X.nnz
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False, timeout=patience
+        )
         times = dict(re.findall(r"(\w+)_time\s*: ([\d.]+)", done.stdout))
         if "Result saved" not in done.stdout or "ocas" not in times:
             raise SolverError(f"{name} failed: {(done.stderr or done.stdout)[-300:].strip()}")
         progress = [Progress(int(k), float(t), float(v)) for k, t, v in PROGRESS.findall(done.stdout)]
         ending = done.stdout.partition("Stopping condition: ")[2].splitlines()[0]
-        seconds = float(times["ocas"]) - float(times["print"])
-        return progress, ending, Step(progress[-1].iteration, self._weights(), seconds=seconds)
+        spent = float(times["ocas"]) - float(times["print"])
+        return progress, ending, Step(progress[-1].iteration, self._weights(), seconds=spent)
 
     def _weights(self) -> Array:
         """The file lacks the last features and classes if no row has them. A binary one ends in the bias."""
