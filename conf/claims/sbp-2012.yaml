@@ -13,6 +13,10 @@ claims:
       - of(solver == 'pegasos', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)))
     unit: points of error above Pegasos
     holds: value < 0
+    needs: min(last(kernel_evaluations), of(solver == 'pegasos', last(kernel_evaluations))) >= n_samples**2 / 10
+    explanation: >-
+      We charge Pegasos one evaluation for each support vector at each visit, which is cheap while there are few.
+      The paper does not say how it charged. Figure 2 also shows the other way that it mentions, n for each update.
   - id: ahead_of_sdca
     section: "5, Figure 2"
     claim: For the same number of kernel evaluations, the SBP has a lower test error than SDCA.
@@ -23,6 +27,10 @@ claims:
       - of(solver == 'sdca', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)))
     unit: points of error above SDCA
     holds: value < 0
+    needs: min(last(kernel_evaluations), of(solver == 'sdca', last(kernel_evaluations))) >= n_samples**2 / 10
+    explanation: >-
+      We charge SDCA one evaluation for each support vector at each visit, which is cheap while there are few.
+      The paper does not say how it charged. Figure 2 also shows the other way that it mentions, n for each update.
   - id: smo_starts_slowly
     section: "5, Figure 2"
     claim: SMO that is stopped early predicts poorly. After n²/100 kernel evaluations it is behind the SBP.
@@ -41,6 +49,7 @@ claims:
     value: 100 * abs(last(test_error, iteration <= n_samples) - reference.test_error)
     unit: points from the optimum's error
     holds: value <= 0.1
+    needs: status == 'converged' or iterations >= n_samples
   - id: perceptron_like_sbp_at_first
     section: "5, Figure 2"
     claim: Over its first epoch the Perceptron generalizes about as well as the SBP does at the same cost.
@@ -51,6 +60,7 @@ claims:
       / last(test_error, kernel_evaluations <= of(solver == 'perceptron', last(kernel_evaluations, iteration <= n_samples)))
     unit: times the SBP's error
     holds: 0.8 <= value <= 1.25
+    explanation: We charge the Perceptron one evaluation for each support vector at each visit. Figure 2 also shows it at n for each mistake.
   - id: sbp_goes_on_improving
     section: "5, Figure 2"
     claim: With more passes the SBP ends below the error of one pass of the Perceptron.
@@ -104,6 +114,7 @@ claims:
     unit: times the printed ν
     holds: 0.98 <= value <= 1.02
     partly: 0.9 <= value <= 1.1
+    explanation: Our Reuters training file is a copy from which repeated entries were removed, so it may not be the paper's.
   - id: rescaled_solution
     section: "2, Lemma 2.1"
     claim: An iterate of margin γ > 0, divided by γ, has norm at most 1/γ and mean hinge loss at most ν/γ.

@@ -9,28 +9,33 @@ blocks:
     scales: {quick: [budget.iterations=15540]}
   - name: sbp_curves
     overrides: [dataset=adult9, problem.sigma2=10, "solver=sbp,pegasos,sdca", budget.iterations=325610, repeats=3]
-    scales: {quick: [budget.iterations=32561, repeats=2], paper: [repeats=10]}
+    scales: {quick: [budget.iterations=32561, repeats=1], paper: [repeats=10]}
   - name: sbp_curves
     overrides: [dataset=adult9, problem.sigma2=10, solver=perceptron, budget.iterations=3256100, repeats=3]
-    scales: {quick: [budget.iterations=325610, repeats=2], paper: [repeats=10]}
+    scales: {quick: [budget.iterations=325610, repeats=1], paper: [repeats=10]}
   - name: sbp_curves
-    overrides: [dataset=mnist_8, problem.sigma2=25, "solver=sbp,pegasos,sdca,perceptron", budget.iterations=600000, repeats=2]
+    overrides: [dataset=mnist_8, problem.sigma2=25, "solver=pegasos,sdca,perceptron", budget.iterations=600000, repeats=3]
     scales: {quick: [budget.iterations=60000, repeats=1], paper: [repeats=10]}
+  - name: sbp_curves
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=sbp, budget.iterations=180000, repeats=3]
+    scales: {quick: [budget.iterations=12000, repeats=1], paper: [budget.iterations=600000, budget.seconds=3600, repeats=10]}
   # SMO uses no random numbers. As in the paper, it updates every response at each step.
   - name: sbp_curves
     overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=77700, repeats=1]
   - name: sbp_curves
     overrides: [dataset=adult9, problem.sigma2=10, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=325610, repeats=1]
+    scales: {quick: [budget.iterations=32561]}
   - name: sbp_curves
     overrides: [dataset=mnist_8, problem.sigma2=25, solver=smo, solver.shrinking=false, label=SMO, budget.iterations=600000, repeats=1]
+    scales: {quick: [budget.iterations=6000]}
   - name: sbp_fourier
-    overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, solver=fourier]
+    overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, solver=fourier, label=Fourier]
     scales: {quick: [solver.max_pairs=128, repeats=2]}
   - name: sbp_fourier
-    overrides: [dataset=adult9, problem.sigma2=10, solver=fourier, repeats=3]
+    overrides: [dataset=adult9, problem.sigma2=10, solver=fourier, label=Fourier, repeats=3]
     scales: {quick: [solver.max_pairs=128, repeats=2], paper: [repeats=10]}
   - name: sbp_fourier
-    overrides: [dataset=mnist_8, problem.sigma2=25, solver=fourier, repeats=2]
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=fourier, label=Fourier, repeats=3]
     scales: {quick: [solver.max_pairs=128, repeats=1], paper: [repeats=10]}
 figures:
   - name: figure_02
@@ -38,17 +43,22 @@ figures:
     title: Test error against kernel evaluations, without a bias
     blocks: [sbp_curves]
     panels: [dataset]
-    x: kernel_evaluations
+    views:
+      - {x: kernel_evaluations}
+      - x: "where(solver in ['sbp', 'smo'], kernel_evaluations, updates * n_samples)"
+        xlabel: kernel evaluations, at n for each update
     y: 100 * test_error
     ylabel: test error (%)
     yscale: linear
-    xlim: [10 * n_samples, null]
-    ylim: [93 * reference.test_error, "where(reference.test_error > 0.1, 140, 220) * reference.test_error + 1"]
+    xlim: [20 * n_samples, null]
+    ylim: [88 * reference.test_error, "where(reference.test_error > 0.1, 140, 220) * reference.test_error + 1"]
     average: mean
     dashed: solver == 'perceptron' and iteration > n_samples
     lines: [{y: 100 * reference.test_error, label: the optimum}]
     extent: {value: last(iteration) / n_samples, unit: epochs}
-    note: The Perceptron is dashed after its first epoch.
+    note: >-
+      The Perceptron is dashed after its first epoch. It, Pegasos and SDCA can be charged one evaluation for each support vector at each visit,
+      or n for each update; both are shown. SMO's early predictions swing from one class to the other at each step.
   - name: figure_03
     kind: curves
     title: Test error against inner products, without a bias

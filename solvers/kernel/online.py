@@ -2,6 +2,7 @@
 
 A visit needs one response. It is charged as Section 4.5 charges it, one kernel evaluation for each support
 vector, although here all the responses are kept up to date, since whole rows are far faster to compute.
+Section 4.2 also allows charging for that, n for each update, so the updates are counted too.
 """
 
 from collections.abc import Iterator, Mapping
@@ -27,20 +28,20 @@ def pegasos(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator
 
     The average gives wₜ the weight t. The first step erases the starting point, whatever it is.
     """
-    yield Step(0, run.w0, counters=problem.costs())
+    yield Step(0, run.w0, counters=problem.costs() | {"updates": 0})
     v, y, lam = _Expansion(problem, np.zeros(problem.n)), problem.y.tolist(), problem.lam
     for batch in _batches(problem.n, run, replace=True):
         for i in batch:
             if y[i] * v.visit(i) < lam * (v.t - 1) or v.t == 1:
                 v.move(i, v.a[i] + y[i])
         iterate = 2 * v.mean() / (lam * (v.t + 1)) if average else v.a / (lam * v.t)
-        yield Step(v.t, iterate, counters=problem.costs())
+        yield Step(v.t, iterate, counters=v.costs())
 
 
 @needs(HasKernel, check=_no_bias)
 def sdca(problem: KernelHinge, run: Run) -> Iterator[Step]:
     """Each visit maximises the dual (Problem 4.1) over that example's coefficient."""
-    yield Step(0, run.w0, counters=problem.costs())
+    yield Step(0, run.w0, counters=problem.costs() | {"updates": 0})
     w, y, C = _Expansion(problem, feasible(problem, run.w0)), problem.y.tolist(), problem.C
     curvatures = np.maximum(problem.gram.diagonal, 1e-300).tolist()
     for batch in _batches(problem.n, run):
@@ -48,21 +49,19 @@ def sdca(problem: KernelHinge, run: Run) -> Iterator[Step]:
             alpha = y[i] * w.a[i] + (1 - y[i] * w.visit(i)) / curvatures[i]
             w.move(i, y[i] * min(max(alpha, 0.0), C))
         bound = problem.lam * float(w.a @ (problem.y - w.responses / 2))
-        yield Step(w.t, w.a, bound, problem.evaluate(w.a, w.responses)["objective"], problem.costs())
+        yield Step(w.t, w.a, bound, problem.evaluate(w.a, w.responses)["objective"], w.costs())
 
 
 @needs(HasKernel, check=_no_bias)
 def perceptron(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator[Step]:
     """Each mistake adds yᵢΦ(xᵢ). The average of the iterates is the online-to-batch conversion."""
-    yield Step(0, run.w0, counters=problem.costs())
-    w, y, mistakes = _Expansion(problem, run.w0), problem.y.tolist(), 0
+    yield Step(0, run.w0, counters=problem.costs() | {"updates": 0})
+    w, y = _Expansion(problem, run.w0), problem.y.tolist()
     for batch in _batches(problem.n, run):
         for i in batch:
             if y[i] * w.visit(i) <= 0:
                 w.move(i, w.a[i] + y[i])
-                mistakes += 1
-        counters = problem.costs() | {"mistakes": mistakes}
-        yield Step(w.t, w.mean() if average else w.a, counters=counters, answer=True)
+        yield Step(w.t, w.mean() if average else w.a, counters=w.costs(), answer=True)
 
 
 def _batches(n: int, run: Run, replace: bool = False) -> Iterator[list[int]]:
@@ -78,7 +77,7 @@ class _Expansion:
     """Σ aᵢΦ(xᵢ) after t visits, with its responses."""
 
     def __init__(self, problem: KernelHinge, start: Array) -> None:
-        self._gram = problem.gram
+        self._problem, self._gram, self._updates = problem, problem.gram, 0
         self.a, self.responses, self.t = start.copy(), self._gram.combine(start), 0
         self._support = int(np.count_nonzero(start))
         self._lag = np.zeros(len(start))  # Each change, times the visits that went before it.
@@ -92,9 +91,13 @@ class _Expansion:
         old = float(self.a[i])
         if value != old:
             self.a[i] = value
+            self._updates += 1
             self._support += int(value != 0) - int(old != 0)
             self._lag[i] += (self.t - 1) * (value - old)
             _add(self.responses, value - old, self._gram.row(i))
+
+    def costs(self) -> dict[str, float]:
+        return self._problem.costs() | {"updates": self._updates}
 
     def mean(self) -> Array:
         """The average of a over the visits."""

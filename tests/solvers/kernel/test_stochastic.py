@@ -82,6 +82,7 @@ def test_perceptron_and_its_count_match_the_plain_algorithm():
     trial = drive(maker(), perceptron, max_iterations=600)
     np.testing.assert_allclose(trial.best.w, total / 600)
     assert trial.points[-1]["kernel_evaluations"] == evaluations
+    assert trial.points[-1]["updates"] == np.abs(a).sum()
 
 
 @pytest.mark.parametrize("solver", [partial(sbp, nu=0.05), smo, sdca, pegasos, perceptron])
