@@ -92,7 +92,7 @@ class Program:
         dump_svmlight_file(X, labels, str(self.folder / "data"), zero_based=False)
 
     def call(self, seconds: float, value: float = 0.0) -> tuple[list[Progress], str, Step]:
-        """Run until the time or the value is reached. Return the progress, the ending and the last iterate."""
+        """Run until the time or the value is met. Return the progress, the ending and the last iterate."""
         planes = min(max(PLANE_BYTES // (8 * self.problem.size), 100), MOST_PLANES)
         settings = {"-c": penalty_weight(self.problem), "-m": int(self.method == "ocas"), "-s": planes}
         settings |= {"-r": self.tolerance, "-t": seconds, "-q": value}
