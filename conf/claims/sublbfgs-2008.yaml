@@ -114,6 +114,9 @@ claims:
     unit: times the time of OWL-QN
     holds: 0.5 <= value <= 2
     partly: 0.25 <= value <= 4
+    explanation: >-
+      On sparse text Algorithm 2 takes many turns an iteration (Table 2), and the stand-ins have so few rows that a
+      turn costs about as much as a pass. On unscaled covertype the paper's rule can stop OWL-QN* on a plateau.
   - id: owlqn_needs_its_subgradient
     section: 7.3, Figure 11
     claim: Given random subgradients, OWL-QN breaks down.
@@ -123,6 +126,9 @@ claims:
     unit: above the objective of OWL-QN, relative
     holds: value > 0.02
     partly: value > 1e-4
+    explanation: >-
+      Our random subgradient differs from OWL-QN's own by at most 2λ, and only where a weight is 0, so it does harm
+      mainly where most weights should stay 0. Our OWL-QN also resets its memory when a line search fails.
   - id: owlqn_star_takes_any_subgradient
     section: 7.3, Figure 11
     claim: Given random subgradients, OWL-QN* converges as before.
