@@ -123,6 +123,8 @@ def _ours(claim: Claim, cases: list[Case]) -> str:
         over = "cases" if claim.over in SUMMARIES else "repeats"
         return case.value.text() + unit + (f" ({over}: {case.range_text})" if case.range_text != "–" else "")
     least, middle, most = combine(values, min).text(), combine(values).text(), combine(values, max).text()
+    if least != most and not all(value.exact for value in values):
+        return f"{claim.unit or 'value'}: least {least}; median {middle}; greatest {most}"
     return most + unit if least == most else f"from {least} to {most}{unit} (median {middle})"
 
 

@@ -55,7 +55,11 @@ def line_style(style: Style) -> dict[str, Any]:
 
 
 def wrapped(text: str, letters: float, most: int) -> list[str]:
-    unbroken = printable(text).replace(" = ", "\xa0=\xa0").replace("stand-in for ", "stand-in\xa0for\xa0")
+    unbroken = (
+        " ".join(printable(text).split())
+        .replace(" = ", "\xa0=\xa0")
+        .replace("stand-in for ", "stand-in\xa0for\xa0")
+    )
     return textwrap.wrap(unbroken, int(letters), max_lines=most, placeholder=" …", break_on_hyphens=False)
 
 
@@ -76,8 +80,8 @@ class Canvas:
     def explain(self, axes: Axes, reason: str) -> None:
         """Say in a panel why it is empty."""
         axes.set(xscale="linear", yscale="linear", xticks=[], yticks=[], facecolor="#f4f4f4")
-        text = "\n".join(wrapped(f"Nothing to show: {reason}", LETTERS_PER_INCH * WIDTH, 12))
-        axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", size=7.5, color="#444")
+        text = "\n".join(wrapped(f"Nothing to show: {reason}", 17.5 * WIDTH, 16))
+        axes.text(0.5, 0.5, text, transform=axes.transAxes, ha="center", va="center", size=6.5, color="#444")
 
     def key(self, label: str, **keywords: Any) -> None:
         self.legend.setdefault(label, Line2D([], [], **keywords))
@@ -136,8 +140,10 @@ def _finish_axes(axes: Axes, wide: float, tall: float) -> None:
 def _set_ticks(axis: Axis) -> None:
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low) if axis.get_scale() == "log" else 0.0
-    if decades >= 2.6:
-        first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)
+    first, last = (
+        (math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)) if decades else (0, 0)
+    )
+    if last - first >= 2:
         stride = math.ceil((last - first + 1) / 7)
         exponents = [exponent for exponent in range(first, last + 1) if exponent % stride == 0]
         ticks, labels = [10.0**exponent for exponent in exponents], list(map(power, exponents))

@@ -1,6 +1,7 @@
 """A quantity along each run, with a band over seeds and repeats."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,8 +48,11 @@ def band(panel: Panel, records: list[Record], y: object) -> Band:
 
 
 def _trace(panel: Panel, record: Record, y: object) -> tuple[Array, Array]:
-    scope = panel.selection.scope(record)
-    x, values = scope.along(panel.spec["x"]), scope.along(y)
+    x = panel.selection.scope(record).along(panel.spec["x"])
+    if (np.diff(x) < 0).any():  # A peer's reruns may end out of order, and "so far" must follow the axis.
+        order = np.argsort(x, kind="stable")
+        x, record = x[order], replace(record, rows=record.rows[order])
+    values = panel.selection.scope(record).along(y)
     keep = panel.usable(x, "x") & ~np.isnan(values)
     if panel.spec["xscale"] == "log" and keep[1:].sum() > 1:
         keep[0] &= x[0] > 0.3 * x[1:][keep[1:]].min()  # A start at almost 0 would stretch the axis.
@@ -112,7 +116,9 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         dashed = np.interp(found.x, flags.x, flags.middle) > 0.5
     few = len(found.x) <= 12
     marks = None if few else _marks(panel, found.x[~dashed], phase)
-    weight: dict[str, Any] = {"linewidth": 0.8, "zorder": 1.9} if _is_jagged(found.middle) else {}
+    weight: dict[str, Any] = (
+        {"linewidth": 0.7, "zorder": 1.9, "alpha": 0.75} if _is_jagged(found.middle) else {}
+    )
     panel.axes.plot(found.x[~dashed], found.middle[~dashed], markevery=marks, **weight, **looks)
     if dashed.any():
         dashed[max(int(dashed.argmax()) - 1, 0)] = True
@@ -155,10 +161,9 @@ def _extent(panel: Panel, extent: Spec) -> str:
     for series in panel.series:
         scopes = [s for s in map(panel.selection.scope, series.records) if s.holds(extent.get("where"))]
         if not (value := combine(scope.span(extent["value"]) for scope in scopes)).blank:
+            unit = str(extent.get("unit", "")).removesuffix("s" if value.text() == "1" else "")
             runs = f"{len(scopes)} {'run' if len(scopes) == 1 else 'runs'}"
-            alike.setdefault(f"{runs} of {value.text()} {extent.get('unit', '')}".strip(), []).append(
-                series.label
-            )
+            alike.setdefault(f"{runs} of {value.text()} {unit}".strip(), []).append(series.label)
     parts = "; ".join(f"{', '.join(labels)}, {text}" for text, labels in alike.items())
     return parts and f"{' '.join(panel.axes.get_title().splitlines())}: {parts}."
 

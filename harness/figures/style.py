@@ -65,12 +65,12 @@ SOLVERS = {
     "whitened_lbfgs": Style(GREEN, "longdash", "*"),
     "scipy_lbfgs": Style(GREY, "dotted", "^"),
     "libocas": Style(SKY, "dotted", "<"),
-    "libocas_bmrm": Style(OLIVE, "dotted", ">"),
+    "libocas_bmrm": Style(RED, "dotted", ">"),
     "skglm": Style(INDIGO, "dotted", "h"),
     "intelex": Style(SKY, "dotted", "p"),
     "liblinear": Style(GREY, "dotted", "o"),
     "libsvm": Style(GREY, "dotted", "s"),
-    "sklearn": Style(WINE, "dotted", "P"),
+    "sklearn": Style(OLIVE, "dotted", "P"),
 }
 _SPARE = [
     Style(COLORS[(i * len(MARKERS) + j) % len(COLORS)], line, marker)

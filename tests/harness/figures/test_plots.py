@@ -27,6 +27,12 @@ def test_seeds_are_one_curve_with_a_band():
         assert legend(figure) == ["bmrm"]
 
 
+def test_the_least_so_far_follows_the_axis_when_reruns_end_out_of_order():
+    peer = run(errors=[8, 4, 2, 1], trace={"cpu_seconds": [1, 3, 2, 4]})
+    line = built(peer, kind="curves", y="least(suboptimality)").axes[0].lines[0]
+    assert list(line.get_ydata()) == [8, 2, 2, 1]
+
+
 def test_the_extent_is_read_from_the_runs():
     stored = [run(), run(seed=1), run("ocas", [1, 0.1])]
     figure = built(
