@@ -15,7 +15,9 @@ claims:
     claim: The gap ε is at least the best iterate's distance from the optimum.
     blocks: [bmrm_comparison, bmrm_lambdas]
     where: solver != 'pegasos_n'
-    value: lowest(epsilon - (least(objective) - optimum_upper))
+    # At every iteration the surplus is J* less the lower bound. A thinned trace need not hold each best
+    # iterate, so the measured objective is compared only at the end, where it does.
+    value: min(lowest(optimum_upper - lower_bound), last(epsilon) - (objective - optimum_upper))
     unit: least surplus
     holds: value >= -1e-10
     strict: true
@@ -51,6 +53,7 @@ claims:
     unit: R² of log ε against iterations
     holds: value >= 0.9
     partly: value >= 0.8
+    explanation: A run that converges within 10 iterations, as at λ = 1, is too short to fit and stays undecided.
   - id: linear_on_the_hinge
     section: 6, Figures 2 and 4
     claim: The gap falls linearly on the hinge too, although the theory promises less.
@@ -108,6 +111,7 @@ claims:
     unit: times as fast
     holds: value > 1
     over: most
+    explanation: The paper's text gives no λ for Figures 5 to 10, so the grid is ours.
   - id: line_search_converges_alike
     section: "5"
     claim: The line-search variant converges essentially as the QP variant does.
@@ -120,6 +124,7 @@ claims:
     holds: value <= 2
     partly: value <= 10
     over: most
+    explanation: One averaged plane keeps none of the curvature that a bundle gathers, which tells at small λ and on unscaled features.
   - id: slow_to_finish
     section: 6, Figure 3
     claim: The line search and Pegasos need many more iterations than the QP to close in on the optimum.
