@@ -1,6 +1,7 @@
 """Named experiments and plain sweeps as lists of blocks, narrowed or changed by a user's overrides."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 from harness.config.catalog import Catalog, Spec, unknown
@@ -10,6 +11,7 @@ from solvers.errors import InputError
 
 SWEEP = "sweep"
 Scale = Literal["quick", "standard", "paper"]
+_CHOICES = ("dataset", "problem", "solver")
 _KEYS = {"description", "include", "parts", "overrides", "scales", "blocks", "figures", "name", "folder"}
 
 
@@ -27,6 +29,8 @@ class Experiment:
     blocks: list[Block]
     #: None for a plain sweep, whose figures follow from its runs.
     figures: list[Spec] | None
+    #: The user's overrides of a named experiment.
+    changes: Axes = field(default_factory=dict)
 
     @property
     def is_named(self) -> bool:
@@ -100,32 +104,20 @@ def _block_axes(spec: Spec, block: Spec, scale: str, catalog: Catalog) -> Axes:
 
 def _narrowed(experiments: list[Experiment], changes: Axes, catalog: Catalog) -> list[Experiment]:
     """A dataset, problem or solver that the experiments have selects its cells; a new one goes everywhere."""
-    for group in ("dataset", "problem", "solver"):
+    for group in _CHOICES:
         if group in changes or f"+{group}" in changes:
-            blocks = [block for experiment in experiments for block in experiment.blocks]
-            present = {name for block in blocks for name in _choices(block, group, catalog)}
-            new = [name for name in changes.get(group, []) if name not in present] + changes.get(
-                f"+{group}", []
-            )
-            experiments = [
-                replace(
-                    e, blocks=[b for block in e.blocks for b in _choose(block, group, changes, new, catalog)]
-                )
-                for e in experiments
-            ]
-    rest = {
-        key: values
-        for key, values in changes.items()
-        if key.lstrip("+") not in ("dataset", "problem", "solver")
-    }
-    experiments = [
-        replace(e, blocks=[Block(b.name, layered(b.axes, rest)) for b in e.blocks])
+            present = {name for e in experiments for b in e.blocks for name in _choices(b, group, catalog)}
+            new = [name for name in changes.get(group, []) if name not in present]
+            choose = partial(_choose, group, changes, new + changes.get(f"+{group}", []), catalog)
+            experiments = [replace(e, blocks=[c for b in e.blocks for c in choose(b)]) for e in experiments]
+    if not any(experiment.blocks for experiment in experiments):
+        raise InputError("no cell of the experiment matches these overrides")
+    rest = {key: values for key, values in changes.items() if key.lstrip("+") not in _CHOICES}
+    return [
+        replace(e, blocks=[Block(b.name, layered(b.axes, rest)) for b in e.blocks], changes=changes)
         for e in experiments
         if e.blocks
     ]
-    if not experiments:
-        raise InputError("no cell of the experiment matches these overrides")
-    return experiments
 
 
 def _choices(block: Block, group: str, catalog: Catalog) -> dict[str, Any]:
@@ -145,7 +137,7 @@ def _choices(block: Block, group: str, catalog: Catalog) -> dict[str, Any]:
     return choices
 
 
-def _choose(block: Block, group: str, changes: Axes, new: list[Any], catalog: Catalog) -> list[Block]:
+def _choose(group: str, changes: Axes, new: list[Any], catalog: Catalog, block: Block) -> list[Block]:
     kept = block.axes.get(group, [defaults()[group]])
     if group in changes:
         kept = [name for name in _choices(block, group, catalog) if name in changes[group]]

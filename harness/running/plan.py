@@ -8,7 +8,7 @@ from functools import cache
 from harness.config.binding import Refused, bind_problem, bind_solver, problem_target, setting_names
 from harness.config.catalog import Catalog, Spec, unknown
 from harness.config.experiments import Experiment
-from harness.config.overrides import Request, requests
+from harness.config.overrides import Axes, Request, requests
 from harness.config.peers import absence
 from harness.data.load import Dataset
 from harness.running.cell import Cell, code_digest, labelled
@@ -40,7 +40,7 @@ class Planner:
 
     def plan(self, experiments: list[Experiment]) -> list[Plan]:
         asked = [[(b.name, r) for b in e.blocks for r in requests(b.axes)] for e in experiments]
-        self._check_settings([request for pairs in asked for _, request in pairs])
+        self._check_settings([request for pairs in asked for _, request in pairs], experiments[0].changes)
         plans = [self._plan(experiment, pairs) for experiment, pairs in zip(experiments, asked, strict=True)]
         if not any(plan.entries for plan in plans) and not self.sources.dry:
             reasons = dict.fromkeys(item["reason"] for plan in plans for item in plan.missing)
@@ -48,9 +48,11 @@ class Planner:
                 raise InputError("\n".join(["nothing can run:", *reasons]))
         return plans
 
-    def _check_settings(self, asked: list[Request]) -> None:
+    def _check_settings(self, asked: list[Request], changes: Axes) -> None:
         """A `solver.<setting>` goes to the solvers that have it, so at least one must."""
         given = {key for request in asked for key in request.settings}
+        if changes:  # Narrowing may have removed the solver that one of the experiment's settings was for.
+            given = {key for key in given if f"solver.{key}" in changes}
         valid: set[str] = set()
         for request in {(r.solver, r.problem, r.dataset): r for r in asked if r.settings}.values():
             absent = absence(self.catalog.get("solver", request.solver))

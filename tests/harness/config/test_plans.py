@@ -81,6 +81,7 @@ def test_overrides_narrow_change_and_extend_an_experiment(plan):
     ]
     assert {block for block, *_ in cells(plan("experiment=trial", "dataset=nearby"))} == {"c"}
     assert {entry.cell.lam for entry in plan("experiment=trial", "lam=0.5").entries} == {0.5}
+    assert len(plan("experiment=trial", "solver=bmrm").entries) == 3
     added = cells(plan("experiment=trial", "dataset=breast_cancer", "+solver=descent"))
     assert [label for *_, label in added] == ["BMRM", "subLBFGS (m=3)", "descent"]
 
