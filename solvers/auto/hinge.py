@@ -11,7 +11,7 @@ from solvers.auto.policy import NEWTON_STEPS, ascent_then_newton
 from solvers.auto.systems import Design, System, solve_work
 from solvers.data import Array
 from solvers.dual.coordinate import Ascent
-from solvers.dual.sweeps import running_mean
+from solvers.dual.primal import best_scale, running_mean
 from solvers.linalg.gram import row_cost
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasBoxDual
@@ -33,7 +33,8 @@ class FastAscent(Ascent):
 
     def __init__(self, problem: Hinge, run: Run, beta: Array | None) -> None:
         super().__init__(problem, run.rng, beta)
-        self.objective, self.tol, self.next_check = problem.objective, run.tol, 0.0
+        self.hinge, self.tol, self.checked = problem, run.tol, 0.0
+        self.pass_work = problem.n * (2 * problem.X.row_length + ROW_WORK)
         self.sweeps, self.work, self.curved, self.mean = 0, 0.0, problem.n, self.w
         if beta is not None:
             self.worst = 1.0  # The margins mean something already, so the first sweep may shrink.
@@ -47,12 +48,15 @@ class FastAscent(Ascent):
         self.mean = running_mean(self.mean, self.w, self.sweeps, work)
 
     def step(self, iteration: int) -> Step:
-        """J costs a pass, so it is found only when the sweeps' estimate of the gap nears the tolerance."""
-        X, value = self.problem.X, UNKNOWN
-        if self.gap <= 8 * self.tol * self.bound and self.work >= self.next_check:
-            value = self.objective(self.mean)
-            self.next_check = 1.1 * self.work + X.n * (2 * X.row_length + ROW_WORK)
-        return Step(iteration, self.mean, self.bound, value)
+        """J costs a pass, so it is found seldom until the sweeps' estimate of the gap nears the tolerance."""
+        problem, near = self.hinge, self.gap <= 8 * self.tol * self.bound
+        if self.work < 1.1 * self.checked + (1 if near else 10) * self.pass_work:
+            return Step(iteration, self.mean, self.bound, UNKNOWN)
+        self.checked = self.work
+        if problem.intercept:
+            return Step(iteration, self.mean, self.bound, problem.objective(self.mean))
+        scale, total = best_scale(problem.margins(self.mean), float(self.mean @ self.mean) / self.C)
+        return Step(iteration, lambda: scale * self.mean, self.bound, total / problem.n)
 
 
 @dataclass

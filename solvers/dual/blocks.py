@@ -13,10 +13,12 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.dual import label_loops
-from solvers.dual.sweeps import running_mean, shuffle
+from solvers.dual.primal import best_scale, running_mean
+from solvers.dual.sweeps import shuffle
 from solvers.method import Run, Step, needs
 from solvers.problems.labels import LabelHinge
 
+CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
 NEWCOMERS = 2  # The most classes that a round adds to each side of a row.
 ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
 ROUND_SURVEYS = 6.0  # or when it has cost as much as scoring all rows this many times.
@@ -54,7 +56,8 @@ class LabelTable:
         """The summed loss at the class-major w, and by how much it exceeds ⟨β, gains⟩."""
         self.gains = self.problem.X.dot(w.reshape(self.problem.n_classes, -1).T)
         required = self.problem.sets.required
-        loss, attained = label_loops.to_gains(self.gains, self.truth, required, self.kinds, self.beta)
+        self.worst, attained = label_loops.to_gains(self.gains, self.truth, required, self.kinds, self.beta)
+        loss = float(np.maximum(self.worst, 0.0).sum())
         return loss, loss - attained
 
     def iterate(self, w: Array) -> Array:
@@ -87,6 +90,8 @@ class BlockAscent:
     def __init__(self, problem: LabelHinge, rng: np.random.Generator, beta: Array | None = None) -> None:
         self.problem, self.rng, self.table = problem, rng, LabelTable(problem, beta)
         self.w = self.table.full_pull() / self.table.weight
+        if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
+            self.w = np.asfortranarray(self.w)  # The common features' weights then share their cache lines.
         self.survey_work = survey_work(problem)
         self.work = self.bound = self.reach = 0.0
         self.curved, self.sweeps, self.mean = problem.n, 0, self.w
@@ -97,7 +102,13 @@ class BlockAscent:
         return self.table.beta
 
     def step(self, iteration: int) -> Step:
-        return Step(iteration, lambda: self.table.iterate(self.mean), self.bound, self.bound + self.gap)
+        problem, scale, value = self.problem, 1.0, self.bound + self.gap
+        if problem.sets.uniform:
+            delta, worst = float(problem.delta), self.table.worst
+            curvature = self.table.weight * float(np.linalg.norm(self.mean)) ** 2 / delta
+            scale, total = best_scale(1 - worst[worst > -np.inf] / delta, curvature)
+            value = delta * total / problem.n
+        return Step(iteration, lambda: scale * self.table.iterate(self.mean), self.bound, value)
 
     def advance(self) -> None:
         """One round."""
@@ -124,8 +135,8 @@ class BlockAscent:
     def _survey(self) -> None:
         table, before = self.table, self.bound
         loss, _ = table.survey(self.mean)
-        penalty = self.problem.lam / 2 * float(np.vdot(self.mean, self.mean))
-        self.bound = table.earned / table.n - self.problem.lam / 2 * float(np.vdot(self.w, self.w))
+        penalty = self.problem.lam / 2 * float(np.linalg.norm(self.mean)) ** 2
+        self.bound = table.earned / table.n - self.problem.lam / 2 * float(np.linalg.norm(self.w)) ** 2
         self.gain, self.gap = self.bound - before, penalty + loss / table.n - self.bound
         self.work += self.survey_work
 

@@ -25,9 +25,9 @@ class Entries(NamedTuple):
 
 
 @vector_kernel
-def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Array) -> tuple[float, float]:
-    """Overwrite the scores. Row i's Δ is margins[kinds[i]]. Return the summed loss, and ⟨β, gains⟩."""
-    loss = attained = 0.0
+def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Array) -> tuple[Array, float]:
+    """Overwrite the scores. Row i's Δ is margins[kinds[i]]. Return each row's worst pair, and ⟨β, gains⟩."""
+    worst, attained = np.empty(len(scores)), 0.0
     for i in range(len(scores)):
         true = rival = -np.inf
         kind = kinds[i]
@@ -39,8 +39,8 @@ def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Ar
                 true = max(true, gain)
             else:
                 rival = max(rival, gain)
-        loss += max(true + rival, 0.0)
-    return loss, attained
+        worst[i] = true + rival
+    return worst, attained
 
 
 @kernel

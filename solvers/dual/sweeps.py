@@ -6,15 +6,6 @@ from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_dot, row_prefetch
 
 AHEAD = 3  # Rows are prefetched this far ahead.
-MEMORY = 8
-
-
-def running_mean(mean: Array, w: Array, sweeps: int, work: float) -> Array:
-    """A mean of recent iterates, in which much of their error cancels. It is w itself early on, and where
-    updating the mean would cost much beside the sweep's `work`.
-    """
-    share = MEMORY / sweeps
-    return mean + share * (w - mean) if share < 0.5 and work > 10 * w.size else w
 
 
 @kernel
