@@ -46,6 +46,8 @@ class StoredExperiment:
     specs: list[Spec]
     missing: list[dict[str, str]]
     scale: str
+    #: What the user's overrides changed in a named experiment.
+    overrides: list[str] = field(default_factory=list)
     #: Each run once, as it is stored.
     records: list[Record] = field(default_factory=list, repr=False)
 
@@ -119,7 +121,8 @@ def load_experiment(
     specs = _specs(manifest, runs, catalog or Catalog())
     missing = list({repr(item): item for item in missing}.values())
     about = (name, manifest["description"], where)
-    return StoredExperiment(*about, runs, traces, specs, missing, manifest["scale"], records)
+    asked = (manifest["scale"], manifest.get("overrides", []))
+    return StoredExperiment(*about, runs, traces, specs, missing, *asked, records)
 
 
 def _newest(stored: list[Record], planned: list[str], planned_at: str) -> Record:

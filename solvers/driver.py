@@ -21,6 +21,7 @@ Point: TypeAlias = dict[str, float]
 GROWTH = 1.05  # The most that solver time grows between points, where the solver yields that often.
 CHEAP_SECONDS, CHEAP_POINTS = 0.5, 300  # Every step is recorded until measuring has cost this much.
 UNTRACED_SHARE = 0.2  # With no trace wanted, measuring may take this share of the solver's time.
+_NUMBERS = (int, float, np.number, np.bool_)
 
 
 def gap(value: float, bound: float, absolute: bool = False) -> float:
@@ -85,6 +86,8 @@ class Trial:
             spent = self._spent(point)
             last = (point, step)
             if spent or self._due(step, wall, wall - previous_wall):
+                if self.traced and not self._improves(step):
+                    self._record_best()  # So the least objective so far is right at every point.
                 self._record(point, step)
                 last = None
             self._note_claim(point, step, recorded=last is None)
@@ -92,13 +95,13 @@ class Trial:
             if self._within_tol(self._best_claim, self.stop_at_known):
                 self._record_best()
             done = self._within_tol(self.objective, self.stop_at_known)
-            if done and last and not any(p is point for p in self.points[-1:]):
+            if done and "objective" not in point:
                 self._record(point, step)
             if done or spent:
                 return "budget"
         if not self.points:
             raise SolverError("the solver ended without yielding a step")
-        if last and last[0] is not self.points[-1]:
+        if last and "objective" not in last[0]:
             self._record(*last)
         return "stalled"
 
@@ -136,6 +139,9 @@ class Trial:
     def _accept(self, step: Step) -> None:
         if not isinstance(step, Step):
             raise SolverError(f"the solver yielded a {type(step).__name__}, not a Step")
+        for name, value in {"iteration": step.iteration, **step.counters}.items():
+            if not (isinstance(name, str) and isinstance(value, _NUMBERS)) or name == "objective":
+                raise SolverError(f"the solver yielded {name!r}: {value!r}, where a counter's number belongs")
         if math.isnan(step.lower_bound):
             raise SolverError(f"the solver yielded NaN as its lower bound at iteration {step.iteration}")
         self.lower_bound = max(self.lower_bound, float(step.lower_bound))
@@ -155,9 +161,12 @@ class Trial:
         # Looking two steps ahead keeps the next point within the limit, even if that step is slower.
         return cheap or wall + 2 * step_seconds >= GROWTH * self._recorded_at
 
+    def _improves(self, step: Step) -> bool:
+        return step.objective is not None and step.objective < self._best_claim
+
     def _note_claim(self, point: Point, step: Step, recorded: bool) -> None:
         """Keep the iterate that the solver says is its best, so that thinning cannot lose it."""
-        if step.objective is not None and step.objective < self._best_claim:
+        if step.objective is not None and self._improves(step):
             self._best_claim = step.objective
             self._unrecorded_best = None if recorded else (point, replace(step, iterate=step.point()))
 

@@ -74,6 +74,9 @@ def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged
             findings.append(judge(claim, Selection.of(records, claim.blocks, missing).where(claim.where)))
         except InputError as error:
             raise InputError(f"claim {claim.id} of {paper.paper}: {error}") from None
+        changed = (e for e in sources.values() if e.overrides and e.runs["block"].isin(claim.blocks).any())
+        if words := "; ".join(f"{e.name} ran with {' '.join(e.overrides)}" for e in changed):
+            findings[-1].caveats["experiment changed"] = words
     return Judged(paper, findings, list(sources.values()))
 
 

@@ -105,7 +105,7 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         settings=under("solver"),
         lam=number("lam", float),
         C=number("C", float | None),
-        seed=number("seed", int, zero=True) + repeat,
+        seed=_seed(number("seed", int, zero=True) + repeat),
         repeat=repeat,
         tol=number("tol", float, zero=True),
         stop=typed("stop", config["stop"], Literal["gap", "optimum"]),
@@ -118,6 +118,12 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         reference_seconds=number("reference.seconds", float, zero=True),
         reference_tol=number("reference.tol", float, zero=True),
     )
+
+
+def _seed(seed: int) -> int:
+    if seed >= 2**63:
+        raise InputError(f"seed must be below 2**63, not {seed}")
+    return seed
 
 
 @cache

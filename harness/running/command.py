@@ -137,6 +137,10 @@ class Command:
             "name": experiment.name,
             "description": experiment.description,
             "scale": experiment.scale,
+            "overrides": [
+                f"{key}={','.join(str(value) for value in values)}"
+                for key, values in experiment.changes.items()
+            ],
             "created": now(),
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,

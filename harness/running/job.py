@@ -120,7 +120,7 @@ def _attempt(
     finally:
         outcome.points = sorted(trial.points, key=lambda point: point["step"])
         outcome.objective = trial.objective if trial.points else math.nan
-        outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(run.notes))
+        outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(map(str, run.notes)))
         outcome.absolute_gap = judge.absolute_gap
     if disturbed():
         raise _Disturbed

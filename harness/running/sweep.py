@@ -98,7 +98,7 @@ class Sweep:
     def _stored(self, cell: Cell) -> dict[str, Any] | None:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
-            if found and not self.force and found[0]["status"] != "failed":
+            if found and not self.force and found[0]["status"] != "failed" and not _ran_blind(cell, found[0]):
                 killed = found[0]["error"] != ""
                 if killed or is_zipfile(solution_file(self.results_dir, run_id)):
                     return found[0]
@@ -179,6 +179,11 @@ class Sweep:
 def _reference_tol(cell: Cell) -> float:
     r = cell.request
     return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
+
+
+def _ran_blind(cell: Cell, record: dict[str, Any]) -> bool:
+    """Whether the run was to stop near an optimum that had not been sought then, and is now."""
+    return cell.request.stop == "optimum" and bool(cell.certifier) and not record.get("had_reference", True)
 
 
 def _excuse_peer(job: Job, outcome: Outcome) -> None:

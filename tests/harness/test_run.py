@@ -153,3 +153,9 @@ def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys
     assert small.runs[whole.runs.columns].equals(whole.runs)
     for target in (0.02, 1e-3, 1e-5):
         assert time_to(small.runs, small.traces, target).equals(time_to(whole.runs, whole.traces, target))
+
+
+def test_a_run_that_had_no_optimum_to_stop_at_is_repeated_once_it_has(results):
+    overrides = [*SMALL, "solver=pegasos_n", "stop=optimum", "tol=0.2", "budget.iterations=300"]
+    assert riskbench.run([*overrides, "reference.seconds=0"], results, **QUIET).iterations[0] == 300
+    assert riskbench.run(overrides, results, **QUIET).iterations[0] < 300

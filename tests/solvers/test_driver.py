@@ -98,6 +98,19 @@ def test_thinning_keeps_the_best_iterate_though_its_array_is_reused(follow, time
     assert 1501 in column(trial, "iteration") and column(trial, "iteration")[-1] == 1999
 
 
+def test_the_least_objective_so_far_is_right_at_every_regular_point(follow, time):
+    values = np.random.default_rng(0).random(3000) + 1 / np.arange(1, 3001) ** 0.3
+
+    def solver(problem, run):
+        for t, value in enumerate(values):
+            time.now += 0.001
+            yield Step(t, at(value), objective=1 + value)
+
+    trial = follow(solver)
+    least = np.minimum.accumulate(column(trial, "objective"))
+    assert len(least) < 300 and (least == 1 + np.minimum.accumulate(values)[column(trial, "iteration")]).all()
+
+
 def test_convergence_rests_on_the_measurement_and_not_on_the_solvers_word(follow):
     def solver(x):
         return lambda problem, run: (Step(t, at(x), lower_bound=1.0, objective=1.0) for t in count())
@@ -130,7 +143,13 @@ def test_an_answer_replaces_a_better_iterate(follow):
 
 @pytest.mark.parametrize(
     ("steps", "message"),
-    [([], "without yielding"), ([at(0)], "not a Step"), ([Step(0, at(0), lower_bound=np.nan)], "NaN")],
+    [
+        ([], "without yielding"),
+        ([at(0)], "not a Step"),
+        ([Step(0, at(0), lower_bound=np.nan)], "NaN"),
+        ([Step(None, at(0))], "'iteration': None"),
+        ([Step(0, at(0), counters={"phase": "late"})], "'phase'"),
+    ],
 )
 def test_impossible_reports_are_errors(follow, steps, message):
     with pytest.raises(SolverError, match=message):

@@ -110,6 +110,7 @@ def test_an_experiment_leaves_out_what_cannot_run_and_says_why(plan):
         ("lam=1 C=1", "not both"),
         ("lam", "key=value"),
         ("seed=1.5", "whole number"),
+        ("seed=99999999999999999999", "below"),
         ("threads=0", "above 0"),
         ("scale=huge", "quick or standard or paper"),
         ("solver=sublbfgs solver.mm=3", "Did you mean m"),
