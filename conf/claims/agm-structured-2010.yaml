@@ -22,6 +22,7 @@ claims:
     unit: times as fast
     holds: value > 1
     over: most
+    explanation: An iteration of AGM takes forward-backward and more, where one of BMRM takes Viterbi alone.
   - id: chain_hinge_faster_than_specialised
     section: Abstract, and Example 4
     claim: On the max-margin Markov network, AGM comes within 0.1% sooner than a specialised dual solver.
