@@ -35,7 +35,6 @@ blocks:
     overrides:
       - dataset=diabetes,adult9,reuters_moneyfx,ccat_subset
       - problem=elastic_net
-      - problem.intercept=true
       - lam=1e-4
       - tol=1e-6
       - solver=agm_inf,agm_one,bmrm,sklearn,auto
@@ -43,7 +42,6 @@ blocks:
     overrides:
       - dataset=adult9,reuters_moneyfx
       - problem=elastic_net
-      - problem.intercept=true
       - problem.radius=10
       - tol=1e-6
       - solver=agm_inf,agm_one
@@ -59,13 +57,9 @@ figures:
     blocks: [agm_elastic_net, agm_elastic_ball]
     panels: [problem_label, dataset, lam]
     y: least(relative_suboptimality)
-  - name: study_times
-    kind: times
-    blocks: [agm_hinge_bias, agm_hinge, agm_l1_hinge, agm_lpboost, agm_elastic_net, agm_elastic_ball]
-    targets: [0.02, 1e-4]
-  - name: study_summary
-    kind: table
-    note: CPU seconds to a relative suboptimality of 1e-3.
-    blocks: [agm_hinge_bias, agm_hinge, agm_l1_hinge, agm_lpboost, agm_elastic_net]
-    rows: [problem_label, dataset, lam]
-    columns: [{name: seconds, value: time_to(1e-3), across: label, format: .2g}]
+  - {name: study_hinge_bias_times, kind: times, blocks: [agm_hinge_bias], targets: [0.02, 1e-4]}
+  - {name: study_hinge_times, kind: times, blocks: [agm_hinge], targets: [0.02, 1e-4]}
+  - {name: study_l1_hinge_times, kind: times, blocks: [agm_l1_hinge], targets: [0.02, 1e-4]}
+  - {name: study_lpboost_times, kind: times, blocks: [agm_lpboost], targets: [0.02, 1e-4]}
+  - {name: study_elastic_net_times, kind: times, blocks: [agm_elastic_net], targets: [0.02, 1e-4]}
+  - {name: study_elastic_ball_times, kind: times, blocks: [agm_elastic_ball], targets: [0.02, 1e-4]}

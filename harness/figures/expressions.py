@@ -155,7 +155,7 @@ class Scope:
         found = [other for other in self.others if all(other[key] == record[key] for key in fixed)]
         found = [other for other in found if Span.of(Scope(other)._single(condition)).low > 0]
         found = [other for other in found if other["solver"] == record["solver"] or not liked]
-        for key in ("optimum_id", *liked):
+        for key in liked if "lam" in free else ("optimum_id", *liked):  # Each λ has its own optimum.
             found = [other for other in found if other[key] == record[key]] or found
         return found
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any, Literal, TypeAlias
@@ -20,6 +20,7 @@ PRIMAL_SCHEMES = ("anneal", "smooth_primal")
 
 COOLING = 10.0  # Annealing divides μ by this from stage to stage.
 RESTART_GAIN = 10.0  # With `restart`, a stage ends when its gap has fallen by this factor.
+LEVEL = 0.05  # J_μ has levelled off when it gains less than this share of the smoothing's error.
 SOLVED = 1e-13  # A relative gap below this is rounding error.
 
 
@@ -94,7 +95,11 @@ class Schedule:
     #: Cooling ends once μ is below this multiple of J.
     coldest: float
     restart: bool
+    #: With no strong convexity the bound lags far behind J_μ, so a stage also ends when J_μ levels off.
+    watch_progress: bool = False
     opening_gap: float = math.nan
+    _history: list[float] = field(default_factory=list)
+    _last_length: int = 4
 
     def stage_over(self, reading: Reading) -> bool:
         """Annealing moves on once the smoothing accounts for half of the duality gap."""
@@ -102,12 +107,21 @@ class Schedule:
         if math.isnan(self.opening_gap):
             self.opening_gap = smoothed_gap
         cool = self.mu > self.coldest * abs(reading.objective)
-        cool &= 2 * smoothed_gap <= reading.objective - reading.bound
+        bias = reading.objective - reading.bound - smoothed_gap
+        cool &= smoothed_gap <= bias or (self.watch_progress and self._level(reading, bias))
         if cool or (self.restart and RESTART_GAIN * smoothed_gap <= self.opening_gap):
             self.mu /= COOLING if cool else 1.0
             self.opening_gap = math.nan if cool else smoothed_gap
+            self._last_length, self._history = max(len(self._history), 4), []
             return True
         return False
+
+    def _level(self, reading: Reading, bias: float) -> bool:
+        """Whether the stage's second half gained next to nothing. Stages lengthen, so μ cannot run away."""
+        history = self._history
+        history.append(min([reading.smoothed_objective, *history[-1:]]))
+        long_enough = len(history) >= 3 * self._last_length
+        return long_enough and history[len(history) // 2] - history[-1] <= LEVEL * bias
 
 
 def _schedule(
@@ -119,7 +133,7 @@ def _schedule(
     if epsilon is not None:
         return Schedule(epsilon / side.spread, math.inf, restart)
     if scheme == "anneal":
-        return Schedule(0.5 * side.scale / side.spread, 0.0, restart)
+        return Schedule(0.5 * side.scale / side.spread, 0.0, restart, not side.penalty.strength)
     return Schedule(tol * side.scale / side.spread, 0.5 * tol / side.spread, restart)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -30,6 +30,7 @@ def highs(problem: L1Hinge, run: Run) -> Iterator[Step]:
     deadline = time.perf_counter() + (run.max_seconds or math.inf)
     if solved := _restricted(problem, rows, ~rows, columns, deadline):
         w, _, alpha = solved
+        yield Step(0, run.w0)  # Until now it had nothing better, and its curve must show that.
         yield Step(1, w, float(problem.penalty().least(problem.X.combine(alpha * problem.y), alpha.sum())))
     else:
         run.notes.append(UNFINISHED)
@@ -45,7 +46,7 @@ def auto_l1_hinge(problem: L1Hinge, run: Run) -> Iterator[Step]:
     """
     deadline = time.perf_counter() + (run.max_seconds or math.inf)
     for step in islice(agm_inf(problem, run), WARM_UP + 1):
-        yield step
+        deadline += yield from _off_the_clock(step)
     w = step.point().w
     saddle, penalty = problem.smoothed("euclidean"), problem.penalty()
     slack = 1 - problem.y * (problem.X.dot(w) + problem.best_intercept(w))
@@ -57,13 +58,21 @@ def auto_l1_hinge(problem: L1Hinge, run: Run) -> Iterator[Step]:
         pull, slack = saddle.pull(alpha), 1 - problem.y * (problem.X.dot(w) + b)
         objective = penalty.value(w) + saddle.value(saddle.scores(w), 0.0)
         bound = float(penalty.least(pull, alpha.sum()))
-        yield (step := Step(step.iteration + 1, w, bound, objective))
+        step = Step(step.iteration + 1, w, bound, objective)
+        deadline += yield from _off_the_clock(step)
         new_rows = _admit(rows, np.where(inside, -slack, slack), int(rows.sum()))
         if not _admit(columns, np.abs(pull) - problem.lam, int(columns.sum()) + 20) and not new_rows:
             run.notes.append("the linear program is solved as far as HiGHS's tolerances allow")
             return
     run.notes.append(UNFINISHED)
     yield replace(step, iteration=step.iteration + 1)
+
+
+def _off_the_clock(step: Step) -> Generator[Step, None, float]:
+    """Yield a step, and return the time that the harness then took, which is no part of the budget."""
+    paused = time.perf_counter()
+    yield step
+    return time.perf_counter() - paused
 
 
 def _admit(chosen: Array, urgency: Array, most: int) -> bool:
@@ -87,7 +96,10 @@ def _restricted(
     A = sparse.bmat([[signed, -sparse.eye_array(width)], [sparse.csr_array(balance), None]])
     upper = np.r_[np.ones(block.shape[0]), merged.sum(), np.full(width, problem.lam * n)]
     gains = np.arange(len(upper)) <= block.shape[0]
-    options = {"time_limit": max(deadline - time.perf_counter(), 1e-3), "primal_feasibility_tolerance": 1e-9}
+    options = {
+        "time_limit": max(deadline - time.perf_counter(), 0) + 0.1,
+        "primal_feasibility_tolerance": 1e-9,
+    }
     bounds = np.c_[-upper * ~gains, upper]
     result = linprog(-1.0 * gains, A_eq=A, b_eq=np.zeros(width + 1), bounds=bounds, options=options)
     if not result.success:
