@@ -27,5 +27,5 @@ def skglm(problem: L1Logistic, run: Run) -> Iterator[Step]:
             estimator.fit(columns, labels)
         return Attempt(estimator.coef_.ravel(), estimator.n_iter_ >= estimator.max_iter)
 
-    # Its tolerance bounds the distance of the gradient from the subdifferential, which has the scale of λ.
-    yield from tightening(fit, 16 * problem.lam, run)
+    # Its tolerance bounds the distance of the gradient from the subdifferential.
+    yield from tightening(fit, 1.0, run)
