@@ -102,6 +102,7 @@ claims:
     unit: points of error above LIBSVM
     holds: value <= 0.1
     partly: value <= 0.5
+    explanation: Only scale=paper uses all of Forest, and a sample of it is far sparser than its σ² suits.
     needs: cpu_seconds >= of(solver == 'libsvm', cpu_seconds) / 4
   - id: printed_nu
     section: "5, Table 2"

@@ -12,7 +12,7 @@ blocks:
     overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=libsvm, solver.eps=1e-3, budget.seconds=3600]
     scales: {quick: [dataset.rows=10000]}
   - name: sbp_bias
-    overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=sbp, solver.nu=6.42e-11, budget.seconds=120]
+    overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=sbp, solver.nu=6.42e-11, budget.seconds=150]
     scales: {quick: [dataset.rows=10000, budget.seconds=6], paper: [repeats=3]}
   - name: sbp_bias
     overrides: [dataset=covertype, dataset.test_fraction=0.1, dataset.rows=20000, problem.sigma2=5000, C=10000, solver=libsvm, solver.eps=1e-3, budget.seconds=1200]
