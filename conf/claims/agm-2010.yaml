@@ -113,6 +113,8 @@ claims:
     unit: times fewer passes to 0.1%
     holds: value > 1
     over: most
+    explanation: >-
+      The primal is ahead where there are few features and many support vectors, and the dual on sparse text.
   - id: optimised_prox_function
     section: "5.6"
     claim: The data-dependent prox-function lowers the Lipschitz constant at a given ε.
@@ -123,6 +125,9 @@ claims:
     holds: value <= 0.9
     partly: value < 0.999
     over: most
+    explanation: >-
+      Eq. 71 exchanges a minimum and a maximum, so the weights need not help. They can only where rows differ
+      much along the leading eigenvector.
   - id: beats_the_state_of_the_art
     section: Abstract
     claim: AGM outperforms the best existing solvers on the SVM.
@@ -132,6 +137,9 @@ claims:
     unit: times as fast to 0.1% as the best of the others
     holds: value > 1
     over: most
+    explanation: >-
+      The paper prints no experiment. An iteration of AGM reads all the data twice for one step, where coordinate
+      descent takes n steps in a pass and skips the rows that have settled.
   - id: beats_the_bundle_method
     section: "1"
     claim: On the SVM with a bias, AGM is faster than the bundle method, as their worst-case rates suggest.
@@ -151,3 +159,5 @@ claims:
     holds: value >= 2
     partly: value > 1
     over: most
+    explanation: >-
+      AGM is ahead at low accuracy, but the bundle method ends exactly once it has found the right stumps.

@@ -51,6 +51,9 @@ claims:
     needs: last(iteration) >= 300 or status == 'converged'
     holds: value > 1
     over: most
+    explanation: >-
+      Pragam's bound begins to fall only after about ‖X‖₂/√(λn) iterations, which on adult9 and web8 is more
+      than 300 at the paper's λ.
   - id: fewer_iterations_than_batch_pegasos
     section: "5, Figures 1 and 6"
     claim: Iteration for iteration, Pragam's error falls faster than that of batch Pegasos.
@@ -134,6 +137,8 @@ claims:
     needs: last(iteration) >= 100 or status == 'converged'
     holds: value > 0
     over: most
+    explanation: >-
+      Most of our sets are stand-ins, and the paper's Pragam starts at random and does not give its rule for L.
   - id: linear_time_projection
     section: Appendix B
     claim: The projection onto a box and a hyperplane takes O(n) time.
