@@ -6,8 +6,9 @@ overrides:
   - stop=optimum
   - tol=1e-6
   - budget.iterations=4000
+  - budget.seconds=20
 scales:
-  quick: ["dataset=adult9,reuters_moneyfx", budget.iterations=600, reference.seconds=10]
+  quick: ["dataset=adult9,reuters_moneyfx", budget.iterations=600, budget.seconds=5, reference.seconds=10]
   paper: [budget.iterations=40000, budget.seconds=600]
 blocks:
   - {name: agm_memory, overrides: [problem.intercept=true, "solver=agm_inf,agm_one", "solver.scheme=anneal,dual"]}

@@ -1,7 +1,7 @@
 description: Figure 1 of agm-2010, and its Theorems 6, 10, 14, 18, 19 and 20 beside measurements at fixed L
-overrides: ["solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, lam=1e-2]
+overrides: ["solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, budget.seconds=20, lam=1e-2]
 scales:
-  quick: [budget.iterations=1000, reference.seconds=10]
+  quick: [budget.iterations=1000, budget.seconds=5, reference.seconds=10]
   paper: [budget.iterations=40000, budget.seconds=600]
 blocks:
   - name: agm_error

@@ -6,8 +6,9 @@ overrides:
   - reference.seconds=0
   - tol=1e-9
   - budget.iterations=3000
+  - budget.seconds=20
 scales:
-  quick: [budget.iterations=500]
+  quick: [budget.iterations=500, budget.seconds=5]
   paper: [budget.iterations=30000, budget.seconds=1000]
 blocks:
   - {name: pragam_bound, overrides: ["dataset=adult9,web8", lam=1e-3]}
