@@ -26,7 +26,7 @@ SHRINK = 2.0  # The factor by which μ falls after a stage.
 ACCURACY = 0.1  # A stage ends when Newton's decrement is this share of the duality gap that smoothing leaves.
 REACH = 2.0  # A face holds the rows within this many times the last stage's typical move of their kink.
 STAGE_STEPS = 30
-LEAST_MU = 1e-7
+LEAST_MU = 1e-7  # Over the largest β. Rounding errors in the gains reach β divided by μ.
 PATIENCE = 40  # Stages that may pass without narrowing the gap, before rounding is blamed.
 
 
@@ -97,7 +97,8 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
         if unsettled > 2 * left + 0.1 * tol * value:  # Rows outside the face matter more than those in it.
             reach *= 2
         elif left < math.inf:
-            mu, reach = max(mu / SHRINK, LEAST_MU), max(reach / 1.3, REACH)
+            floor = LEAST_MU / max(float(dual.beta.max()), LEAST_MU)
+            mu, reach = max(mu / SHRINK, min(mu, floor)), max(reach / 1.3, REACH)
         face = dual.face(reach * moved + mu)
         before = face.gains.copy()
         for _ in _stage(dual, face, w, mu, 0.3 * tol * value):

@@ -41,6 +41,10 @@ class Design:
         """w with 0 for the intercept."""
         return np.append(w[:-1], 0.0) if self.intercept else w
 
+    def ridges(self, ridge: float) -> Array | float:
+        """The intercept has no ridge of its own, and gets only enough to keep the system definite."""
+        return np.append(np.full(self.X.d, ridge), min(ridge, 1e-2)) if self.intercept else ridge
+
     def dot(self, w: Array, rows: Array | None = None) -> Array:
         scores = self.X.dot(w[: self.X.d], rows)
         return scores + w[-1] if self.intercept else scores
@@ -98,7 +102,7 @@ class CholeskySystem:
         matrix[:d, :d] = self.gram
         if self.design.intercept:
             matrix[d] = matrix[:, d] = self.border
-        matrix.flat[:: len(matrix) + 1] += ridge
+        matrix.flat[:: len(matrix) + 1] += self.design.ridges(ridge)
         return solve_positive(matrix, right)
 
     def update(self, rows: Array, weights: Array) -> None:
@@ -149,9 +153,9 @@ class System:
 
         def times(p: Array) -> Array:
             self.products += 1
-            return ridge * p + design.combine(weights * design.dot(p, rows), rows)
+            return ridges * p + design.combine(weights * design.dot(p, rows), rows)
 
-        self.products = 0
+        self.products, ridges = 0, design.ridges(ridge)
         return conjugate_gradients(times, right)
 
 
