@@ -11,14 +11,14 @@ blocks:
   - {name: speed_unseen, overrides: [dataset=generated, dataset.n=100000, dataset.d=5000, dataset.density=0.004, lam=1e-5]}
   - {name: speed_unseen, overrides: [dataset=digits, lam=1e-3]}
   - {name: speed_unseen, overrides: [dataset=real_sim_3k, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
-  - {name: speed_unseen, overrides: [dataset=mnist_test_8, problem=l1_logistic, lam=1e-3, "solver=liblinear,sklearn,skglm"]}
+  - {name: speed_unseen, overrides: [dataset=usps_esl, dataset.positive=3, problem=l1_logistic, lam=1e-3, "solver=liblinear,sklearn,skglm"]}
   - {name: speed_unseen, overrides: [dataset=real_sim_3k, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed_unseen, overrides: [dataset=mnist_test_8, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed_unseen, overrides: [dataset=sector, dataset.positive=1, problem=hinge, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed_unseen, overrides: [dataset=generated, dataset.n=100000, dataset.d=5000, dataset.density=0.004, lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed_unseen, overrides: [dataset=digits, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed_unseen, overrides: [dataset=real_sim_3k, problem=l1_logistic, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=mnist_test_8, problem=l1_logistic, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
+  - {name: speed_unseen, overrides: [dataset=usps_esl, dataset.positive=3, problem=l1_logistic, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
 figures:
   - name: speed_unseen
     title: CPU seconds to come within 1e-4 of the optimum

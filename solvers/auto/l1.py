@@ -22,7 +22,7 @@ from solvers.method import Run, Step, needs
 from solvers.problems.l1_logistic import L1Logistic, L1Position
 
 ACCURACY = 0.1  # Each subproblem cuts the violation of the optimality conditions to this share.
-GRAM_SWEEPS = 100  # A Gram matrix is used if it costs less than this many sweeps over the columns.
+GRAM_SWEEPS = 15  # What a subproblem is expected to need, until one has been solved.
 SUBPROBLEM_PASSES = 50  # The most that a subproblem may cost, in passes over the data.
 FIRST_FEATURES = 2000  # The size of the first working set.
 NEGLIGIBLE = 0.03  # Rows with less than this share of the mean curvature are left out of the Hessian.
@@ -98,9 +98,14 @@ class Hessians:
         self.X = X
         #: Whether the last subproblem ran out of sweeps.
         self.exhausted = False
-        sweep_work = 2 * X.n * X.row_length
-        small = X.d <= CHOLESKY_LIMIT and X.n * row_cost(X) + 20 * X.d**2 < GRAM_SWEEPS * sweep_work
-        self.system = CholeskySystem(Design(X, intercept=False)) if small else None
+        self.system: CholeskySystem | None = None
+        self._consider_gram(2 * GRAM_SWEEPS * X.n * X.row_length)
+
+    def _consider_gram(self, work: float) -> None:
+        """Change to a Gram matrix for good, if it costs less than this work on the columns."""
+        X = self.X
+        if X.d <= CHOLESKY_LIMIT and X.n * row_cost(X) + 20 * X.d**2 < work:
+            self.system, self.exhausted = CholeskySystem(Design(X, intercept=False)), False
 
     @cached_property
     def columns(self) -> Matrix:
@@ -134,6 +139,7 @@ class Hessians:
         point, sweeps = lasso.minimise(H, model, goal, limit := self._sweeps(entries + 2 * X.n))
         self.exhausted = sweeps == limit
         X.passes += (1 + sweeps) * entries / max(X.nnz, 1)
+        self._consider_gram(2 * sweeps * entries)
         return point
 
     def _sweeps(self, work: float) -> int:
