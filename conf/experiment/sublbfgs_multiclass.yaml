@@ -9,8 +9,8 @@ blocks:
   - {name: multiclass_curves, overrides: ["dataset=usps,mnist", lam=1e-3, *four, *deep]}
   - {name: multiclass_curves, overrides: ["dataset=protein,news20", lam=1e-2, *four, *deep]}
   - name: multiclass_curves
-    overrides: [dataset=inex, lam=1e-6, *four, *deep, budget.seconds=60]
-    scales: {quick: [budget.seconds=4], paper: [budget.seconds=10000]}
+    overrides: [dataset=inex, lam=1e-6, *four, *deep, budget.seconds=60, reference.seconds=300]
+    scales: {quick: [budget.seconds=4, reference.seconds=5], paper: [budget.seconds=10000, reference.seconds=10000]}
   - name: multiclass_sweep
     overrides: ["dataset=letter,usps,protein,mnist", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, repeats=3]
     scales: {quick: [&few "lam=1e-3,1e-1", repeats=1]}

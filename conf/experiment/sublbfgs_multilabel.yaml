@@ -8,8 +8,8 @@ blocks:
     overrides: [dataset=scene, lam=1e-1, &four "solver=sublbfgs,bmrm,ocas,hybrid", &deep tol=1e-4]
   - {name: multilabel_curves, overrides: [dataset=tmc2007, lam=1e-5, *four, *deep]}
   - name: multilabel_curves
-    overrides: [dataset=rcv1, lam=1e-5, *four, *deep, budget.seconds=60]
-    scales: {quick: [budget.seconds=4], paper: [budget.seconds=10000]}
+    overrides: [dataset=rcv1, lam=1e-5, *four, *deep, budget.seconds=60, reference.seconds=300]
+    scales: {quick: [budget.seconds=4, reference.seconds=5], paper: [budget.seconds=10000, reference.seconds=10000]}
   - name: multilabel_sweep
     overrides: ["dataset=scene,tmc2007", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, repeats=3]
     scales: {quick: [&few "lam=1e-3,1e-1", repeats=1]}

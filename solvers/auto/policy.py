@@ -15,6 +15,9 @@ from solvers.method import Run, Step
 
 COLD_MU, WARM_MU = 2.0, 0.25
 NEWTON_STEPS = 40  # About what the Newton method needs, whatever the data.
+STAGES_BEHIND = (
+    8  # Stages of Newton's method that may end below ascent's bound before ascent has another turn.
+)
 
 
 class Ascending(Protocol):
@@ -58,16 +61,18 @@ def ascent_then_newton(methods: Methods, run: Run) -> Iterator[Step]:
     last, warm = run.carry.get("hinge"), bool(run.w0.any())
     beta = last[0].beta if last else methods.guess(run.w0) if warm else None
     w, mu, iteration = methods.primal(run.w0), WARM_MU if warm else COLD_MU, 0
+    ascent = None
     if not (last and last[1]):
         ascent = methods.ascent(None if beta is None else _rescaled(methods, beta))
         run.carry["hinge"] = ascent, False
         iteration = yield from _ascend(methods, ascent)
         if ascent.gap < ascent.bound:
-            beta, w = ascent.beta, methods.primal(ascent.step(0).point().w)
+            beta, w = ascent.beta.copy(), methods.primal(ascent.step(0).point().w)
             mu = min(max(10 * math.sqrt(max(ascent.gap, 0.0) / ascent.bound), 1e-3), 1.0)
     dual = methods.dual(beta)
     run.carry["hinge"] = dual, True
-    yield from augmented_newton(dual, w, mu, run.tol, iteration)
+    newton = augmented_newton(dual, w, mu, run.tol, iteration)
+    yield from _in_turns(newton, ascent, iteration) if ascent else newton
     run.notes.append("rounding errors keep the duality gap from narrowing further")
 
 
@@ -82,6 +87,26 @@ def _ascend(methods: Methods, ascent: Ascending) -> Generator[Step, None, int]:
             forecast = 0.5 * (ascent.work - before) * ascent.gap / max(ascent.gain, 1e-300)
         if ascent.work + forecast > methods.newton_work(ascent.curved, far):
             return iteration
+
+
+def _in_turns(newton: Iterator[Step], ascent: Ascending, rounds: int) -> Iterator[Step]:
+    """Newton's steps, with ever longer turns of ascent while that holds the better bound and still gains.
+
+    Where conjugate gradients solve its systems only roughly, Newton's method improves w but not the bound.
+    """
+    behind = inserted = 0
+    for step in newton:
+        step.iteration += inserted
+        yield step
+        if step.lower_bound > -math.inf:
+            behind = behind + 1 if step.lower_bound < ascent.bound else 0
+        if behind == STAGES_BEHIND and rounds:
+            before = ascent.gap
+            for done in range(1, 2 * rounds + 1):
+                ascent.advance()
+                yield ascent.step(step.iteration + done)
+            behind, inserted = 0, inserted + 2 * rounds
+            rounds = 2 * rounds if ascent.gap < 0.8 * before else 0
 
 
 def _rescaled(methods: Methods, beta: Array) -> Array:

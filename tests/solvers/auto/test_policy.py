@@ -1,0 +1,29 @@
+from functools import partial
+from itertools import count, pairwise
+
+import numpy as np
+import pytest
+
+from solvers.auto import labels, policy
+from solvers.data import Data
+from solvers.method import Step
+from solvers.problems.labels import MulticlassHinge
+from tests.support import drive
+
+
+def test_ascent_finishes_the_certificate_when_newton_cannot_raise_the_bound(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = Data(
+        rng.normal(size=(80, 6)), rng.integers(4, size=80).astype(np.int32), "multiclass", np.arange(4)
+    )
+    problem = partial(MulticlassHinge, data, 0.05)
+    optimum = drive(problem, labels.auto_labels).objective
+
+    def stuck(dual, w, mu, tol, iteration):
+        return (Step(t, np.zeros(len(w)), lower_bound=0.0) for t in count(iteration + 1))
+
+    monkeypatch.setattr(policy, "augmented_newton", stuck)
+    monkeypatch.setattr(labels, "NEWTON_STEPS", 0)
+    trial = drive(problem, labels.auto_labels, tol=1e-3, max_iterations=2000)
+    assert trial.status == "converged" and trial.objective == pytest.approx(optimum, rel=1e-3)
+    assert all(a["iteration"] < b["iteration"] for a, b in pairwise(trial.points))
