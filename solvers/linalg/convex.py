@@ -69,3 +69,11 @@ def narrow(f: Callable[[float], Tangent], left: Tangent, right: Tangent) -> Brac
         middle = f(x)
         left, right = (middle, right) if middle.slope < 0 else (left, middle)
     return Bracket(left, right)
+
+
+def minimise_on_ray(along: Callable[[float], Tangent], curvature: float) -> float:
+    """The best step from 0 on, for a function that curves by at least `curvature`."""
+    start = along(0.0)
+    if start.slope >= 0 or curvature == 0:
+        return 0.0
+    return minimise_convex(along, start, min(1.0, -start.slope / curvature)).best.x

@@ -11,7 +11,7 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError, SolverError
-from solvers.linalg.convex import Tangent, minimise_convex
+from solvers.linalg.convex import Tangent, minimise_convex, minimise_on_ray
 from solvers.method import Iterate
 from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
 from solvers.problems.base import Problem
@@ -188,10 +188,7 @@ class ScoreLine:
             value = fit.value + eta * (slope + 0.5 * curvature * eta)
             return Tangent(eta, value, float(fit.slopes @ self.rates) + slope + curvature * eta)
 
-        start = along(0.0)
-        if start.slope >= 0 or curvature == 0:
-            return 0.0
-        return minimise_convex(along, start, min(1.0, -start.slope / curvature)).best.x
+        return minimise_on_ray(along, curvature)
 
     def at(self, eta: float) -> ScorePosition:
         origin = self.origin

@@ -159,10 +159,7 @@ class StructuredLine:
             slope = float(here.inference.gradient @ self.rates) + tilt + curvature * eta
             return convex.Tangent(eta, here.objective, slope)
 
-        start = along(0.0)
-        if start.slope >= 0 or curvature == 0:
-            return 0.0
-        return convex.minimise_convex(along, start, min(1.0, -start.slope / curvature)).best.x
+        return convex.minimise_on_ray(along, curvature)
 
     def at(self, eta: float) -> StructuredPosition:
         origin = self.origin
