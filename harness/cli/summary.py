@@ -77,7 +77,7 @@ def dry_run(command: Command) -> str:
     sweep = Sweep(command.folder, command.places, [machine()], command.force)
     cells = {sweep.key(entry.cell): entry.cell for plan in plans for entry in plan.entries}
     sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
-    rows = [["stored" if key in sweep.records else "to run", cell] for key, cell in cells.items()]
+    rows = [["stored" if key in sweep.stored else "to run", cell] for key, cell in cells.items()]
     jobs = command.width()
     budgets = [(cell.request.seconds or math.inf, cell.request.alone) for cell in sweep.pending]
     shared = [seconds for seconds, alone in budgets if not alone] + [
@@ -92,7 +92,7 @@ def dry_run(command: Command) -> str:
         [
             aligned(rows),
             *_left_out(item for plan in plans for item in plan.missing),
-            f"\n{len(cells)} cells: {len(sweep.records)} stored, {len(sweep.pending)} to run; "
+            f"\n{len(cells)} cells: {len(sweep.stored)} stored, {len(sweep.pending)} to run; "
             f"{len(sweep.references)} optima to certify.",
             f"Solver time with --jobs {jobs}: {limit}, plus loading, compiling and measuring.",
         ]

@@ -114,7 +114,7 @@ class Command:
 
     def _progress(self, sweep: Sweep) -> tqdm:
         cells, optima = len(sweep.pending), len(sweep.references)
-        self.say(f"{cells} cells to run, {len(sweep.records)} stored, {optima} optima to certify")
+        self.say(f"{cells} cells to run, {len(sweep.stored)} stored, {optima} optima to certify")
         interval = 0.1 if sys.stderr.isatty() else 10
         hidden = self.quiet or not cells + optima
         return tqdm(total=cells + optima, unit="run", disable=hidden, mininterval=interval)

@@ -35,8 +35,8 @@ class Sweep:
     force: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
 
-    #: The record of each stored or finished cell, by its `key`.
-    records: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: The `key` of each cell that was stored before the sweep began.
+    stored: set[str] = field(default_factory=set)
     #: Reference runs that failed: what they were for, and why.
     failures: list[str] = field(default_factory=list)
     references: list[Cell] = field(default_factory=list)
@@ -50,8 +50,8 @@ class Sweep:
         """Find what is left to do. Cells that experiments share run once."""
         every = list(cells)
         for key, cell in {self.key(cell): cell for cell in reversed(every)}.items():
-            if record := self._stored(cell):
-                self.records[key] = record
+            if self._is_stored(cell):
+                self.stored.add(key)
             else:
                 self.pending.insert(0, cell)
         wanted = sorted((cell for cell in every if cell.certifier), key=lambda c: c.request.reference_seconds)
@@ -95,14 +95,14 @@ class Sweep:
             if error:
                 raise error
 
-    def _stored(self, cell: Cell) -> dict[str, Any] | None:
+    def _is_stored(self, cell: Cell) -> bool:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
             if found and not self.force and found[0]["status"] != "failed" and not _ran_blind(cell, found[0]):
                 killed = found[0]["error"] != ""
                 if killed or is_zipfile(solution_file(self.results_dir, run_id)):
-                    return found[0]
-        return None
+                    return True
+        return False
 
     def _uncertified(self, cell: Cell) -> bool:
         bracket = read_bracket(self.results_dir, cell.optimum_id)
@@ -140,11 +140,11 @@ class Sweep:
         while (certified := self._certified.get(cell.optimum_id)) and not certified.wait(POLL_SECONDS):
             if self.stop.is_set():
                 raise Stopped
-        # Another sweep in the same folder may have done it by now.
-        self.records[self.key(cell)] = self._stored(cell) or self._solve_and_store(cell, runner, width)
+        if not self._is_stored(cell):  # Another sweep in the same folder may have done it by now.
+            self._solve_and_store(cell, runner, width)
         done(str(cell))
 
-    def _solve_and_store(self, cell: Cell, runner: Runner, width: int) -> dict[str, Any]:
+    def _solve_and_store(self, cell: Cell, runner: Runner, width: int) -> None:
         r = cell.request
         bracket = read_bracket(self.results_dir, cell.optimum_id) or Bracket()
         run = {
@@ -167,7 +167,6 @@ class Sweep:
             except OSError:
                 raise self._cannot_write(error, f" Nor could {cell} be kept elsewhere.") from error
             raise self._cannot_write(error, f" Finished cells wait in {refuge(self.results_dir)}.") from error
-        return record
 
     def _cannot_write(self, error: OSError, more: str = "") -> InputError:
         return InputError(
