@@ -1,5 +1,5 @@
 description: AGM against the bundle methods, subLBFGS, Pragam and L-BFGS, on the F1 loss and on chains
-overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=10, repeats=3]
+overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=10, repeats=3, reference.tol=1e-5]
 scales:
   quick: [budget.seconds=0.7, repeats=1, reference.seconds=8]
   paper: [budget.seconds=600, reference.seconds=1800]

@@ -14,6 +14,7 @@ blocks:
       - dataset=covertype,ccat,astro_ph,mnist_binary,adult9,real_sim,web8
       - lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1
       - tol=0.02
+      - reference.tol=1e-4
     scales: {quick: ["lam=1e-5,1e-3,1e-1"]}
 figures:
   - name: figure_09

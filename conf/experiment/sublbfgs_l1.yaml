@@ -16,6 +16,7 @@ blocks:
       - solver=owlqn,owlqn_star
       - lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1
       - tol=0.02
+      - reference.tol=1e-4
     scales: {quick: ["lam=1e-5,1e-3"]}
 figures:
   - {name: figure_11, kind: curves, blocks: [l1_curves], y: objective, yscale: linear}

@@ -1,5 +1,5 @@
 description: Figures 13 and 14 of sublbfgs-2008, the multiclass hinge loss
-overrides: [problem=multiclass_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20]
+overrides: [problem=multiclass_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20, reference.tol=1e-5]
 scales:
   quick: [budget.seconds=2, reference.seconds=5]
   paper: [budget.seconds=10000, repeats=3]
@@ -12,10 +12,10 @@ blocks:
     overrides: [dataset=inex, lam=1e-6, *four, *deep, budget.seconds=60, reference.seconds=300]
     scales: {quick: [budget.seconds=4, reference.seconds=5], paper: [budget.seconds=10000, reference.seconds=10000]}
   - name: multiclass_sweep
-    overrides: ["dataset=letter,usps,protein,mnist", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, repeats=3]
+    overrides: ["dataset=letter,usps,protein,mnist", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, &rough reference.tol=1e-3, repeats=3]
     scales: {quick: [&few "lam=1e-3,1e-1", repeats=1]}
   # Over a million weights each: these are repeated only at the paper's scale.
-  - {name: multiclass_sweep, overrides: ["dataset=inex,news20", *lams, tol=0.02], scales: {quick: [*few]}}
+  - {name: multiclass_sweep, overrides: ["dataset=inex,news20", *lams, tol=0.02, *rough], scales: {quick: [*few]}}
 figures:
   - name: figure_13
     kind: curves

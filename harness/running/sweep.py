@@ -2,8 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -54,8 +54,7 @@ class Sweep:
                 self.stored.add(key)
             else:
                 self.pending.insert(0, cell)
-        wanted = sorted((cell for cell in every if cell.certifier), key=lambda c: c.request.reference_seconds)
-        self.references = [c for c in {c.optimum_id: c for c in wanted}.values() if self._uncertified(c)]
+        self.references = [cell for cell in _most_demanding(every) if self._uncertified(cell)]
         self._certified = {cell.optimum_id: threading.Event() for cell in self.references}
 
     def run(self, new_runner: Callable[[], Runner], jobs: int, done: Callable[[str], None]) -> None:
@@ -125,8 +124,9 @@ class Sweep:
         try:
             if outcome.status == "failed" and not (outcome.overran and outcome.points):
                 raise SolverError(outcome.error)
+            spent = 0.0 if outcome.status == "converged" else seconds
             found = Bracket(
-                outcome.lower_bound, outcome.objective, seconds, outcome.measure, cell.dataset.test_digest
+                outcome.lower_bound, outcome.objective, spent, outcome.measure, cell.dataset.test_digest
             )
             tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
         except SolverError as error:
@@ -173,6 +173,17 @@ class Sweep:
             f"cannot write to the results folder {self.results_dir}: {error.strerror}.{more} "
             "Once that is put right, the same command resumes."
         )
+
+
+def _most_demanding(cells: list[Cell]) -> Iterator[Cell]:
+    """A cell for each optimum, with the least tolerance and the longest time that any cell asks for it."""
+    sharing = defaultdict(list)
+    for cell in cells:
+        if cell.certifier:
+            sharing[cell.optimum_id].append(cell)
+    for group in sharing.values():
+        cell, seconds = min(group, key=_reference_tol), max(c.request.reference_seconds for c in group)
+        yield replace(cell, request=replace(cell.request, reference_seconds=seconds))
 
 
 def _reference_tol(cell: Cell) -> float:

@@ -14,7 +14,7 @@ from solvers.errors import SolverError
 class Bracket:
     lower: float = -math.inf
     upper: float = math.inf
-    #: The largest budget that a reference run has had.
+    #: The largest budget with which a reference run fell short of its tolerance.
     seconds: float = 0.0
     #: What the problem measures at the best point, and the test set that it did so on.
     measure: dict[str, float] = field(default_factory=dict)
