@@ -2,7 +2,7 @@
 
 They read a file, and report the time that they spend after reading it; that is the time of each point.
 They print the objective at every iteration but save only the last iterate. So a survey finds the iterations
-that set a record, and a rerun that stops at each of them gives the iterate for the harness to evaluate.
+that first meet each target, and a rerun that stops there gives the iterate for the harness to evaluate.
 """
 
 import math
@@ -20,13 +20,15 @@ from sklearn.datasets import dump_svmlight_file
 from solvers.data import Array
 from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import penalty_weight, rung, solves
+from solvers.peers.reruns import penalty_weight, solves
 from solvers.problems.base import Problem
 from solvers.problems.hinge import Hinge
 from solvers.problems.labels import MulticlassHinge
 
 PROGRESS = re.compile(r"^\s*(\d+): tim=([\d.]+), Q_P=([\d.]+)", re.M)
 PLANE_BYTES, MOST_PLANES = 3 * 2**30, 10_000
+#: Relative distances from the optimum. The margin is for the width of its bracket.
+TARGETS = 0.99 * np.array([0.02, *10.0 ** -np.arange(10)])
 
 
 class Progress(NamedTuple):
@@ -49,10 +51,13 @@ def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "oc
 
 def _trace(program: "Program", run: Run, step: Step) -> Iterator[Step]:
     budget = run.max_seconds or math.inf
-    horizon, shown = min(0.25, budget), Progress(0, 0.0, math.inf)
+    horizon, shown = run.max_seconds or 0.25, Progress(0, 0.0, math.inf)
+    while horizon > 1:  # Surveys grow fourfold, and the last one is the budget.
+        horizon /= 4
+    optimum = run.reference()["objective"] / program.problem.lam if run.bound_known else 0.0
     while True:
-        survey, ending, last = program.call(horizon)
-        for record in _records(survey, shown):
+        survey, ending, last = program.call(horizon, optimum * (1 + run.tol / 2))
+        for record in _records(survey, shown, optimum or min(progress.value for progress in survey)):
             # It prints six decimals. The rerun's time limit matters only if it never meets the value.
             limit = 2 * record.seconds + 1
             step = last if record == survey[-1] else program.call(limit, record.value + 1e-6)[2]
@@ -67,14 +72,18 @@ def _trace(program: "Program", run: Run, step: Step) -> Iterator[Step]:
         horizon = min(4 * horizon, budget)
 
 
-def _records(survey: list[Progress], shown: Progress) -> Iterator[Progress]:
-    """The iterations after `shown` with the least value so far, thinned so that each is needed for a rung."""
+def _records(survey: list[Progress], shown: Progress, optimum: float) -> Iterator[Progress]:
+    """Of the iterations after `shown` with the least value so far: the first within each target, the last,
+    and while reruns are cheap, one each time the seconds double.
+    """
+    marks = optimum * (1 + TARGETS)
     records = [shown]
     for progress in survey:
         if progress.value < records[-1].value - 2e-6:
             records.append(progress)
-    for record, following in zip(records[1:], [*records[2:], None], strict=False):
-        if following is None or following.seconds > shown.seconds * rung(shown.seconds):
+    for record in records[1:]:
+        arrives = ((record.value <= marks) & (marks < shown.value)).any()
+        if arrives or record is records[-1] or 2 * shown.seconds < record.seconds < 1:
             yield (shown := record)
 
 

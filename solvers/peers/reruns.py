@@ -49,7 +49,7 @@ def penalty_weight(problem: Problem) -> float:
 
 def rung(seconds: float) -> float:
     """How much more to ask for after a rerun of this length."""
-    return 1.15 if seconds < 2 else 1.4 if seconds < 20 else 2.0
+    return 1.15 if seconds < 2 else 1.4 if seconds < 10 else 2.0
 
 
 class Attempt(NamedTuple):

@@ -56,7 +56,8 @@ def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
         began = time.perf_counter()
         w = _fit(problem, estimator, max_iter=limit, tol=tolerance)
         seconds = time.perf_counter() - began
-        growth = min(rung(seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1))
+        growth, to_budget = rung(seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1)
+        growth = to_budget if to_budget < 1.25 * growth else growth
         yield Step(limit, w, counters={"peer_tolerance": tolerance}, rerun=True)
         if np.max(estimator.n_iter_) < limit:
             tolerance /= growth**2

@@ -5,7 +5,7 @@ import pytest
 
 from solvers.driver import Trial
 from solvers.method import Run, refusal
-from solvers.peers.libocas_peer import libocas
+from solvers.peers.libocas_peer import Progress, _records, libocas
 from solvers.peers.sklearn_peer import sklearn
 from solvers.problems.hinge import Hinge
 from solvers.problems.l1_logistic import L1Logistic
@@ -28,7 +28,8 @@ def case(name):
 
 def reaches(solver, name):
     make, optimum = case(name)
-    trial = Trial(make(), Run(make().start(), tol=1e-4), known_bound=optimum - 1e-8, stop_at_known=True)
+    run = Run(make().start(), tol=1e-4, reference=lambda: {"objective": optimum})
+    trial = Trial(make(), run, known_bound=optimum - 1e-8, stop_at_known=True)
     trial.complete(make(), solver)
     assert trial.status == "converged"
     assert len(trial.points) > 2
@@ -45,6 +46,12 @@ def test_sklearn_and_liblinear_reach_the_optimum(name):
 @pytest.mark.parametrize("method", ["ocas", "bmrm"])
 def test_libocas_reaches_the_optimum(name, method):
     reaches(lambda problem, run: libocas(problem, run, method=method), name)
+
+
+def test_libocas_is_rerun_to_the_first_iteration_within_each_target():
+    values = [9.0, 1.5, 1.4, 1.6, 1.05, 1.03, 1.019, 1.015, 1.0009, 1.0008, 1.0007]
+    survey = [Progress(k, 5.0 + k, value) for k, value in enumerate(values)]
+    assert [record.iteration for record in _records(survey, survey[0], 1.0)] == [1, 4, 6, 8, 10]
 
 
 def test_a_peer_refuses_an_objective_that_it_would_change():
