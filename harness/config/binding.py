@@ -9,9 +9,9 @@ from harness.config.catalog import Catalog, Spec, unknown
 from harness.config.peers import absence
 from harness.config.targets import Target
 from harness.config.typed import complete, keywords
-from harness.data.limits import memory_size
 from solvers.data import Data
 from solvers.errors import InputError
+from solvers.memory import memory_size
 from solvers.method import Solver, refusal
 from solvers.problems.base import Problem
 

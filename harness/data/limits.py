@@ -1,27 +1,12 @@
 """What is too large to read, so that it is refused at once and not after the machine has begun to swap."""
 
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-
 from solvers.errors import InputError
+from solvers.memory import memory_size
 
 MAX_FEATURES = 2**27
 MAX_ENTRIES = 2**31 - 1  # Sparse indices are int32.
 MAX_CLASSES = 100_000
 MAX_LINE = 2**28
-
-
-@cache
-def memory_size() -> int:
-    """The machine's memory in bytes, or the container's where that is less."""
-    import psutil
-
-    sizes = [psutil.virtual_memory().total]
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            sizes.append(int(Path("/sys/fs/cgroup", name).read_text()))
-    return min(sizes)
 
 
 def check_memory(size: int, what: str) -> None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, TypeAlias
 
-import psutil
-
 from solvers.data import Array
+from solvers.memory import memory_size
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasLineSearch, HasOracle, Position
 from solvers.quasi_newton.curvature import FullMatrix, InverseHessian, LimitedMemory
@@ -22,13 +21,13 @@ def check_settings(problem: Any, settings: Mapping[str, Any]) -> str | None:
             return f"{name} must be positive, not {settings[name]}"
     if not settings.get("min_progress", 0) >= 0:
         return f"min_progress must not be negative, but is {settings['min_progress']}"
-    if 16 * settings.get("m", 0) * problem.size > psutil.virtual_memory().total:
+    if 16 * settings.get("m", 0) * problem.size > memory_size():
         return f"m={settings['m']} pairs of {problem.size} numbers would not fit in this machine's memory"
     return problem.why_not(HasLineSearch) if settings.get("line_search") == "exact" else None
 
 
 def check_matrix(problem: Any, settings: Mapping[str, Any]) -> str | None:
-    needed, memory = 8 * problem.size**2, psutil.virtual_memory().total
+    needed, memory = 8 * problem.size**2, memory_size()
     if needed > memory / 2:
         return (
             f"its {problem.size} × {problem.size} matrix would take {needed / 2**30:.1f} GiB, over half of "
