@@ -17,10 +17,11 @@ from harness.running.cell import Cell
 from harness.running.job import Job, Outcome
 from harness.running.record import run_record
 from harness.running.worker import POLL_SECONDS, Runner, Stopped
+from harness.store.files import cannot_write, writing_to
 from harness.store.optima import Bracket, read_bracket, tighten
 from harness.store.runs import read_run, refuge, run_file, solution_file, write_run
 from solvers.driver import gap
-from solvers.errors import InputError, SolverError
+from solvers.errors import SolverError
 
 Task = Callable[[Runner, int], None]
 
@@ -128,11 +129,10 @@ class Sweep:
             found = Bracket(
                 outcome.lower_bound, outcome.objective, spent, outcome.measure, cell.dataset.test_digest
             )
-            tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
+            with writing_to(self.results_dir):
+                tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
         except SolverError as error:
             self.failures.append(f"the reference run on {what}: {error}")
-        except OSError as error:
-            raise self._cannot_write(error) from error
         self._certified[cell.optimum_id].set()
         done(f"optimum of {what}")
 
@@ -164,15 +164,10 @@ class Sweep:
         except OSError as error:
             try:
                 write_run(refuge(self.results_dir), record, outcome.points, outcome.solution)
+                kept = f" Finished cells wait in {refuge(self.results_dir)}."
             except OSError:
-                raise self._cannot_write(error, f" Nor could {cell} be kept elsewhere.") from error
-            raise self._cannot_write(error, f" Finished cells wait in {refuge(self.results_dir)}.") from error
-
-    def _cannot_write(self, error: OSError, more: str = "") -> InputError:
-        return InputError(
-            f"cannot write to the results folder {self.results_dir}: {error.strerror}.{more} "
-            "Once that is put right, the same command resumes."
-        )
+                kept = f" Nor could {cell} be kept elsewhere."
+            raise cannot_write(self.results_dir, error, kept) from error
 
 
 def _most_demanding(cells: list[Cell]) -> Iterator[Cell]:

@@ -52,7 +52,14 @@ def writing_to(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"cannot write to the results folder {folder}: {error.strerror}") from error
+        raise cannot_write(folder, error) from error
+
+
+def cannot_write(folder: Path, error: OSError, more: str = "") -> InputError:
+    return InputError(
+        f"cannot write to the results folder {folder}: {error.strerror}.{more} "
+        "Once that is put right, the same command resumes."
+    )
 
 
 def check_version(record: Mapping[str, Any], file: Path) -> None:

@@ -159,3 +159,15 @@ def test_a_run_that_had_no_optimum_to_stop_at_is_repeated_once_it_has(results):
     overrides = [*SMALL, "solver=pegasos_n", "stop=optimum", "tol=0.2", "budget.iterations=300"]
     assert riskbench.run([*overrides, "reference.seconds=0"], results, **QUIET).iterations[0] == 300
     assert riskbench.run(overrides, results, **QUIET).iterations[0] < 300
+
+
+@pytest.mark.parametrize("tolerances", [["1e-1", "1e-9"], ["1e-9,1e-1"], ["1e-1,1e-9"]])
+def test_an_optimum_is_certified_as_tightly_as_any_cell_asks(results, tolerances):
+    for number, tolerance in enumerate(tolerances):
+        blocks = [{"overrides": [f"reference.tol={value}", f"tol={value}"]} for value in tolerance.split(",")]
+        experiment = {"overrides": [*SMALL, "solver=bmrm", "budget.iterations=1"], "blocks": blocks}
+        (folder := results.parent / f"conf{number}" / "experiment").mkdir(parents=True)
+        (folder / "mixed.yaml").write_text(json.dumps(experiment))
+        runs = riskbench.run("experiment=mixed", results, config_dir=folder.parent, **QUIET)
+        width = (runs.optimum_upper / runs.optimum_lower - 1).max()
+        assert (width <= 1e-9) == ("1e-9" in tolerance)
