@@ -44,7 +44,11 @@ class Case:
 def cases_of(claim: Claim, selection: Selection) -> list[Case]:
     keys = selection.varying(["dataset", "problem", "lam", "label"])
     names = selection.labels(keys, lambda record: None)
-    groups = [runs for group in grouped(selection.records, keys) for runs in repeats(group)]
+    # Datasets that share a stand-in share its runs, which are evidence only once.
+    distinct: dict[frozenset[str], list[Record]] = {}
+    for runs in (runs for group in grouped(selection.records, keys) for runs in repeats(group)):
+        distinct.setdefault(frozenset(run["run_id"] for run in runs), runs)
+    groups = list(distinct.values())
     if not claim.strict:
         return [_case(claim, names[runs[0]], runs, selection) for runs in groups]
     return [

@@ -26,7 +26,8 @@ def run(solver="bmrm", errors=(1.0, 0.1, 0.01, 1e-5), step=1.0, trace=None, **co
 
 
 def frames(*stored):
-    return pd.DataFrame([row for row, _ in stored]), pd.concat([trace for _, trace in stored])
+    traces = {id(trace): trace for _, trace in stored}
+    return pd.DataFrame([row for row, _ in stored]), pd.concat(traces.values())
 
 
 def select(*stored, where=None, missing=()):

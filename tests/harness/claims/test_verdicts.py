@@ -84,3 +84,10 @@ def test_a_bad_claim_is_refused(tmp_path, keys, message):
     file.write_text(f"{{paper: p, experiment: e, claims: [{{id: a, section: 1, claim: c, {keys}}}]}}")
     with pytest.raises(InputError, match=f"claim a: .*{message}"):
         read_paper(file)
+
+
+def test_a_stand_in_that_serves_twice_counts_once():
+    won, lost = list(race(20, 2))[:2], list(race(20, 2))[2:]
+    twice = [(row | {"requested_dataset": name}, trace) for name in ("a", "b") for row, trace in won]
+    found = finding(*twice, *lost, over="most")
+    assert (found.verdict, found.basis) == ("partly", "holds in 1 of 2 cases")
