@@ -6,6 +6,7 @@ lam: 1e-4
 C: null  # if given, λ = 1/(Cn)
 seed: 0
 repeats: 1
+repeat_misses: true  # false: a run that uses up its budget is not repeated
 tol: 1e-6
 stop: gap
 threads: 1

@@ -105,13 +105,15 @@ def load_experiment(
     versions = defaultdict(list)
     for record in [*whole.values(), *(record for record in packed if record["run_id"] not in whole)]:
         versions[record["config_id"], record["seed"]].append(record)
-    chosen, rows, missing = {}, [], list(manifest["missing"])
+    chosen, rows, missing, missed = {}, [], list(manifest["missing"]), set()
     for cell in manifest["cells"]:
         if stored := versions[cell["config_id"], cell["seed"]]:
             record = _newest(stored, cell["run_ids"], manifest["created"])
             chosen[record["run_id"]] = record
             rows.append((record, cell["columns"]))
-        else:
+            if record["status"] == "budget":
+                missed.add((cell["config_id"], cell["seed"]))
+        elif (cell["config_id"], cell.get("first_seed")) not in missed:
             place = {"block": cell["columns"]["block"], "dataset": cell["columns"]["requested_dataset"]}
             missing.append(place | {"solver": cell["solver"], "reason": _NOT_RUN})
     records = _with_brackets(list(chosen.values()), folder)

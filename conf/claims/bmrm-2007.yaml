@@ -102,6 +102,9 @@ claims:
       / until(suboptimality <= 0.001, cpu_seconds)
     unit: times as fast
     holds: value > 1
+    explanation: >-
+      The QP variant needs fewer iterations on both sets (`figure_03_times`). On the stand-in for astro-ph, which has an
+      eighth of its rows, a pass over the data is so cheap that keeping the bundle and solving the QP cancel that lead.
   - id: line_search_beats_pegasos
     section: 6, Figures 3 and 5 to 10
     claim: On most data the line-search variant also reaches the optimum + 0.001 sooner than batch Pegasos.

@@ -1,14 +1,14 @@
 description: Figures 9 and 10 of sublbfgs-2008, the binary SVM comparison, with web8 added
-overrides: ["solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=30]
+overrides: ["solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=30, repeats=3, repeat_misses=false]
 scales:
-  quick: [budget.seconds=2, reference.seconds=10]
+  quick: [budget.seconds=2, reference.seconds=10, repeats=1]
   paper: [budget.seconds=3600, reference.seconds=3600]
 blocks:
   # The λ of the paper's Table 2. web8 takes that of adult9.
-  - {name: binary_curves, overrides: ["dataset=covertype,ccat", lam=1e-6, tol=1e-5]}
-  - {name: binary_curves, overrides: [dataset=astro_ph, lam=1e-4, tol=1e-5]}
-  - {name: binary_curves, overrides: [dataset=mnist_binary, lam=1e-6, tol=1e-5]}
-  - {name: binary_curves, overrides: ["dataset=adult9,real_sim,web8", lam=1e-5, tol=1e-5]}
+  - {name: binary_curves, overrides: ["dataset=covertype,ccat", lam=1e-6, tol=1e-5, repeats=1]}
+  - {name: binary_curves, overrides: [dataset=astro_ph, lam=1e-4, tol=1e-5, repeats=1]}
+  - {name: binary_curves, overrides: [dataset=mnist_binary, lam=1e-6, tol=1e-5, repeats=1]}
+  - {name: binary_curves, overrides: ["dataset=adult9,real_sim,web8", lam=1e-5, tol=1e-5, repeats=1]}
   - name: binary_sweep
     overrides:
       - dataset=covertype,ccat,astro_ph,mnist_binary,adult9,real_sim,web8

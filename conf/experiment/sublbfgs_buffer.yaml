@@ -3,7 +3,7 @@ description: Figure 8 of sublbfgs-2008, subLBFGS with 5, 15 and 25 pairs in its 
 overrides: [solver=sublbfgs, "solver.m=5,15,25", stop=optimum, tol=1e-3, budget.seconds=10, repeats=3]
 scales:
   quick: [budget.seconds=2, repeats=1, reference.seconds=10]
-  paper: [budget.seconds=1000]
+  paper: [budget.seconds=1000, reference.seconds=1000]
 blocks:
   - {name: buffer_sizes, overrides: [dataset=mnist_binary, lam=1e-6]}
   - {name: buffer_sizes, overrides: [dataset=letter, lam=1e-6]}

@@ -1,8 +1,9 @@
 description: Figures 13 and 14 of sublbfgs-2008, the multiclass hinge loss
-overrides: [problem=multiclass_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20, reference.tol=1e-5]
+overrides: [problem=multiclass_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20, reference.tol=1e-5,
+            repeats=3, repeat_misses=false]
 scales:
-  quick: [budget.seconds=2, reference.seconds=5]
-  paper: [budget.seconds=10000, repeats=3]
+  quick: [budget.seconds=2, reference.seconds=5, repeats=1]
+  paper: [budget.seconds=10000, reference.seconds=10000]
 blocks:
   - name: multiclass_curves
     overrides: [dataset=letter, lam=1e-6, &four "solver=sublbfgs,bmrm,ocas,hybrid", &deep tol=1e-4]
@@ -12,10 +13,8 @@ blocks:
     overrides: [dataset=inex, lam=1e-6, *four, *deep, budget.seconds=60, reference.seconds=300]
     scales: {quick: [budget.seconds=4, reference.seconds=5], paper: [budget.seconds=10000, reference.seconds=10000]}
   - name: multiclass_sweep
-    overrides: ["dataset=letter,usps,protein,mnist", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, &rough reference.tol=1e-3, repeats=3]
-    scales: {quick: [&few "lam=1e-3,1e-1", repeats=1]}
-  # Over a million weights each: these are repeated only at the paper's scale.
-  - {name: multiclass_sweep, overrides: ["dataset=inex,news20", *lams, tol=0.02, *rough], scales: {quick: [*few]}}
+    overrides: ["dataset=letter,usps,protein,mnist,inex,news20", "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, reference.tol=1e-3]
+    scales: {quick: ["lam=1e-3,1e-1"]}
 figures:
   - name: figure_13
     kind: curves

@@ -1,8 +1,9 @@
 description: Figures 15 and 16 of sublbfgs-2008, the multilabel hinge loss
-overrides: [problem=multilabel_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20, reference.tol=1e-5]
+overrides: [problem=multilabel_hinge, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=20, reference.tol=1e-5,
+            repeats=3, repeat_misses=false]
 scales:
-  quick: [budget.seconds=2, reference.seconds=5]
-  paper: [budget.seconds=10000, repeats=3]
+  quick: [budget.seconds=2, reference.seconds=5, repeats=1]
+  paper: [budget.seconds=10000, reference.seconds=10000]
 blocks:
   - name: multilabel_curves
     overrides: [dataset=scene, lam=1e-1, &four "solver=sublbfgs,bmrm,ocas,hybrid", &deep tol=1e-4]
@@ -11,10 +12,8 @@ blocks:
     overrides: [dataset=rcv1, lam=1e-5, *four, *deep, budget.seconds=60, reference.seconds=300]
     scales: {quick: [budget.seconds=4, reference.seconds=5], paper: [budget.seconds=10000, reference.seconds=10000]}
   - name: multilabel_sweep
-    overrides: ["dataset=scene,tmc2007", &lams "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, &rough reference.tol=1e-3, repeats=3]
-    scales: {quick: [&few "lam=1e-3,1e-1", repeats=1]}
-  # Nearly five million weights: this is repeated only at the paper's scale.
-  - {name: multilabel_sweep, overrides: [dataset=rcv1, *lams, tol=0.02, *rough], scales: {quick: [*few]}}
+    overrides: ["dataset=scene,tmc2007,rcv1", "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", tol=0.02, reference.tol=1e-3]
+    scales: {quick: ["lam=1e-3,1e-1"]}
 figures:
   - name: figure_15
     kind: curves

@@ -152,8 +152,12 @@ def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str,
             for e in selection.missing
         )
         caveats["some runs missing"] = listing(places)
-    if claim.timed and (once := [runs[0]["label"] for runs in repeats(used) if len(runs) == 1]):
+    single = [runs[0] for runs in repeats(used) if claim.timed and len(runs) == 1]
+    misses = [run for run in single if run["status"] == "budget" and not run.run.get("repeat_misses", True)]
+    if once := [run["label"] for run in single if run not in misses]:
         caveats["timed once"] = f"{listing(once)} (use repeats=3)"
+    if misses:
+        caveats["misses not repeated"] = f"{len(misses)} runs that used up their budget ran once"
     if claim.timed and (jobs := max(run["jobs"] or 1 for run in used)) > 1:
         caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use --jobs 1)"
     if len(machines := selection.machines()) > 1:

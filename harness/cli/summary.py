@@ -77,7 +77,8 @@ def dry_run(command: Command) -> str:
     sweep = Sweep(command.folder, command.places, [machine()], command.force)
     cells = {sweep.key(entry.cell): entry.cell for plan in plans for entry in plan.entries}
     sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
-    rows = [["stored" if key in sweep.stored else "to run", cell] for key, cell in cells.items()]
+    states = dict.fromkeys(sweep.stored, "stored") | {sweep.key(cell): "to run" for cell in sweep.pending}
+    rows = [[states.get(key, "not repeated"), cell] for key, cell in cells.items()]
     jobs = command.width()
     budgets = [(cell.request.seconds or math.inf, cell.request.alone) for cell in sweep.pending]
     shared = [seconds for seconds, alone in budgets if not alone] + [

@@ -33,6 +33,7 @@ class Request:
     C: float | None
     seed: int
     repeat: int
+    repeat_misses: bool
     tol: float
     stop: str
     threads: int
@@ -107,6 +108,7 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         C=number("C", float | None),
         seed=_seed(number("seed", int, zero=True) + repeat),
         repeat=repeat,
+        repeat_misses=typed("repeat_misses", config["repeat_misses"], bool),
         tol=number("tol", float, zero=True),
         stop=typed("stop", config["stop"], Literal["gap", "optimum"]),
         threads=number("threads", int),

@@ -1,7 +1,7 @@
 """A cell: one solver on one problem, dataset, λ and seed. Its hashes decide what to rerun."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,13 @@ class Cell:
         return digest(
             [self.dataset.digest, target.name, target.own_digest(), self.problem.departures(), self.lam]
         )
+
+    @cached_property
+    def depends_on(self) -> "Cell | None":
+        """The first repeat, if this one is not to run where that used up its budget."""
+        r = self.request
+        first = replace(r, seed=r.seed - r.repeat, repeat=0)
+        return replace(self, request=first) if r.repeat and not r.repeat_misses else None
 
     @property
     def label(self) -> str:

@@ -168,9 +168,11 @@ class Command:
             "config_id": cell.config_id,
             "seed": r.seed,
             "solver": r.solver,
+            "first_seed": cell.depends_on and cell.depends_on.request.seed,
             "run_ids": [cell.run_id(machine) for machine in machines],
             "curve": digest([names, cell.lam, r.seed]),
-            "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names},
+            "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names}
+            | {"repeat_misses": r.repeat_misses},
         }
 
 

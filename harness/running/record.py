@@ -33,7 +33,7 @@ def run_record(cell: Cell, outcome: Outcome, bracket: Bracket, jobs: int) -> dic
         "objective": outcome.objective,
         "lower_bound": outcome.lower_bound,
         **bracket_columns(bracket, cell.dataset.test_digest),
-        "had_reference": bool(cell.certifier or bracket.seconds),
+        "had_reference": bool(cell.certifier) or bracket != Bracket(),
         "absolute_gap": outcome.absolute_gap,
         "iterations": last.get("iteration", 0),
         "cpu_seconds": last.get("cpu_seconds", math.nan),

@@ -50,23 +50,30 @@ class Sweep:
     def prepare(self, cells: Iterable[Cell]) -> None:
         """Find what is left to do. Cells that experiments share run once."""
         every = list(cells)
-        for key, cell in {self.key(cell): cell for cell in reversed(every)}.items():
+        distinct: dict[str, Cell] = {}
+        for cell in sorted(every, key=lambda cell: cell.depends_on is not None):
+            distinct.setdefault(self.key(cell), cell)
+        for key, cell in distinct.items():
             if self._is_stored(cell):
                 self.stored.add(key)
-            else:
-                self.pending.insert(0, cell)
+            elif self.force or not self._repeats_a_miss(cell):
+                self.pending.append(cell)
         self.references = [cell for cell in _most_demanding(every) if self._uncertified(cell)]
         self._certified = {cell.optimum_id: threading.Event() for cell in self.references}
 
     def run(self, new_runner: Callable[[], Runner], jobs: int, done: Callable[[str], None]) -> None:
-        """Cells that want the machine to themselves, or several threads each, run in rounds of their own."""
-        rounds: dict[int, list[Task]] = defaultdict(list)
-        rounds[jobs] = [partial(self._certify, cell, done) for cell in self.references]
+        """Cells that want the machine to themselves, or several threads each, run in rounds of their own.
+
+        So do the repeats that depend on how a first run ends.
+        """
+        rounds: dict[tuple[int, bool], list[Task]] = defaultdict(list)
+        rounds[jobs, False] = [partial(self._certify, cell, done) for cell in self.references]
         for cell in self.pending:
             threads, local = cell.request.threads, self.places is not None
             room = max(cpu_count() // threads, 1) if threads > 1 and local else jobs
-            rounds[1 if cell.request.alone else min(jobs, room)].append(partial(self._solve, cell, done))
-        for width, tasks in rounds.items():
+            width = 1 if cell.request.alone else min(jobs, room)
+            rounds[width, cell.depends_on is not None].append(partial(self._solve, cell, done))
+        for (width, _), tasks in rounds.items():
             if width := min(width, len(tasks)):
                 self._round(tasks, new_runner, width)
 
@@ -95,14 +102,21 @@ class Sweep:
             if error:
                 raise error
 
-    def _is_stored(self, cell: Cell) -> bool:
+    def _stored_record(self, cell: Cell) -> dict[str, Any] | None:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
-            if found and not self.force and found[0]["status"] != "failed" and not _ran_blind(cell, found[0]):
+            if found and found[0]["status"] != "failed" and not _ran_blind(cell, found[0]):
                 killed = found[0]["error"] != ""
                 if killed or is_zipfile(solution_file(self.results_dir, run_id)):
-                    return True
-        return False
+                    return found[0]
+        return None
+
+    def _is_stored(self, cell: Cell) -> bool:
+        return not self.force and self._stored_record(cell) is not None
+
+    def _repeats_a_miss(self, cell: Cell) -> bool:
+        first = cell.depends_on and self._stored_record(cell.depends_on)
+        return bool(first and first["status"] == "budget")
 
     def _uncertified(self, cell: Cell) -> bool:
         bracket = read_bracket(self.results_dir, cell.optimum_id)
@@ -140,7 +154,8 @@ class Sweep:
         while (certified := self._certified.get(cell.optimum_id)) and not certified.wait(POLL_SECONDS):
             if self.stop.is_set():
                 raise Stopped
-        if not self._is_stored(cell):  # Another sweep in the same folder may have done it by now.
+        # Another sweep in the same folder may have done it by now.
+        if not (self._is_stored(cell) or self._repeats_a_miss(cell)):
             self._solve_and_store(cell, runner, width)
         done(str(cell))
 

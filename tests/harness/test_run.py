@@ -171,3 +171,12 @@ def test_an_optimum_is_certified_as_tightly_as_any_cell_asks(results, tolerances
         runs = riskbench.run("experiment=mixed", results, config_dir=folder.parent, **QUIET)
         width = (runs.optimum_upper / runs.optimum_lower - 1).max()
         assert (width <= 1e-9) == ("1e-9" in tolerance)
+
+
+def test_a_run_that_used_up_its_budget_need_not_be_repeated(results, capsys):
+    words = [*SMALL, "solver=auto,pegasos_n", "budget.iterations=200", "repeats=3", "repeat_misses=false"]
+    runs = riskbench.run(words, results, **QUIET | {"jobs": 2})
+    assert runs.groupby("solver").size().to_dict() == {"auto": 3, "pegasos_n": 1}
+    assert load_experiment("sweep", results).missing == []
+    assert cli(capsys, "run", *words, "--dry-run", "--results-dir", results)[1].count("not repeated") == 2
+    assert len(riskbench.run(words[:-1], results, **QUIET)) == 6
