@@ -71,12 +71,12 @@ class BinaryMethods:
     def dual(self, beta: Array | None) -> BinaryDual:
         return BinaryDual(self.problem, self.system, np.zeros(self.problem.n) if beta is None else beta)
 
-    def newton_work(self, curved: int, cold: bool) -> float:
+    def newton_work(self, curved: int, cold: bool) -> tuple[float, float]:
         X = self.problem.X
         direct, iterative = solve_work(X, curved)
         gram = 2 * (X.n if cold else curved) * row_cost(X)
         passes = NEWTON_STEPS / 2 * X.n * (X.row_length + ROW_WORK)
-        return passes + min(gram + NEWTON_STEPS * direct, NEWTON_STEPS * iterative)
+        return passes + gram + NEWTON_STEPS * direct, passes + NEWTON_STEPS * iterative
 
     def primal(self, w0: Array) -> Array:
         if not self.problem.intercept:

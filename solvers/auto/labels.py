@@ -30,9 +30,10 @@ class LabelMethods:
     def dual(self, beta: Array | None) -> LabelDual:
         return LabelDual(self.problem, beta)
 
-    def newton_work(self, curved: int, cold: bool) -> float:
-        solve = min(solve_work(self.problem.X, self.problem.n_classes, curved / 2))
-        return NEWTON_STEPS * (solve + survey_work(self.problem))
+    def newton_work(self, curved: int, cold: bool) -> tuple[float, float]:
+        direct, iterative = solve_work(self.problem.X, self.problem.n_classes, curved / 2)
+        survey = survey_work(self.problem)
+        return NEWTON_STEPS * (direct + survey), NEWTON_STEPS * (iterative + survey)
 
     def primal(self, w0: Array) -> Array:
         return w0.reshape(-1, self.problem.n_classes).T.flatten()

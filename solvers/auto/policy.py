@@ -15,9 +15,10 @@ from solvers.method import Run, Step
 
 COLD_MU, WARM_MU = 2.0, 0.25
 NEWTON_STEPS = 40  # About what the Newton method needs, whatever the data.
-STAGES_BEHIND = (
-    8  # Stages of Newton's method that may end below ascent's bound before ascent has another turn.
-)
+#: The share of that work which it needs from the last λ's solution. Ascent gains far less from such a start.
+PATH_SHARE = 0.35
+#: Stages of Newton's method that may end below ascent's bound before ascent has another turn.
+STAGES_BEHIND = 8
 
 
 class Ascending(Protocol):
@@ -46,7 +47,8 @@ class Methods(Protocol):
 
     def dual(self, beta: Array | None) -> Dual: ...
 
-    def newton_work(self, curved: int, cold: bool) -> float: ...
+    def newton_work(self, curved: int, cold: bool) -> tuple[float, float]:
+        """The expected work of Newton's method by Cholesky, and by conjugate gradients."""
 
     def primal(self, w0: Array) -> Array:
         """A copy of a point of the problem, laid out as Newton's method takes it."""
@@ -56,27 +58,33 @@ class Methods(Protocol):
 
 
 def ascent_then_newton(methods: Methods, run: Run) -> Iterator[Step]:
-    """Along a λ path it goes on from the last run's dual variables, with the method that ended that run."""
+    """Along a λ path it goes on from the last run's dual variables.
+
+    Once Newton's method has taken over it stays, unless it needs conjugate gradients: their cost is hard to
+    foresee, and grows as λ falls.
+    """
     yield Step(0, run.w0)
     last, warm = run.carry.get("hinge"), bool(run.w0.any())
     beta = last[0].beta if last else methods.guess(run.w0) if warm else None
     w, mu, iteration = methods.primal(run.w0), WARM_MU if warm else COLD_MU, 0
-    ascent = None
+    ascent, stay = None, True
     if not (last and last[1]):
         ascent = methods.ascent(None if beta is None else _rescaled(methods, beta))
         run.carry["hinge"] = ascent, False
-        iteration = yield from _ascend(methods, ascent)
+        iteration = yield from _ascend(methods, ascent, PATH_SHARE if last else 1.0)
+        direct, iterative = methods.newton_work(ascent.curved, False)
+        stay = direct <= iterative
         if ascent.gap < ascent.bound:
             beta, w = ascent.beta.copy(), methods.primal(ascent.step(0).point().w)
             mu = min(max(10 * math.sqrt(max(ascent.gap, 0.0) / ascent.bound), 1e-3), 1.0)
     dual = methods.dual(beta)
-    run.carry["hinge"] = dual, True
+    run.carry["hinge"] = dual, stay
     newton = augmented_newton(dual, w, mu, run.tol, iteration)
     yield from _in_turns(newton, ascent, iteration) if ascent else newton
     run.notes.append("rounding errors keep the duality gap from narrowing further")
 
 
-def _ascend(methods: Methods, ascent: Ascending) -> Generator[Step, None, int]:
+def _ascend(methods: Methods, ascent: Ascending, share: float) -> Generator[Step, None, int]:
     iteration = 0
     while True:
         before = ascent.work
@@ -85,7 +93,8 @@ def _ascend(methods: Methods, ascent: Ascending) -> Generator[Step, None, int]:
         far, forecast = ascent.gap >= ascent.bound, 0.0
         if far and iteration > 1:  # The dual rises about linearly at this stage.
             forecast = 0.5 * (ascent.work - before) * ascent.gap / max(ascent.gain, 1e-300)
-        if ascent.work + forecast > methods.newton_work(ascent.curved, far):
+        direct, iterative = methods.newton_work(ascent.curved, far)
+        if ascent.work + forecast > (share * direct if direct <= iterative else iterative):
             return iteration
 
 
