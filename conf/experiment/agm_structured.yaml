@@ -1,8 +1,8 @@
 description: AGM against the bundle methods, subLBFGS, Pragam and L-BFGS, on the F1 loss and on chains
-overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=10, repeats=3, reference.tol=1e-5]
+overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=10, repeats=3, repeat_misses=false, reference.tol=1e-5]
 scales:
   quick: [budget.seconds=0.7, repeats=1, reference.seconds=8]
-  paper: [budget.seconds=600, reference.seconds=1800]
+  paper: [budget.seconds=600, reference.seconds=1800, repeat_misses=true]
 blocks:
   # AGM anneals its smoothing by default. Each nonsmooth problem also runs the paper's one fixed level.
   - name: structured_f1

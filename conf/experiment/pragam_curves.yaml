@@ -6,9 +6,10 @@ overrides:
   - tol=1e-5
   - budget.seconds=10
   - repeats=3
+  - repeat_misses=false
 scales:
   quick: [budget.seconds=1, reference.seconds=10, repeats=1]
-  paper: [budget.seconds=1000, reference.seconds=1000]
+  paper: [budget.seconds=1000, reference.seconds=1000, repeat_misses=true]
 blocks:
   # λ is 2⁻¹⁸, 2⁻¹⁷ three times, 2⁻¹⁴, 2⁻¹⁶, 2⁻¹⁹ and 2⁻¹⁷. A set with no test file is split.
   - {name: pragam_curves, overrides: [dataset=adult9, lam=3.814697265625e-06]}

@@ -1,6 +1,6 @@
 description: auto beside every installed peer, on the linear problems
 # Peers have no certificate, so they stop within tol of the certified optimum. auto stops on its own gap.
-overrides: [alone=true, repeats=3, tol=1e-6, stop=optimum, budget.seconds=10, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
+overrides: [alone=true, repeats=3, tol=1e-6, stop=optimum, budget.seconds=5, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
 scales:
   quick: [repeats=1, budget.seconds=3]
   paper: [repeats=5, budget.seconds=120]
@@ -9,13 +9,13 @@ blocks:
   - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5]}
   - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4]}
   - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5]}
-  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3]}
   - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, "solver=liblinear,sklearn,skglm"]}
-  # Here the peers need all of their time, so the standard scale runs each of them once.
+  # Here a peer's trace takes minutes, so the standard scale runs each of them once, and not alone.
   - name: speed
-    overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, "solver=liblinear,sklearn,libocas", budget.seconds=120, repeats=1]
-    scales: {quick: [budget.seconds=3], paper: [repeats=5]}
+    overrides: ["dataset=letter,mnist_binary,covertype_100k", lam=1e-6, budget.seconds=120, repeats=1, alone=false]
+    scales: &slow {quick: [budget.seconds=3], paper: [repeats=5, alone=true]}
+  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, budget.seconds=120, repeats=1, alone=false], scales: *slow}
   - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}

@@ -13,9 +13,9 @@ from harness.store.runs import NAMES, read_run, write_trace
 from solvers.data import Array
 
 #: Points kept of a trace: the first ones, then some evenly spaced on a log scale and some on a linear one.
-FIRST, LOGARITHMIC, LINEAR = 20, 70, 30
+FIRST, LOGARITHMIC, LINEAR = 30, 120, 40
 #: The first point within each of these gaps is kept too, relative and absolute, so times to them are exact.
-TARGETS = np.array([0.02, *10.0 ** -np.arange(1, 10)])
+TARGETS = np.array([0.5, 0.02, *10.0 ** -np.arange(1, 10)])
 POINTS_A_FILE = 15_000
 _PATTERN = "pack-*.parquet"
 
@@ -54,7 +54,7 @@ def kept_points(trace: pd.DataFrame, optimum: float) -> Array:
     if count <= FIRST + LOGARITHMIC + LINEAR:
         return np.arange(count)
     objective = trace["objective"].to_numpy()
-    kept: list[Any] = [np.arange(FIRST), [count - 1, objective.argmin(), objective.argmax()]]
+    kept: list[Any] = [np.arange(FIRST), [count - 1, objective.argmax()]]
     iterations = trace["iteration"].to_numpy()
     for marks in (
         np.geomspace(1, max(iterations[-1], 1), LOGARITHMIC),
@@ -64,4 +64,7 @@ def kept_points(trace: pd.DataFrame, optimum: float) -> Array:
     own_gap = np.minimum.accumulate(objective) - trace["lower_bound"].to_numpy()
     for distance in (objective - optimum, (objective - optimum) / (abs(optimum) or 1), own_gap):
         kept.append((distance[:, None] <= TARGETS).argmax(axis=0))
-    return np.unique(np.concatenate(kept))
+    # With the best point before each, the least objective so far stays exact for a solver that zigzags.
+    points = np.concatenate(kept)
+    best = np.maximum.accumulate(np.arange(count) * (objective <= np.minimum.accumulate(objective)))
+    return np.union1d(points, best[points])

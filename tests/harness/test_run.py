@@ -153,6 +153,9 @@ def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys
     assert small.runs[whole.runs.columns].equals(whole.runs)
     for target in (0.02, 1e-3, 1e-5):
         assert time_to(small.runs, small.traces, target).equals(time_to(whole.runs, whole.traces, target))
+    least = [e.traces.assign(least=e.traces.groupby("run_id").objective.cummin()) for e in (small, whole)]
+    both = least[0].merge(least[1], on=["run_id", "iteration"])
+    assert len(both) == len(small.traces) and both.least_x.equals(both.least_y)
 
 
 def test_a_run_that_had_no_optimum_to_stop_at_is_repeated_once_it_has(results):
