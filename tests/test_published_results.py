@@ -1,0 +1,75 @@
+"""What is committed under results/ is whole, needs no dataset, and says what its traces say."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import riskbench
+from harness.claims.files import read_papers
+from harness.claims.verdicts import judge_paper
+from harness.report.ledger import ledger
+from harness.results import experiments_in
+
+RESULTS = Path(__file__).resolve().parent.parent / "results"
+PACKED = sorted({file.parent for file in RESULTS.glob("*/pack-*.parquet")})
+#: The figures that come from computation, and the tables, by their numbers in each paper.
+PRINTED = {
+    "bmrm_2007": (range(2, 14), [1]),
+}
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """The manifests and packs alone: no drawn file, and none of the runs made in this checkout."""
+    folder = tmp_path_factory.mktemp("published")
+    for source in PACKED:
+        (folder / source.name).mkdir()
+        for file in [source / "experiment.json", *source.glob("pack-*.parquet")]:
+            shutil.copy(file, folder / source.name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def experiments(clone):
+    return [riskbench.load_experiment(name, clone) for name in experiments_in(clone)]
+
+
+@pytest.mark.parametrize("paper", PRINTED)
+def test_every_computed_figure_and_table_is_there(paper):
+    figures, tables = PRINTED[paper]
+    wanted = {f"figure_{number:02}.png" for number in figures}
+    wanted |= {f"table_{number}.{suffix}" for number in tables for suffix in ("csv", "md", "tex")}
+    assert wanted - {file.name for file in (RESULTS / paper).iterdir()} == set()
+
+
+def test_the_ledger_is_the_one_that_the_traces_give(experiments):
+    papers = [judged for paper in read_papers() if (judged := judge_paper(paper, experiments)).sources]
+    verdicts = "## Figures and tables"  # The list below it also names the experiments run in this checkout.
+    committed = (RESULTS / "README.md").read_text(encoding="utf-8").split(verdicts)[0]
+    assert committed == ledger(papers, experiments).split(verdicts)[0], "run riskbench report"
+
+
+def test_the_ledgers_links_lead_somewhere():
+    links = re.findall(r"\]\(([^)]+)\)", (RESULTS / "README.md").read_text(encoding="utf-8"))
+    assert links and [link for link in links if not (RESULTS / link).exists()] == []
+
+
+def test_no_published_run_failed_or_had_its_experiment_changed(experiments):
+    for experiment in experiments:
+        assert (experiment.scale, experiment.overrides) == ("standard", [])
+        assert "failed" not in set(experiment.runs["status"])
+
+
+def test_a_paper_is_redrawn_from_its_pack(clone):
+    drawn = riskbench.figures("bmrm_2007", clone)
+    tables = [file for file in drawn if file.suffix == ".md"]
+    assert tables and sum(file.suffix == ".png" for file in drawn) >= 12
+    for table in tables:
+        assert table.read_bytes() == (RESULTS / "bmrm_2007" / table.name).read_bytes()
+
+
+def test_the_published_results_stay_small():
+    files = [file for folder in PACKED for file in folder.iterdir() if file.suffix != ".pdf"]
+    assert 0 < sum(file.stat().st_size for file in files) < 25e6
