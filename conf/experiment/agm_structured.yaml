@@ -1,5 +1,5 @@
 description: AGM against the bundle methods, subLBFGS, Pragam and L-BFGS, on the F1 loss and on chains
-overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=10, repeats=3, repeat_misses=false, reference.tol=1e-5]
+overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=5, repeats=3, repeat_misses=false, reference.tol=1e-5]
 scales:
   quick: [budget.seconds=0.7, repeats=1, reference.seconds=8]
   paper: [budget.seconds=600, reference.seconds=1800, repeat_misses=true]
@@ -27,12 +27,13 @@ blocks:
     overrides: [problem=kernel_chain_crf, dataset.shuffle=true, dataset.rows=1500, "lam=1e-2,1e-4", "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs"]
   # Pragam's steps are so dear that it needs a few words to show its rate.
   - name: structured_pragam
-    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, solver=pragam, "solver.adaptive=true,false", stop=gap, repeats=1]
+    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, solver=pragam, "solver.adaptive=true,false", stop=gap, repeats=1, budget.seconds=10]
+    scales: {quick: [budget.seconds=0.7], paper: [budget.seconds=600]}
   - name: structured_pragam
     overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, "solver=agm_inf,bmrm", stop=gap, repeats=1]
   - name: structured_accuracy
-    overrides: ["problem=chain_hinge,chain_crf", "lam=1e-1,1e-2", solver=auto, test=true, repeats=1]
-    scales: {quick: [budget.seconds=5]}
+    overrides: ["problem=chain_hinge,chain_crf", "lam=1e-1,1e-2", solver=auto, test=true, repeats=1, budget.seconds=10]
+    scales: {quick: [budget.seconds=5], paper: [budget.seconds=600]}
   # The first 10,000 test rows, so that their kernel values can be kept.
   - name: structured_accuracy
     overrides: ["problem=chain_crf,kernel_chain_crf", dataset.test_rows=10000, lam=1e-3, solver=auto, test=true, repeats=1, budget.seconds=30]

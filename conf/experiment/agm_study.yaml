@@ -1,5 +1,5 @@
 description: AGM against the other solvers and the peers on the unstructured problems of agm-2010
-overrides: [stop=optimum, tol=1e-4, budget.seconds=10, repeats=3, repeat_misses=false, reference.tol=1e-6]
+overrides: [stop=optimum, tol=1e-4, budget.seconds=5, repeats=3, repeat_misses=false, reference.tol=1e-6]
 scales:
   quick: [budget.seconds=1, reference.seconds=10, repeats=1]
   paper: [budget.seconds=600, reference.seconds=1000, repeat_misses=true]

@@ -14,10 +14,10 @@ blocks:
     overrides: [dataset=adult9, problem.sigma2=10, solver=perceptron, budget.iterations=3256100, repeats=3]
     scales: {quick: [budget.iterations=325610, repeats=1], paper: [repeats=10]}
   - name: sbp_curves
-    overrides: [dataset=mnist_8, problem.sigma2=25, "solver=pegasos,sdca,perceptron", budget.iterations=600000, repeats=3]
+    overrides: [dataset=mnist_8, problem.sigma2=25, "solver=pegasos,sdca,perceptron", budget.iterations=600000, repeats=2]
     scales: {quick: [budget.iterations=60000, repeats=1], paper: [repeats=10]}
   - name: sbp_curves
-    overrides: [dataset=mnist_8, problem.sigma2=25, solver=sbp, budget.iterations=180000, repeats=3]
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=sbp, budget.iterations=180000, repeats=2]
     scales: {quick: [budget.iterations=12000, repeats=1], paper: [budget.iterations=600000, budget.seconds=3600, repeats=10]}
   # SMO uses no random numbers. As in the paper, it updates every response at each step.
   - name: sbp_curves
@@ -35,7 +35,7 @@ blocks:
     overrides: [dataset=adult9, problem.sigma2=10, solver=fourier, label=Fourier, repeats=3]
     scales: {quick: [solver.max_pairs=128, repeats=2], paper: [repeats=10]}
   - name: sbp_fourier
-    overrides: [dataset=mnist_8, problem.sigma2=25, solver=fourier, label=Fourier, repeats=3]
+    overrides: [dataset=mnist_8, problem.sigma2=25, solver=fourier, label=Fourier, repeats=2]
     scales: {quick: [solver.max_pairs=128, repeats=1], paper: [repeats=10]}
 figures:
   - name: figure_02
