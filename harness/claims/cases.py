@@ -78,8 +78,13 @@ def judge_case(case: Case, claim: Claim, runs: list[Record], selection: Selectio
     case.holds = truth(claim.holds, case.value, runs, selection)
     weaker = truth(claim.partly, case.value, runs, selection) if claim.partly else case.holds
     case.partly = Span(max(case.holds.low, weaker.low), max(case.holds.high, weaker.high))
-    wide = doubts(case.used, [claim.value])
-    case.reason = "J* is not certified tightly enough" if wide else "the budget was too short to tell"
+    endings = {run["status"] for run in case.used}
+    if doubts(case.used, [claim.value]):
+        case.reason = "J* is not certified tightly enough"
+    elif "stalled" in endings and "budget" not in endings:
+        case.reason = "the runs gave up before the target"
+    else:
+        case.reason = "the budget was too short to tell"
 
 
 def truth(condition: object, value: Span, runs: list[Record], selection: Selection) -> Span:

@@ -8,7 +8,7 @@ from typing import Any
 from harness.figures.expressions import Scope
 from harness.figures.record import DERIVED, Record
 from harness.figures.syntax import dotted, names, nearest, parse
-from harness.figures.wording import dataset_name, describe, listing, settings_of, without_settings
+from harness.figures.wording import dataset_name, describe, listing, one_line, settings_of, without_settings
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
@@ -61,7 +61,8 @@ class Selection:
     @classmethod
     def of(cls, records: Iterable[Record], blocks: Sequence[str], missing: Iterable[Missing]) -> "Selection":
         chosen = [record for record in records if record.run.get("block", "sweep") in blocks]
-        return cls(chosen, chosen, [entry for entry in missing if entry.get("block") in blocks])
+        absent = [entry for entry in missing if entry.get("block") in blocks]
+        return cls(chosen, chosen, [{**entry, "reason": one_line(entry["reason"])} for entry in absent])
 
     def scope(self, record: Record) -> Scope:
         return Scope(record, self.others)

@@ -119,6 +119,10 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+def one_line(message: str) -> str:
+    return "; ".join(line.strip() for line in message.splitlines() if line.strip())
+
+
 def listing(items: Iterable[str], most: int = 6) -> str:
     distinct = list(dict.fromkeys(items))
     more = f" and {len(distinct) - most} more" if len(distinct) > most else ""

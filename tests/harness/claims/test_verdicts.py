@@ -53,6 +53,8 @@ def test_an_undecided_claim_gives_the_cause():
     assert "old failed" in finding(run("new"), run("old", [], status="failed")).basis
     vague = [run(name, [1, 0.01], optimum_lower=0.5) for name in ("new", "old")]
     assert "not certified tightly enough" in finding(*vague).basis
+    stalled = [run(name, [1, 0.5], status="stalled") for name in ("new", "old")]
+    assert "gave up" in finding(*stalled).basis
 
 
 def test_timing_shows_its_spread_and_what_it_rests_on():

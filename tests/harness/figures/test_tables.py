@@ -29,11 +29,12 @@ def test_times_show_spread_misses_and_wide_brackets():
 def test_printed_values_stand_beside_ours_even_for_a_stand_in_or_an_absent_dataset():
     table = built(
         run(dataset="small", requested_dataset="big", stands_in_for="big", trace={"k": [0, 1, 2, 7]}),
-        missing=[{"dataset": "gone", "solver": "", "reason": "no file"}],
+        missing=[{"dataset": "gone", "solver": "", "reason": "no file\n  fetch it"}],
         kind="table",
         columns=[{"name": "k", "value": "k"}, {"name": "paper", "printed": {"big": 284, "gone": 3}}],
     )
     assert table.rows == [["small (stand-in for big)", "7", "284"], ["gone (missing)", "–", "3"]]
+    assert "Missing: gone (no file; fetch it)." in table.notes
 
 
 def test_a_ratio_to_a_peer_that_never_arrives_is_a_lower_limit():
