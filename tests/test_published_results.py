@@ -17,6 +17,7 @@ PACKED = sorted({file.parent for file in RESULTS.glob("*/pack-*.parquet")})
 #: The figures that come from computation, and the tables, by their numbers in each paper.
 PRINTED = {
     "bmrm_2007": (range(2, 14), [1]),
+    "sublbfgs_2008": ([4, *range(8, 17)], [1, 2, 3]),
 }
 
 

@@ -46,6 +46,9 @@ claims:
     unit: corrections an iteration
     holds: value <= 0.01
     partly: value <= 0.1
+    explanation: >-
+      Our runs go on for thousands of iterations, and most corrections come late, when many rows lie on the margin;
+      Table 2 also counts those needed to reach 2%. We take a row within 1e-10 of the margin to be on it.
   - id: binary_ahead_of_bmrm
     section: 7.2, Figure 10
     claim: On the binary hinge, subLBFGS reaches 2% sooner than BMRM for most datasets and λ.
@@ -138,6 +141,7 @@ claims:
     unit: times the iterations
     holds: 0.67 <= value <= 1.5
     partly: 0.33 <= value <= 3
+    explanation: On unscaled covertype the paper's rule stops both runs on a plateau, so neither reaches 2%.
   - id: random_subgradients_cost_turns
     section: 7.3, Table 2
     claim: Random subgradients cost OWL-QN* more direction-finding iterations.
@@ -156,6 +160,8 @@ claims:
     value: *against_bmrm
     unit: times as fast
     holds: value > 1
+    explanation: >-
+      Sector, which stands in for INEX, has 5.8 million weights. Within the budget no method comes within 2% there.
   - id: letter_after_twenty_seconds
     section: 7.4.1, Figure 13
     claim: After twenty CPU seconds on Letter, subLBFGS's objective is a quarter below BMRM's.
@@ -187,6 +193,9 @@ claims:
     unit: its share of the time of ls-BMRM at 1e-3, over that at 10%
     holds: value > 1
     over: most
+    explanation: >-
+      It does on USPS, MNIST, News20 and TMC2007. Letter and Scene have under 2,000 weights, and there subLBFGS is
+      still converging quickly at 1e-3.
   - id: bmrm_is_never_best
     section: 7.4, Figures 14 and 16
     claim: On multiclass and multilabel problems, the fastest to 2% is always subLBFGS or ls-BMRM.
@@ -195,6 +204,9 @@ claims:
     value: &bmrm_against_best time_to(0.02) / of(solver != 'bmrm', time_to(0.02))
     unit: times the time of the better of those
     holds: value >= 1
+    explanation: >-
+      On Sector with a large λ, BMRM and ls-BMRM are level to within the noise of the timing. At the smallest λ no
+      method arrives within the budget.
   - id: multilabel_gain_is_small
     section: 7.4.2, Figure 16
     claim: On multilabel problems, the exact line search gains little over BMRM.
@@ -215,6 +227,9 @@ claims:
     holds: value > 1
     partly: value > 0.67
     over: most
+    explanation: >-
+      The paper gives no rule for the hand-over, so ours is one of many. After it the hybrid converges as ls-BMRM
+      does, and the early lead is a small share of the time to 1e-3.
   - id: easy_to_parallelise
     section: "8"
     claim: The risk and the line search of subLBFGS split well over the data. We use two threads, not machines.
@@ -224,6 +239,8 @@ claims:
     unit: times as fast
     holds: value >= 1.5
     partly: value >= 1.2
+    explanation: >-
+      The two threads share one memory bus, and the direction and the selection of the step stay on one of them.
   - id: direction_finding_bound
     section: Appendix B, Theorem 6
     claim: Algorithm 2 reaches precision ε within 8G²H/ε − 4 turns.
