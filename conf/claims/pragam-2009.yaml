@@ -115,6 +115,9 @@ claims:
     unit: points from dual coordinate descent, among runs within 2% of the optimum
     needs: of(solver == 'dual_cd', lowest(relative_suboptimality)) <= 0.02
     holds: value <= 1
+    explanation: >-
+      No case speaks against it. On unscaled covertype only the bundle method comes near the optimum, which leaves
+      nothing to compare it with.
   - id: bias_is_no_less_accurate
     section: "5, Figures 3 and 4"
     claim: Pragam-b's solution is always as accurate as the solution without a bias, or nearly so.
@@ -123,8 +126,11 @@ claims:
     value: >-
       last(at_best(test_accuracy)) - of(solver == 'pragam' and not problem.intercept, last(at_best(test_accuracy)))
     unit: points more accurate
-    needs: last(gap) <= 0.05 * objective
+    needs: >-
+      last(gap) <= 0.05 * objective
+      and of(solver == 'pragam' and not problem.intercept, last(gap) / objective) <= 0.05
     holds: value >= -0.5
+    explanation: No case speaks against it, but on some data Pragam ends far from the optimum, with or without a bias.
   - id: bias_gets_there_sooner
     section: "5, Figures 3 and 4"
     claim: In most cases Pragam-b reaches a given test accuracy in fewer iterations than Pragam.
