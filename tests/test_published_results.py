@@ -18,6 +18,8 @@ PACKED = sorted({file.parent for file in RESULTS.glob("*/pack-*.parquet")})
 PRINTED = {
     "bmrm_2007": (range(2, 14), [1]),
     "sublbfgs_2008": ([4, *range(8, 17)], [1, 2, 3]),
+    "pragam_2009": ([1, 2, 3, 4, 6, 7, 8, 9], [1]),
+    "agm_2010": ([1], []),
 }
 
 

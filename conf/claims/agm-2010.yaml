@@ -60,6 +60,7 @@ claims:
     unit: of the bound
     holds: value <= 1
     strict: true
+    explanation: No run breaks the bound. At the least ε a run can use up its budget long before the bound is reached.
   - id: theorem_20
     section: "5.1.2, Theorem 20"
     claim: Smoothing in the dual gives a 2ε-accurate solution within the iterations of Eq. 61.
@@ -149,6 +150,9 @@ claims:
     unit: times as fast to 0.1%
     holds: value > 1
     over: most
+    explanation: >-
+      The bundle method converges far faster than its bound (see bmrm-2007). AGM leads where there are few features
+      and the bundle needs many hundreds of planes, and trails on sparse text.
   - id: faster_with_the_entropy
     section: "1, outline"
     claim: AGM solves the entropy-regularized problem significantly faster than the existing solver, a bundle method.

@@ -42,6 +42,7 @@ claims:
     unit: times as fast
     holds: value > 1
     over: most
+    explanation: An iteration costs AGM no less, and L-BFGS, which learns the curvature, needs about half as many.
   - id: smoothing_is_uniformly_tight
     section: Eq. 54
     claim: The entropy-smoothed objective is never more than μ·D below the true one.
@@ -68,3 +69,4 @@ claims:
     value: iterations_to(0.02) / of(solver == 'pragam', iterations_to(0.02))
     unit: times as few
     holds: value > 1
+    explanation: The paper compares worst-case bounds. Pragam's gap stays close to its bound, and BMRM's far below its own.
