@@ -14,8 +14,8 @@ blocks:
   # Here a peer's trace takes minutes, so the standard scale runs each of them once, and not alone.
   - name: speed
     overrides: ["dataset=letter,mnist_binary,covertype_100k", lam=1e-6, budget.seconds=120, repeats=1, alone=false]
-    scales: &slow {quick: [budget.seconds=3], paper: [repeats=5, alone=true]}
-  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, budget.seconds=120, repeats=1, alone=false], scales: *slow}
+    scales: &slow {quick: [budget.seconds=3], paper: [repeats=5, alone=true, budget.seconds=120]}
+  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, budget.seconds=40, repeats=1, alone=false], scales: *slow}
   - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
   - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}

@@ -157,7 +157,9 @@ def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str,
     if once := [run["label"] for run in single if run not in misses]:
         caveats["timed once"] = f"{listing(once)} (use repeats=3)"
     if misses:
-        caveats["misses not repeated"] = f"{len(misses)} of the runs used up their budget, and were timed once"
+        caveats["misses not repeated"] = (
+            f"{len(misses)} of the runs used up their budget, and were timed once"
+        )
     if claim.timed and (jobs := max(run["jobs"] or 1 for run in used)) > 1:
         caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use --jobs 1)"
     if len(machines := selection.machines()) > 1:

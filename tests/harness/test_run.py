@@ -146,7 +146,9 @@ def test_a_dry_run_tells_stored_from_missing_and_writes_nothing(copy, capsys):
     assert sorted(copy.rglob("*")) == before
 
 
-def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys):
+def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys, monkeypatch):
+    for name in ("FIRST", "LOGARITHMIC", "LINEAR"):  # These traces are shorter than a pack's.
+        monkeypatch.setattr(f"harness.store.packs.{name}", 5)
     assert cli(capsys, "pack", "sweep", "--results-dir", copy, "--into", tmp_path / "small")[0] == 0
     whole, small = (load_experiment("sweep", folder) for folder in (copy, tmp_path / "small"))
     assert len(small.traces) < len(whole.traces) and not (tmp_path / "small" / "runs").exists()
