@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from harness.figures.wording import printable
 
 _SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LOWERED = str.maketrans(_SUPERSCRIPTS, "-0123456789")
+_SUBSCRIPTS = "₋₀₁₂₃₄₅₆₇₈₉"
+_LOWERED = str.maketrans(_SUPERSCRIPTS + _SUBSCRIPTS, 2 * "-0123456789")
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _MATH = {
     **{chr(ord("α") + index): name for index, name in enumerate(_GREEK.split())},
     **{"π": "pi", "ρ": "rho", "σ": "sigma", "τ": "tau", "Δ": "Delta", "Ω": "Omega", "‖": "|"},
     **{"×": "times", "≤": "leq", "≥": "geq", "∞": "infty", "·": "cdot", "≈": "approx", "√": "surd"},
+    **{"⟨": "langle", "⟩": "rangle", "…": "ldots"},
 }
 _LATEX = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
@@ -87,4 +89,8 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     escaped = "".join(_LATEX.get(letter, letter) for letter in printable(text))
-    return re.sub(f"[{_SUPERSCRIPTS}]+", lambda found: f"$^{{{found[0].translate(_LOWERED)}}}$", escaped)
+    return re.sub(f"[{_SUPERSCRIPTS}]+|[{_SUBSCRIPTS}]+", _script, escaped)
+
+
+def _script(found: re.Match[str]) -> str:
+    return f"${'^' if found[0][0] in _SUPERSCRIPTS else '_'}{{{found[0].translate(_LOWERED)}}}$"

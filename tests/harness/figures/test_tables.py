@@ -1,7 +1,8 @@
 import csv
 import io
+from pathlib import Path
 
-from harness.figures.export import Table
+from harness.figures.export import Table, latex
 from tests.harness.stored import built, run
 
 
@@ -59,3 +60,10 @@ def test_names_stay_text_in_every_format():
     assert r"| a\|b \<i> \$x\$ | -1.5 |" in table.markdown()
     assert r"\textbackslash{}input\{x\} 5\% \_y & -- \\" in table.latex()
     assert table.latex().isascii()
+
+
+def test_every_symbol_of_our_experiments_has_a_latex_form():
+    experiments = Path(__file__).resolve().parents[3] / "conf" / "experiment"
+    text = "".join(file.read_text(encoding="utf-8") for file in experiments.glob("*.yaml"))
+    assert [symbol for symbol in set(text) if not latex(symbol).isascii()] == []
+    assert latex("log₂ 10⁻¹²") == "log$_{2}$ 10$^{-12}$"
