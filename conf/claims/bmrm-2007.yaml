@@ -103,7 +103,7 @@ claims:
     unit: times as fast
     holds: value > 1
     explanation: >-
-      The QP variant needs fewer iterations on both sets (`figure_03_times`). On the stand-in for astro-ph, which has an
+      The QP variant needs fewer iterations on both sets (see the times of Figure 3). On the stand-in for astro-ph, which has an
       eighth of its rows, a pass over the data is so cheap that keeping the bundle and solving the QP cancel that lead.
   - id: line_search_beats_pegasos
     section: 6, Figures 3 and 5 to 10
