@@ -44,16 +44,24 @@ def pack(
     *,
     config_dir: PathLike | Iterable[PathLike] = (),
 ) -> list[Path]:
-    """Copy experiments into another results folder with thinned traces, and draw them from those."""
+    """Copy experiments into another results folder with thinned traces, and draw them from those.
+
+    An experiment's traces stay whole if thinning them would change the outcome of any case of a claim.
+    """
+    from harness.claims.verdicts import outcomes
+
     catalog = Catalog(_several(config_dir))
     names = _stored(experiments, results_dir, catalog)
     for name in names:
         stored = load_experiment(name, results_dir, catalog)
         if not stored.records:
             raise InputError(f"{results_dir} holds no runs of {name}")
+        folder = experiment_folder(Path(into), name)
         with writing_to(Path(into)):
-            write_pack(experiment_folder(Path(into), name), stored.records, stored.traces)
+            write_pack(folder, stored.records, stored.traces)
             write_manifest(Path(into), read_manifest(Path(results_dir), name) or {})
+            if outcomes(load_experiment(name, into, catalog)) != outcomes(stored):
+                write_pack(folder, stored.records, stored.traces, thin=False)
     return figures(names, into, config_dir=config_dir)
 
 

@@ -31,6 +31,7 @@ claims:
     explanation: >-
       We charge SDCA one evaluation for each support vector at each visit, which is cheap while there are few.
       The paper does not say how it charged. Figure 2 also shows the other way that it mentions, n for each update.
+      On Adult, SDCA's last iterate swings by several points from one record to the next, so that case is a toss-up.
   - id: smo_starts_slowly
     section: "5, Figure 2"
     claim: SMO that is stopped early predicts poorly. After n²/100 kernel evaluations it is behind the SBP.

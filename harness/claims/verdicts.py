@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from harness.claims.cases import Case, cases_of, summarised
-from harness.claims.files import SUMMARIES, Claim, Paper
+from harness.claims.files import SUMMARIES, Claim, Paper, read_papers
 from harness.figures.record import Record, records_of
 from harness.figures.selection import Missing, Selection, repeats
 from harness.figures.span import Span, combine
@@ -78,6 +78,12 @@ def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged
         if words := "; ".join(f"{e.name} ran with {' '.join(e.overrides)}" for e in changed):
             findings[-1].caveats["experiment changed"] = words
     return Judged(paper, findings, list(sources.values()))
+
+
+def outcomes(experiment: StoredExperiment) -> list[tuple[str, dict[str, str]]]:
+    """Each claim's verdict on this experiment alone, and the outcome of each of its cases."""
+    findings = (finding for paper in read_papers() for finding in judge_paper(paper, [experiment]).findings)
+    return [(finding.verdict, {case.name: case.outcome for case in finding.cases}) for finding in findings]
 
 
 def _source(block: str, paper: Paper, experiments: Sequence[StoredExperiment]) -> StoredExperiment | None:

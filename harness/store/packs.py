@@ -20,17 +20,17 @@ POINTS_A_FILE = 15_000
 _PATTERN = "pack-*.parquet"
 
 
-def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame) -> None:
+def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame, thin: bool = True) -> None:
     """A run's record is JSON in the column `record` of its first row; a run without points has only that."""
     rows = traces.groupby("run_id").indices
     files: list[list[pd.DataFrame]] = [[]]
     for record in records:
         trace = traces.iloc[rows.get(record["run_id"], [])].drop(columns=list(NAMES[1:]))
-        thinned = trace.iloc[kept_points(trace, record["optimum_lower"])].dropna(axis=1, how="all")
+        kept = trace.iloc[kept_points(trace, record["optimum_lower"])] if thin else trace
         head = pd.DataFrame({"run_id": [record["run_id"]], "record": [encode_record(record).decode()]})
         if sum(map(len, files[-1])) > POINTS_A_FILE:
             files.append([])
-        files[-1] += [head, thinned]
+        files[-1] += [head, kept.dropna(axis=1, how="all")]
     names = [_PATTERN.replace("*", f"{number:02}") for number in range(len(files))]
     for name, parts in zip(names, files, strict=True):
         write_trace(folder / name, {}, pa.Table.from_pandas(pd.concat(parts), preserve_index=False))

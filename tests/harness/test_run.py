@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import riskbench
+from harness.claims.files import Claim, Paper
 from harness.figures.targets import time_to
 from harness.results import load_experiment
 from harness.store.optima import Bracket, read_bracket, tighten
@@ -146,9 +147,34 @@ def test_a_dry_run_tells_stored_from_missing_and_writes_nothing(copy, capsys):
     assert sorted(copy.rglob("*")) == before
 
 
-def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys, monkeypatch):
-    for name in ("FIRST", "LOGARITHMIC", "LINEAR"):  # These traces are shorter than a pack's.
+@pytest.fixture
+def few_points(monkeypatch):
+    for name in ("FIRST", "LOGARITHMIC", "LINEAR"):  # The traces here are shorter than a pack's.
         monkeypatch.setattr(f"harness.store.packs.{name}", 5)
+
+
+def test_a_pack_stays_whole_where_thinning_would_change_a_verdict(
+    copy, tmp_path, capsys, monkeypatch, few_points
+):
+    whole = load_experiment("sweep", copy).traces
+    longest = whole.groupby("run_id").size().max()
+    claim = Claim(
+        "id",
+        "1",
+        "A run is long.",
+        blocks=["sweep"],
+        value="total(objective > 0)",
+        holds=f"value >= {longest}",
+    )
+    monkeypatch.setattr(
+        "harness.claims.verdicts.read_papers",
+        lambda: [Paper(paper="p", experiment="sweep", title="", claims=[claim])],
+    )
+    assert cli(capsys, "pack", "sweep", "--results-dir", copy, "--into", tmp_path / "small")[0] == 0
+    assert len(load_experiment("sweep", tmp_path / "small").traces) == len(whole)
+
+
+def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys, few_points):
     assert cli(capsys, "pack", "sweep", "--results-dir", copy, "--into", tmp_path / "small")[0] == 0
     whole, small = (load_experiment("sweep", folder) for folder in (copy, tmp_path / "small"))
     assert len(small.traces) < len(whole.traces) and not (tmp_path / "small" / "runs").exists()
