@@ -8,7 +8,7 @@ import pytest
 
 import riskbench
 from harness.claims.files import read_papers
-from harness.claims.verdicts import judge_paper
+from harness.claims.verdicts import VERDICTS, judge_paper
 from harness.report.ledger import ledger
 from harness.results import experiments_in
 
@@ -53,6 +53,9 @@ def test_the_ledger_is_the_one_that_the_traces_give(experiments):
     verdicts = "## Figures and tables"  # The list below it also names the experiments run in this checkout.
     committed = (RESULTS / "README.md").read_text(encoding="utf-8").split(verdicts)[0]
     assert committed == ledger(papers, experiments).split(verdicts)[0], "run riskbench report"
+    counts = [sum(column) for column in zip(*(judged.counts() for judged in papers), strict=True)]
+    headline = ", ".join(f"{count} {verdict}" for count, verdict in zip(counts, VERDICTS, strict=True))
+    assert f"Of {sum(counts)} claims: {headline}." in (RESULTS.parent / "README.md").read_text("utf-8")
 
 
 def test_the_ledgers_links_lead_somewhere():
