@@ -5,10 +5,15 @@ scales:
   quick: [repeats=1, budget.seconds=3]
   paper: [repeats=5, budget.seconds=120]
 blocks:
-  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5"]}
-  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5]}
-  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4]}
-  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5]}
+  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", &ascent "solver=liblinear,sklearn"]}
+  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, *ascent]}
+  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, *ascent]}
+  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, *ascent]}
+  # libocas is far behind those two here, so a run of it that uses up its budget is not repeated.
+  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=libocas, repeat_misses=false], scales: &all {paper: [repeat_misses=true]}}
+  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=libocas, repeat_misses=false], scales: *all}
+  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=libocas, repeat_misses=false], scales: *all}
+  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, solver=libocas, repeat_misses=false], scales: *all}
   - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, "solver=liblinear,sklearn,skglm"]}
   # Here a peer's trace takes minutes, so the standard scale runs each of them once, and not alone.

@@ -1,9 +1,9 @@
 description: The speed trial on problems that played no part in tuning auto
 # Peers have no certificate, so they stop within tol of the certified optimum. auto stops on its own gap.
-overrides: [alone=true, repeats=3, tol=1e-6, stop=optimum, budget.seconds=5, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
+overrides: [alone=true, repeats=3, repeat_misses=false, tol=1e-6, stop=optimum, budget.seconds=5, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
 scales:
   quick: [repeats=1, budget.seconds=3]
-  paper: [repeats=5, budget.seconds=120]
+  paper: [repeats=5, repeat_misses=true, budget.seconds=120]
 blocks:
   - {name: speed_unseen, overrides: [dataset=real_sim_3k, lam=1e-4]}
   - {name: speed_unseen, overrides: [dataset=mnist_test_8, lam=1e-3]}
