@@ -15,7 +15,8 @@ blocks:
   - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=libocas, repeat_misses=false], scales: *all}
   - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, solver=libocas, repeat_misses=false], scales: *all}
   - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
-  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, "solver=liblinear,sklearn,skglm"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, solver=liblinear]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, "solver=sklearn,skglm", repeat_misses=false], scales: *all}
   # Here a peer's trace takes minutes, so the standard scale runs each of them once, and not alone.
   - name: speed
     overrides: ["dataset=letter,mnist_binary,covertype_100k", lam=1e-6, budget.seconds=120, repeats=1, alone=false]
