@@ -15,6 +15,8 @@ from solvers.errors import InputError
 
 # What editors and word processors put in place of a space or a minus, and the marks of joined files.
 _PLAIN = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x3000: " ", 0x2212: "-", 0xFEFF: None, 0x200B: None}
+# A word, with the next one if that is its value after blanks.
+_WORD = re.compile(r"[^ \t\n#]*(?:(?<=:)[ \t]+[^\s#:]+(?![^\s#]))?")
 
 
 def read_libsvm(blocks: Iterable[str]) -> Examples:
@@ -60,7 +62,7 @@ def _scan_block(text: bytes, first_line: int) -> tuple[list[Array], int]:
         chars, MAX_FEATURES, rows, labels, indices, values, long_labels, long_values
     )
     if fault != loops.FINE:
-        word = re.split(r"[ \t\n#]", text[at : at + 60].decode(errors="replace"))[0]
+        word = _WORD.findall(text[at : at + 60].decode(errors="replace"))[0]
         raise InputError(f"line {first_line + n_lines}: {_explain(fault, word)}")
     rows, labels, values = rows[:n_rows], labels[:n_labels], values[:n_values]
     rows[:, 0] += first_line

@@ -110,7 +110,7 @@ def scan(
             more = text[at] == COMMA
             at = _skip_blanks(text, at + more)
         if text[at] == Q and text[at + 1] == I and text[at + 2] == D and text[at + 3] == COLON:
-            qid, end = _integer(text, at + 4)
+            qid, end = _integer(text, _skip_blanks(text, at + 4))
             if end < 0 or qid >= 10**18 or not _ends_word(text[end]):
                 return BAD_QID, at, line, 0, 0, 0, 0, 0
             at = _skip_blanks(text, end)
@@ -118,13 +118,14 @@ def scan(
             index, colon = _integer(text, at)
             if colon < 0 or text[np.uint64(colon)] != COLON:
                 return BAD_ENTRY, at, line, 0, 0, 0, 0, 0
-            value, end = _number(text, colon + 1)
+            start = _skip_blanks(text, colon + 1)  # Some files align their values in columns.
+            value, end = _number(text, start)
             if end < 0 or not _ends_word(text[np.uint64(end)]):
                 return BAD_ENTRY, at, line, 0, 0, 0, 0, 0
             if index > largest:
                 return BIG_INDEX, at, line, 0, 0, 0, 0, 0
             if np.isnan(value):
-                value_text = _spill(text, colon + 1, end, long_values, value_text)
+                value_text = _spill(text, start, end, long_values, value_text)
             indices[np.uint64(n_values)] = index
             values[np.uint64(n_values)] = value
             n_values += 1

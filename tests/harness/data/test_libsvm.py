@@ -32,6 +32,7 @@ SPELLINGS = {
     "comments": "# größe: 1\n\n" + LIBSVM.replace("\n", " # 9:9\n\n").rstrip(),
     "comment in cp1252": ("# größe\n" + LIBSVM).encode("cp1252"),
     "unsorted": "1.0 3:-2. 1:+15E-1\n-1e0 2:.25 3:0\n-1\n1 2:1200.500000000000000000001 3:4 1:3",
+    "aligned in columns": "+1  1: 1.50  3:  -2.0000000000000000\n-1  2:\t.25\n-1\n+1  1: 3  2:1200.5  3: 4\n",
     "from zero": re.sub(r"(\d):", lambda m: f"{int(m[1]) - 1}:", LIBSVM),
     "typeset": LIBSVM.replace("-", "\u2212").replace(" ", "\u00a0"),
     "utf-16": LIBSVM.encode("utf-16"),
@@ -56,6 +57,8 @@ def test_every_spelling_gives_the_same_data(read, name):
         ("1 2:1 1:1 2:3", "index 2 is repeated"),
         ("1 :0.5", "has no index"),
         ("1 3:", "has no value"),
+        ("1 2: 3:1", "'2:' has no value"),
+        ("1 2:  x 3:1", "the value in '2:  x' is not a finite number"),
         ("1 3", "not of the form index:value"),
         ("1 3:nan", "not a finite number"),
         ("1 3:1e999", "larger than"),
@@ -157,7 +160,7 @@ def by_the_grammar(text):
     """Rows of (labels, entries), or None for text that is not LIBSVM."""
     rows, with_qid = [], set()
     for line in text.split("\n"):
-        words = re.sub(r"[ \t]*,[ \t]*", ",", line.partition("#")[0]).split()
+        words = re.sub(r"[ \t]*(,)[ \t]*|(:)[ \t]+", r"\1\2", line.partition("#")[0]).split()
         if not words:
             continue
         labels = [] if ":" in words[0] else words.pop(0).split(",")
