@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.catalog import BUILT_IN, Catalog, Spec, unknown
 from harness.config.peers import absence
 from harness.config.targets import Target
 from harness.config.typed import complete, keywords
@@ -117,7 +117,7 @@ def candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tupl
         yield from ((target, spec.get("settings") or {}) for target in _targets(spec, "solver"))
         return
     for entry in [*(problem_spec.get("auto") or []), LAST_RESORT]:
-        if ":" in entry:
+        if ":" in entry and not entry.startswith(BUILT_IN):
             yield Target.parse(entry, problem_spec["folder"]), {}
         else:
             yield from candidates(catalog, entry, problem_spec)

@@ -1,7 +1,9 @@
 """The named datasets, problems, solvers and experiments: ours, and those in a user's config folders."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,6 +15,14 @@ from solvers.errors import InputError
 
 Spec: TypeAlias = dict[str, Any]
 GROUPS = ("dataset", "problem", "solver", "experiment")
+BUILT_IN = "builtin:"
+#: The fields of each group's configs that name other configs, with the group that they name.
+_REFERENCES: dict[str, dict[str, str]] = {
+    "dataset": {"stand_in": "dataset", "problem": "problem"},
+    "problem": {"auto": "solver"},
+    "solver": {},
+    "experiment": {"include": "experiment", "parts": "experiment"},
+}
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 #: A wheel carries the configs inside the package; a checkout has them at its top.
@@ -28,8 +38,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
 
 
 class Catalog:
+    """A user's config takes the place of one of ours that has its name, unless that name is reserved.
+
+    Ours then answers to `builtin:NAME`, and that is what our own configs mean by NAME.
+    """
+
     def __init__(self, config_dirs: Iterable[str | Path] = ()) -> None:
-        self._folders = [CONF, *dict.fromkeys(Path(folder).resolve() for folder in config_dirs)]
+        self._folders = list(dict.fromkeys([CONF, *(Path(folder).resolve() for folder in config_dirs)]))
         self._files: dict[str, dict[str, Path]] = {group: {} for group in GROUPS}
         self._specs: dict[tuple[str, str], Spec] = {}
         for folder in self._folders:
@@ -42,7 +57,9 @@ class Catalog:
         for file in files:
             group = file.parent.name
             if other := self._files[group].get(file.stem):
-                raise InputError(f"{file} has the name of the {group} in {other}: rename it")
+                if not _is_built_in(other) or _is_reserved(group, file.stem):
+                    raise InputError(f"{file} has the name of the {group} in {other}: rename it")
+                self._files[group][BUILT_IN + file.stem] = other
             self._files[group][file.stem] = file
 
     def register(self, group: str, spec: Spec) -> str:
@@ -53,19 +70,50 @@ class Catalog:
         self._files[group][name], self._specs[group, name] = Path(), spec | {"name": name}
         return name
 
-    def names(self, group: str) -> list[str]:
-        return sorted(self._files[group])
+    def names(self, group: str, built_in: bool = False) -> list[str]:
+        """Every name, or with `built_in` those of our configs."""
+        files = self._files[group].items()
+        chosen = (key for key, file in files if not built_in or _is_built_in(file))
+        return sorted({key.removeprefix(BUILT_IN) for key in chosen})
+
+    def key(self, group: str, name: str, built_in: bool = False) -> str:
+        """What to `get` for a name that a user wrote, or with `built_in` for one in a config of ours."""
+        files, plain = self._files[group], name.removeprefix(BUILT_IN)
+        if (built_in or plain != name) and BUILT_IN + plain in files:
+            return BUILT_IN + plain
+        if plain not in files or (plain != name and not _is_built_in(files[plain])):
+            raise unknown(group, name, self.names(group, built_in=plain != name))
+        return plain
 
     def get(self, group: str, name: str) -> Spec:
         """A config's content, with its `name` and the `folder` of its file. Callers must not change it."""
-        if name not in self._files[group]:
-            raise unknown(group, name, self._files[group])
-        if (group, name) not in self._specs:
-            file = self._files[group][name]
-            spec = read_yaml(file)
-            spec = self._compose(group, file) if "defaults" in spec else spec
-            self._specs[group, name] = spec | {"name": name, "folder": str(file.parent)}
-        return self._specs[group, name]
+        key = self.key(group, name)
+        if (group, key) not in self._specs:
+            file = self._files[group][key]
+            if BUILT_IN + key in self._files[group]:
+                notice = f"the {group} {key} is yours, from {file}. Ours of that name is {BUILT_IN}{key}"
+                warnings.warn(notice, stacklevel=2)
+            self._specs[group, key] = self._read(group, file) | {
+                "name": file.stem,
+                "folder": str(file.parent),
+            }
+        return self._specs[group, key]
+
+    def _read(self, group: str, file: Path) -> Spec:
+        written = read_yaml(file)
+        spec = self._compose(group, file) if "defaults" in written else written
+        for field, target in _REFERENCES[group].items():
+            if _is_built_in(file) and field in spec:
+                spec[field] = self._ours(target, spec[field])
+            elif field in spec and field not in written:  # It keeps the meaning that it has in its own file.
+                bases = (self.get(group, base) for base in written["defaults"] if base in self.names(group))
+                spec[field] = [spec[field], *(base[field] for base in bases if field in base)][-1]
+        return spec
+
+    def _ours(self, group: str, names: Any) -> Any:
+        if isinstance(names, list):
+            return [self._ours(group, name) for name in names]
+        return f"{BUILT_IN}{names}" if f"{BUILT_IN}{names}" in self._files[group] else names
 
     def _compose(self, group: str, file: Path) -> Spec:
         """Follow a defaults list. Hydra's loader is used directly, to leave a caller's own Hydra alone."""
@@ -75,13 +123,37 @@ class Catalog:
         from hydra.types import RunMode
 
         search = create_config_search_path(None)
-        for folder in self._folders:
+        for folder in [CONF] if _is_built_in(file) else self._folders:
             search.prepend("riskbench", f"file://{folder}")
         try:
             config = ConfigLoaderImpl(search).load_configuration(f"{group}/{file.name}", [], RunMode.RUN)
             return _plain(config[group])
         except (HydraException, OmegaConfBaseException, ValueError) as error:
             raise InputError(f"{file}: {str(error).splitlines()[0]}") from error
+
+
+def is_built_in(spec: Spec) -> bool:
+    return Path(spec.get("folder") or "").parent == CONF
+
+
+def identity(group: str, spec: Spec) -> str:
+    """A config's name in hashes, where one of ours must not pass for a user's that has, or had, its name."""
+    name: str = spec["name"]
+    return BUILT_IN + name if is_built_in(spec) and not _is_reserved(group, name) else name
+
+
+def _is_built_in(file: Path) -> bool:
+    return file.parent.parent == CONF
+
+
+def _is_reserved(group: str, name: str) -> bool:
+    return name in _reserved().get(group, ())
+
+
+@cache
+def _reserved() -> Spec:
+    names: Spec = yaml.safe_load((CONF / "reserved.yaml").read_bytes())
+    return names
 
 
 def read_yaml(file: Path) -> Spec:

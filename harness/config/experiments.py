@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
-from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.catalog import Catalog, Spec, is_built_in, unknown
 from harness.config.overrides import COMMAND_KEYS, Axes, defaults, layered, parse
 from harness.config.typed import typed
 from solvers.errors import InputError
@@ -62,8 +62,9 @@ def named(name: str, catalog: Catalog, scale: str = "standard") -> Experiment:
         for spec in specs
         for block in spec.get("blocks") or ([{}] if spec.get("overrides") else [])
     ]
-    description = catalog.get("experiment", name).get("description", "")
-    return Experiment(name, description, scale, blocks, figures_of(name, catalog))
+    return Experiment(
+        specs[0]["name"], specs[0].get("description", ""), scale, blocks, figures_of(name, catalog)
+    )
 
 
 def figures_of(name: str, catalog: Catalog) -> list[Spec]:
@@ -97,7 +98,7 @@ def _block_axes(spec: Spec, block: Spec, scale: str, catalog: Catalog) -> Axes:
     for level in (spec, block):
         lists += [level.get("overrides"), (level.get("scales") or {}).get(scale)]
     try:
-        return layered(*(parse(texts or [], catalog) for texts in lists))
+        return layered(*(parse(texts or [], catalog, is_built_in(spec)) for texts in lists))
     except InputError as error:
         raise InputError(f"in the experiment {spec['name']}: {error}") from error
 

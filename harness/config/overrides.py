@@ -54,7 +54,8 @@ def defaults() -> dict[str, Any]:
     return flat
 
 
-def parse(texts: Iterable[str], catalog: Catalog) -> Axes:
+def parse(texts: Iterable[str], catalog: Catalog, built_in: bool = False) -> Axes:
+    """With `built_in`, the texts are from a config of ours, whose names mean our configs."""
     axes: Axes = {}
     for text in texts:
         override = _parse(str(text))
@@ -62,10 +63,10 @@ def parse(texts: Iterable[str], catalog: Catalog) -> Axes:
         group, dot, _ = key.partition(".")
         if key not in (*defaults(), *COMMAND_KEYS) and not (dot and group in GROUPS[:3]):
             raise unknown("key", key, [*defaults(), *COMMAND_KEYS])
-        values = _values(override, catalog)
+        values = _values(override, catalog.names(key, built_in) if key in GROUPS else [])
         if key in GROUPS:
             values = [
-                v if v is None and key == "problem" else catalog.get(key, str(v))["name"] for v in values
+                v if v is None and key == "problem" else catalog.key(key, str(v), built_in) for v in values
             ]
         axes[f"+{key}" if override.is_add() and key in GROUPS[:3] else key] = values
     if "lam" in axes and "C" in axes:
@@ -140,10 +141,10 @@ def _parse(text: str) -> Override:
     return override
 
 
-def _values(override: Override, catalog: Catalog) -> list[Any]:
-    value, key = override.value(), override.key_or_group
+def _values(override: Override, names: list[str]) -> list[Any]:
+    value = override.value()
     if isinstance(value, Glob):
-        values = value.filter(catalog.names(key) if key in GROUPS else [])
+        values = value.filter(names)
     elif override.is_sweep_override():
         values = [_unquoted(element) for element in override.sweep_iterator()]
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from harness.config.binding import Refused, bind_problem, bind_solver, problem_target, setting_names
-from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.catalog import Catalog, Spec, identity, unknown
 from harness.config.experiments import Experiment
 from harness.config.overrides import Axes, Request, requests
 from harness.config.peers import absence
@@ -79,7 +79,7 @@ class Planner:
                 }
                 plan.missing += [] if item in plan.missing else [item]
                 continue
-            if (key := (block, request.dataset, cell.config_id, request.seed)) not in seen:
+            if (key := (block, request.dataset, request.solver, cell.config_id, request.seed)) not in seen:
                 seen.add(key)
                 plan.entries.append(Entry(block, cell, cell.label))
         _tell_apart(plan.entries)
@@ -112,8 +112,10 @@ class Planner:
             not experiment.is_named if request.test is None else request.test
         ) and dataset.test is not None
         code = self._code(bound.target, solver.target)
+        # Runs go by plain names, so that our figures and claims find them though a user has the name too.
+        requested = self.catalog.get("dataset", request.dataset)["name"]
         return Cell(
-            request,
+            replace(request, solver=solver_spec["name"], dataset=requested),
             dataset_spec,
             problem_spec,
             solver_spec,
@@ -148,12 +150,14 @@ def _tell_apart(entries: list[Entry]) -> None:
         cell = entry.cell
         groups[entry.block, cell.dataset_label, cell.problem_label, cell.lam, entry.label].append(entry)
     for group in groups.values():
-        values = [_run_keys(entry.cell.request) for entry in group]
+        values = [_run_keys(entry.cell) for entry in group]
         differing = [key for key in values[0] if len({repr(v[key]) for v in values}) > 1]
         for entry, own in zip(group, values, strict=True):
             entry.label = labelled(entry.label, {key: own[key] for key in differing})
 
 
-def _run_keys(r: Request) -> dict[str, object]:
-    keys = ("solver", "settings", "tol", "stop", "threads", "alone", "seconds", "iterations")
-    return {key: getattr(r, key) for key in keys}
+def _run_keys(cell: Cell) -> dict[str, object]:
+    keys = ("settings", "tol", "stop", "threads", "alone", "seconds", "iterations")
+    return {"solver": identity("solver", cell.solver_spec)} | {
+        key: getattr(cell.request, key) for key in keys
+    }

@@ -61,6 +61,13 @@ def write_plugins(folder):
     return folder
 
 
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
 def cli(capsys, *words):
     """The exit status, and all that was printed."""
     status = main([str(word) for word in words])

@@ -1,0 +1,80 @@
+"""A user's config with the name of one of ours that is not reserved."""
+
+import shutil
+
+import pytest
+
+from harness.config import catalog
+from harness.config.catalog import Catalog, identity
+from harness.running.command import Command
+from riskbench import InputError
+from tests.harness.support import SMALL, write
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*is yours")
+
+OURS = {
+    "solver/newcomer.yaml": "defaults: [ocas, _self_]\n",
+    "solver/heir.yaml": "defaults: [newcomer, _self_]\n",
+    "problem/novel.yaml": "target: solvers.problems.hinge:Hinge\nauto: [newcomer]\n",
+    "dataset/fresh.yaml": "defaults: [breast_cancer, _self_]\nproblem: novel\n",
+    "experiment/latest.yaml": "overrides: [dataset=fresh, 'solver=glob([newc*,desc*])']\n",
+    "experiment/whole.yaml": "include: [latest]\n",
+}
+THEIRS = {
+    "solver/newcomer.yaml": "target: methods.py:descent\n",
+    "problem/novel.yaml": "defaults: [logistic, _self_]\n",
+    "dataset/fresh.yaml": "defaults: [digits_binary, _self_]\n",
+    "experiment/latest.yaml": "overrides: [dataset=fresh, problem=novel, solver=newcomer]\n",
+}
+
+
+@pytest.fixture
+def cells(plugins, tmp_path, monkeypatch):
+    monkeypatch.setattr(catalog, "CONF", write(shutil.copytree(catalog.CONF, tmp_path / "conf"), OURS))
+    write(plugins, THEIRS)
+
+    def make(*overrides):
+        plan = Command(list(overrides), config_dirs=[plugins], quiet=True).plan()[0]
+        return [entry.cell for entry in plan.entries]
+
+    return make
+
+
+def parts(cell):
+    return cell.dataset.facts["n_samples"], cell.problem_spec["description"], cell.solver.target.name
+
+
+def test_theirs_runs_with_a_notice(cells):
+    with pytest.warns(UserWarning) as notices:
+        (cell,) = cells("experiment=latest")
+    assert parts(cell) == (1797, Catalog().get("problem", "logistic")["description"], "descent")
+    assert sum("is yours" in str(notice.message) for notice in notices) == len(THEIRS)
+
+
+def test_our_configs_and_auto_get_ours(cells):
+    (cell,) = cells("experiment=whole")
+    assert cell.dataset.facts["n_samples"] == 569 and cell.problem.target.name == "Hinge"
+    assert cell.solver.target.name == cell.certifier.target.name == "ocas"
+    assert (cell.request.solver, cell.request.dataset) == ("newcomer", "fresh")
+    assert cells(*SMALL, "solver=heir")[0].solver.target.name == "ocas"
+
+
+def test_an_inherited_auto_keeps_its_meaning(cells, plugins):
+    (plugins / "problem/novel.yaml").unlink()
+    write(plugins, {"problem/mine.yaml": "defaults: [novel, _self_]\n"})
+    assert cells(*SMALL, "problem=mine")[0].solver.target.name == "ocas"
+
+
+def test_both_run_side_by_side(cells):
+    theirs, ours = cells(*SMALL, "solver=newcomer,builtin:newcomer")
+    assert (theirs.solver.target.name, ours.solver.target.name) == ("descent", "ocas")
+    assert [identity("solver", c.solver_spec) for c in (theirs, ours)] == ["newcomer", "builtin:newcomer"]
+    added = cells("experiment=whole", "+solver=newcomer")
+    assert [cell.solver.target.name for cell in added] == ["ocas", "descent"]
+    with pytest.raises(InputError, match="unknown solver 'builtin:descent'"):
+        cells("solver=builtin:descent")
+
+
+def test_two_users_folders_cannot_share_a_name(cells, plugins, tmp_path):
+    with pytest.raises(InputError, match="has the name of"):
+        Catalog([plugins, write(tmp_path / "second", THEIRS)])
