@@ -13,6 +13,7 @@ threads: 1
 alone: false
 test: null  # true for a run or sweep whose data has a test set; false in a named experiment
 label: null
+stand_ins: auto  # published: a named experiment takes the very data of the published results
 budget:
   seconds: 60
   iterations: null

@@ -40,6 +40,7 @@ class Request:
     alone: bool
     test: bool | None
     label: str | None
+    stand_ins: str
     seconds: float | None
     iterations: int | None
     reference_seconds: float
@@ -116,6 +117,7 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         alone=typed("alone", config["alone"], bool),
         test=typed("test", config["test"], bool | None),
         label=None if config["label"] is None else str(config["label"]),
+        stand_ins=typed("stand_ins", config["stand_ins"], Literal["auto", "published"]),
         seconds=number("budget.seconds", float | None),
         iterations=number("budget.iterations", int | None, zero=True),
         reference_seconds=number("reference.seconds", float, zero=True),
