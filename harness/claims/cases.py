@@ -9,11 +9,10 @@ from harness.claims.files import Claim
 from harness.figures.expressions import Scope
 from harness.figures.record import Record
 from harness.figures.selection import Selection, grouped, repeats
-from harness.figures.span import BLANK, Span, combine, extent
+from harness.figures.span import BLANK, UNDECIDED, Span, combine, extent
+from harness.figures.syntax import names, parse
 from harness.figures.tables import doubts
 from harness.figures.wording import describe
-
-UNDECIDED = Span(0.0, 1.0)
 
 
 @dataclass
@@ -43,16 +42,18 @@ class Case:
 
 def cases_of(claim: Claim, selection: Selection) -> list[Case]:
     keys = selection.varying(["dataset", "problem", "lam", "label"])
-    names = selection.labels(keys, lambda record: None)
+    titles = selection.labels(keys, lambda record: None)
     # Datasets that share a stand-in share its runs, which are evidence only once.
     distinct: dict[frozenset[str], list[Record]] = {}
     for runs in (runs for group in grouped(selection.records, keys) for runs in repeats(group)):
         distinct.setdefault(frozenset(run["run_id"] for run in runs), runs)
     groups = list(distinct.values())
     if not claim.strict:
-        return [_case(claim, names[runs[0]], runs, selection) for runs in groups]
+        return [_case(claim, titles[runs[0]], runs, selection) for runs in groups]
     return [
-        _case(claim, names[run] + (f", {describe(run, ['seed'])}" if len(runs) > 1 else ""), [run], selection)
+        _case(
+            claim, titles[run] + (f", {describe(run, ['seed'])}" if len(runs) > 1 else ""), [run], selection
+        )
         for runs in groups
         for run in runs
     ]
@@ -60,8 +61,8 @@ def cases_of(claim: Claim, selection: Selection) -> list[Case]:
 
 def _case(claim: Claim, name: str, runs: list[Record], selection: Selection) -> Case:
     used = list(runs)
-    values = [Scope(run, selection.others, consulted=used).span(claim.value) for run in runs]
-    paired = [Scope(run, selection.others, paired=True).span(claim.value) for run in runs]
+    values = [Scope(run, selection.others, consulted=used, cautious=True).span(claim.value) for run in runs]
+    paired = [Scope(run, selection.others, paired=True, cautious=True).span(claim.value) for run in runs]
     value = combine(values, statistics.fmean if claim.average == "mean" else statistics.median)
     case = Case(name, value, extent(paired), list(dict.fromkeys(used)))
     if value.blank:
@@ -79,7 +80,10 @@ def judge_case(case: Case, claim: Claim, runs: list[Record], selection: Selectio
     weaker = truth(claim.partly, case.value, runs, selection) if claim.partly else case.holds
     case.partly = Span(max(case.holds.low, weaker.low), max(case.holds.high, weaker.high))
     endings = {run["status"] for run in case.used}
-    if doubts(case.used, [claim.value]):
+    read = names(parse(str(claim.holds))) - {"value"}
+    if blank := sorted(name for name in read if not any(name in r.run or r.traces(name) for r in case.used)):
+        case.reason = f"the runs do not record {blank[0]}"
+    elif doubts(case.used, [claim.value]):
         case.reason = "J* is not certified tightly enough"
     elif "stalled" in endings and "budget" not in endings:
         case.reason = "the runs gave up before the target"
@@ -89,8 +93,8 @@ def judge_case(case: Case, claim: Claim, runs: list[Record], selection: Selectio
 
 def truth(condition: object, value: Span, runs: list[Record], selection: Selection) -> Span:
     """Whether a condition holds for most of a configuration's repeats, given their common value."""
-    given = {"value": value}
-    found = combine((Scope(r, selection.others, given).span(condition) for r in runs), statistics.median_low)
+    scopes = (Scope(run, selection.others, {"value": value}, cautious=True) for run in runs)
+    found = combine((scope.span(condition) for scope in scopes), statistics.median_low)
     return UNDECIDED if found.blank else Span(float(found.low > 0), float(found.high > 0))
 
 

@@ -1,13 +1,13 @@
 """Reading and checking `conf/claims/<paper>.yaml`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from harness.config.catalog import CONF, read_yaml
 from harness.figures.specs import Spec, check_keys, listed
-from harness.figures.syntax import calls, names, nearest, parse
+from harness.figures.syntax import about, calls, names, nearest, parse
 from solvers.errors import InputError
 
 COUNTS, SUMMARIES = ("all", "most", "any"), ("median", "geomean")
@@ -33,6 +33,7 @@ class Claim:
     needs: str | None = None
     explanation: str = ""
     untested: str = ""
+    figures: list[str] = field(default_factory=list)
 
     @property
     def timed(self) -> bool:
@@ -52,25 +53,30 @@ class Paper:
 
 def read_papers(folder: Path = CONF / "claims") -> list[Paper]:
     """In order of the year that ends each file's name."""
-    return [read_paper(file) for file in sorted(folder.glob("*.yaml"), key=lambda f: (f.stem[-4:], f.stem))]
+    files = sorted(folder.glob("*.y*ml"), key=lambda file: (file.stem[-4:], file.stem))
+    return [read_paper(file) for file in files]
+
+
+def own_papers(config_dirs: Iterable[str | Path]) -> list[Paper]:
+    """The claims in a user's config folders."""
+    folders = dict.fromkeys(Path(folder).resolve() for folder in config_dirs)
+    return [paper for folder in folders if folder != CONF for paper in read_papers(folder / "claims")]
 
 
 def read_paper(file: Path) -> Paper:
     content = read_yaml(Path(file))
-    try:
+    with about(file):
         check_keys(content, [part.name for part in fields(Paper)])
         _require(content, "paper", "experiment", "claims")
         claims = [_claim(entry) for entry in listed(content, "claims", Mapping)]
         ids = [claim.id for claim in claims]
         if twice := [name for name in ids if ids.count(name) > 1]:
             raise InputError(f"two claims have the id {twice[0]}")
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
     return Paper(str(content["paper"]), str(content.get("title", "")), str(content["experiment"]), claims)
 
 
 def _claim(entry: Spec) -> Claim:
-    try:
+    with about(f"claim {entry.get('id', '')}"):
         check_keys(entry, [part.name for part in fields(Claim)])
         _require(entry, "id", "section", "claim")
         if not entry.get("untested"):
@@ -81,11 +87,12 @@ def _claim(entry: Spec) -> Claim:
             raise InputError(
                 f"`over` cannot be {entry['over']}: {nearest(entry['over'], COUNTS + SUMMARIES)}"
             )
-    except InputError as error:
-        raise InputError(f"claim {entry.get('id', '')}: {error}") from None
+        if not isinstance(entry.get("strict", False), bool):
+            raise InputError(f"`strict` must be true or false, not {entry['strict']!r}")
+        listed(entry, "figures", str)
     given = {key: value for key, value in entry.items() if value is not None}
     texts: dict[str, Any] = {
-        key: str(value).strip() for key, value in given.items() if key not in ("blocks", "strict")
+        key: str(value).strip() for key, value in given.items() if key not in ("blocks", "figures", "strict")
     }
     return Claim(**given | texts)
 

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from harness.claims.cases import Case, cases_of, summarised
-from harness.claims.files import SUMMARIES, Claim, Paper, read_papers
+from harness.claims.files import SUMMARIES, Claim, Paper, own_papers, read_papers
+from harness.config.catalog import Catalog
+from harness.config.experiments import SWEEP
 from harness.figures.record import Record, records_of
 from harness.figures.selection import Missing, Selection, repeats
 from harness.figures.span import Span, combine
+from harness.figures.syntax import about, nearest
+from harness.figures.vocabulary import Vocabulary, blocks_of
 from harness.figures.wording import dataset_name, listing
 from harness.results import StoredExperiment
 from solvers.errors import InputError
@@ -56,7 +60,10 @@ class Judged:
         return [sum(finding.verdict == verdict for finding in self.findings) for verdict in VERDICTS]
 
 
-def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged:
+def judge_paper(
+    paper: Paper, experiments: Sequence[StoredExperiment], catalog: Catalog | None = None
+) -> Judged:
+    """A misspelt column, solver or dataset is an error. `catalog` has the user's own configs."""
     sources: dict[str, StoredExperiment] = {}
     records: list[Record] = []
     missing: list[Missing] = []
@@ -69,20 +76,45 @@ def judge_paper(paper: Paper, experiments: Sequence[StoredExperiment]) -> Judged
         else:
             missing.append({"block": block, "reason": f"not run yet (experiment={paper.experiment})"})
     findings = []
+    vocabulary = Vocabulary(records, missing, catalog)
     for claim in paper.claims:
-        try:
+        with about(f"claim {claim.id} of {paper.paper}"):
+            for expression in (claim.where, claim.value):
+                vocabulary.check(expression)
+            for condition in (claim.holds, claim.partly, claim.needs):
+                vocabulary.check(condition, given=["value"])
             findings.append(judge(claim, Selection.of(records, claim.blocks, missing).where(claim.where)))
-        except InputError as error:
-            raise InputError(f"claim {claim.id} of {paper.paper}: {error}") from None
         changed = (e for e in sources.values() if e.overrides and e.runs["block"].isin(claim.blocks).any())
         if words := "; ".join(f"{e.name} ran with {' '.join(e.overrides)}" for e in changed):
             findings[-1].caveats["experiment changed"] = words
     return Judged(paper, findings, list(sources.values()))
 
 
-def outcomes(experiment: StoredExperiment) -> list[tuple[str, dict[str, str]]]:
+def check_blocks(paper: Paper, experiments: Sequence[StoredExperiment], catalog: Catalog) -> None:
+    """A misspelt experiment or block would leave its claims untested for ever."""
+    stored = {e.name: {*e.runs["block"], *(entry["block"] for entry in e.missing)} for e in experiments}
+    known = {SWEEP}.union(*stored.values())
+    wanted = {block: claim for claim in paper.claims for block in claim.blocks if block not in known}
+    if not wanted:
+        return
+    if paper.experiment not in (names := {*catalog.names("experiment"), *stored, SWEEP}):
+        hint = nearest(paper.experiment, names)
+        raise InputError(f"the claims of {paper.paper} name an unknown experiment {paper.experiment}: {hint}")
+    if paper.experiment in catalog.names("experiment"):
+        known |= blocks_of(paper.experiment, catalog)
+    for block, claim in wanted.items():
+        if block not in known:
+            raise InputError(
+                f"claim {claim.id} of {paper.paper}: unknown block {block}: {nearest(block, known)}"
+            )
+
+
+def outcomes(
+    experiment: StoredExperiment, catalog: Catalog | None = None
+) -> list[tuple[str, dict[str, str]]]:
     """Each claim's verdict on this experiment alone, and the outcome of each of its cases."""
-    findings = (finding for paper in read_papers() for finding in judge_paper(paper, [experiment]).findings)
+    papers = [*read_papers(), *own_papers(catalog._folders if catalog else ())]
+    findings = (finding for paper in papers for finding in judge_paper(paper, [experiment], catalog).findings)
     return [(finding.verdict, {case.name: case.outcome for case in finding.cases}) for finding in findings]
 
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.figures.specs import KINDS, Spec, check_specs, complete, default_specs
+from harness.figures.syntax import about
 from harness.store.files import write_atomically
-from solvers.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from harness.config.catalog import Catalog
     from harness.figures.selection import Selection
 
 __all__ = ["build", "check_specs", "default_specs", "draw"]
@@ -29,13 +30,19 @@ def draw(
     traces: "pd.DataFrame",
     folder: Path,
     missing: Iterable[Mapping[str, Any]] = (),
+    catalog: "Catalog | None" = None,
 ) -> list[Path]:
     """Bring the files of each spec up to date, and return all their paths."""
     from harness.figures.record import records_of
     from harness.figures.selection import Selection
+    from harness.figures.vocabulary import Vocabulary
 
     check_specs(specs)
     records, missing, folder = records_of(runs, traces), list(missing), Path(folder)
+    vocabulary = Vocabulary(records, missing, catalog)
+    for spec in specs:
+        with about(f"figure {spec['name']}"):
+            vocabulary.check_spec(spec)
     digests = _read_digests(folder)
     written = []
     for spec in {spec["name"]: complete(spec) for spec in specs}.values():
@@ -54,10 +61,8 @@ def draw(
 
 def build(spec: Spec, selection: "Selection") -> Any:
     """The Figure or Table of a complete spec."""
-    try:
+    with about(f"figure {spec['name']}"):
         return pkgutil.resolve_name(KINDS[spec["kind"]].target)(spec, selection)
-    except InputError as error:
-        raise InputError(f"figure {spec['name']}: {error}") from None
 
 
 def _render(spec: Spec, selection: "Selection") -> list[bytes]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from harness.figures.record import Record
-from harness.figures.span import Span, combine, spanning
+from harness.figures.span import BLANK, UNDECIDED, Span, combine, spanning
 from harness.figures.syntax import dotted, names, parse
 from solvers.data import Array
 from solvers.errors import InputError
@@ -33,6 +33,10 @@ _REDUCTIONS: dict[str, Callable[[Array], Any]] = {
 }
 
 
+class _Unrecorded(Exception):
+    """A cautious expression compared the points of a run with something that the run does not record."""
+
+
 @dataclass
 class Scope:
     record: Record
@@ -44,6 +48,8 @@ class Scope:
     paired: bool = False
     #: `of` adds the runs that it reads to this list.
     consulted: list[Record] = field(default_factory=list)
+    #: Whether a comparison with a blank is undecided, as a claim needs, rather than false.
+    cautious: bool = False
     pointwise: bool = False
 
     def value(self, text: object) -> Any:
@@ -65,6 +71,8 @@ class Scope:
         try:
             with np.errstate(all="ignore"):
                 return evaluate(tree)
+        except _Unrecorded:
+            return BLANK
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot work out {text!r}: does it use text as a number? ({error})") from error
 
@@ -91,10 +99,18 @@ class Scope:
             case ast.BoolOp(op=op, values=values):
                 return _join(type(op), [self._evaluate(value) for value in values])
             case ast.Compare(left=left, ops=ops, comparators=rest):
-                pairs = pairwise(map(self._evaluate, [left, *rest]))
-                return _join(ast.And, [_compare(op, *pair) for op, pair in zip(ops, pairs, strict=True)])
+                pairs = zip(ops, pairwise(map(self._evaluate, [left, *rest])), strict=True)
+                return _join(ast.And, [self._compared(op, *pair) for op, pair in pairs])
         assert isinstance(node, ast.Call)
         return self._call(dotted(node.func), node.args)
+
+    def _compared(self, op: ast.cmpop, left: Any, right: Any) -> Any:
+        numbers = all(isinstance(part, float | np.ndarray | Span) for part in (left, right))
+        if not (self.cautious and numbers and (np.isnan(left).all() or np.isnan(right).all())):
+            return _compare(op, left, right)
+        if self.pointwise:
+            raise _Unrecorded
+        return UNDECIDED
 
     def _look_up(self, name: str) -> Any:
         for known in (self.given, _CONSTANTS):
@@ -141,7 +157,8 @@ class Scope:
         medians = []
         for group in repeats.values():
             same = [other for other in group if self.paired and other["seed"] == self.record["seed"]]
-            medians.append(combine(Scope(other, self.others)._single(quantity) for other in same or group))
+            scopes = (Scope(other, self.others, cautious=self.cautious) for other in same or group)
+            medians.append(combine(scope.span(dotted(quantity)) for scope in scopes))
         best = combine(medians, min)
         return best.low if best.exact or best.blank else best
 

@@ -40,6 +40,7 @@ class Span(NamedTuple):
 
 BLANK = Span(math.nan, math.nan)
 NEVER = Span(math.inf, math.inf)
+UNDECIDED = Span(0.0, 1.0)
 
 
 def number(value: float, form: str | None = None) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from harness.figures.syntax import nearest, parse
+from harness.figures.syntax import about, nearest, parse
 from solvers.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ KINDS = {
     ),
     "datasets": Kind("harness.figures.tables:datasets", {"columns": []}, table=True),
 }
-_EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
+EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
 _CHOICES = {"xscale": ("log", "linear"), "yscale": ("log", "linear"), "average": ("median", "mean")}
 _FIXED = {
     "name",
@@ -87,10 +87,8 @@ def check_specs(specs: Iterable[Spec]) -> None:
             raise InputError(f"a figure needs a name of letters, digits, '_', '-' and '.': {spec!r}")
         if seen.setdefault(name.casefold(), spec) != spec:
             raise InputError(f"two figures are named {name}")
-        try:
+        with about(f"figure {name}"):
             _check(spec)
-        except InputError as error:
-            raise InputError(f"figure {name}: {error}") from None
 
 
 def _check(spec: Spec) -> None:
@@ -116,7 +114,7 @@ def _check(spec: Spec) -> None:
 def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
     """Check the keys of a spec, or of a part of one, and the values of those that have a common meaning."""
     for key, value in entry.items():
-        if key in _EXPRESSIONS and value is not None:
+        if key in EXPRESSIONS and value is not None:
             parse(str(value))
         if key not in allowed:
             raise InputError(f"unknown key {key}: {nearest(key, allowed)}")
@@ -130,6 +128,8 @@ def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
             _check_extent(value)
         if key == "format":
             _check_format(value)
+        if key == "across" and not isinstance(value, str):
+            raise InputError(f"`across` must be the name of one column, not {value!r}")
     for line in listed(entry, "lines", Mapping):
         check_keys(line, ("x", "y", "label", "where"))
         if ("x" in line) == ("y" in line):

@@ -1,7 +1,8 @@
 """The grammar of the expressions in figures and claims: a small part of Python's, never passed to `eval`."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
 
@@ -29,6 +30,15 @@ def nearest(word: object, choices: Iterable[str]) -> str:
     choices = sorted(choices)
     close = get_close_matches(str(word), choices)
     return f"did you mean {' or '.join(close)}?" if close else f"choose from {', '.join(choices)}"
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Name the file, figure or claim that an InputError concerns."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 @cache

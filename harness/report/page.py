@@ -2,15 +2,17 @@
 
 import base64
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from harness.claims.files import read_papers
-from harness.claims.verdicts import Judged, judge_paper
+from harness.claims.files import Paper, own_papers, read_papers
+from harness.claims.verdicts import Judged, check_blocks, judge_paper
+from harness.config.catalog import Catalog
 from harness.figures.draw import build, draw
 from harness.figures.export import Table
 from harness.figures.record import Record, records_of
@@ -24,17 +26,24 @@ from harness.store.files import write_atomically
 from solvers.errors import InputError
 
 
-def write_report(results_dir: str | Path) -> Path:
+def write_report(results_dir: str | Path, config_dirs: Iterable[str | Path] = ()) -> Path:
     """Write report.html and the ledger, after bringing the figures up to date. Return the page's path."""
-    folder = Path(results_dir)
-    stored = [load_experiment(name, folder) for name in experiments_in(folder)]
+    folder, catalog = Path(results_dir), Catalog(config_dirs := list(config_dirs))
+    stored = [load_experiment(name, folder, catalog) for name in experiments_in(folder)]
     if not stored:
         raise InputError(f"{folder} holds no experiment or sweep: first, riskbench run experiment=quickstart")
-    papers = [judged for paper in read_papers() if (judged := judge_paper(paper, stored)).sources]
+    papers = _judged(stored, own_papers(config_dirs), catalog)
     experiments = _distinct(stored)
     try:
         for experiment in experiments:
-            draw(experiment.specs, experiment.runs, experiment.traces, experiment.folder, experiment.missing)
+            draw(
+                experiment.specs,
+                experiment.runs,
+                experiment.traces,
+                experiment.folder,
+                experiment.missing,
+                catalog,
+            )
         write_atomically(folder / "report.html", render(papers, experiments).encode())
         write_atomically(_ledger_path(folder), ledger.ledger(papers, experiments).encode())
     except OSError as error:
@@ -59,6 +68,18 @@ def render(papers: Sequence[Judged], experiments: Sequence[StoredExperiment]) ->
         data=explorer_data(selections),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
+
+
+def _judged(stored: list[StoredExperiment], own: list[Paper], catalog: Catalog) -> list[Judged]:
+    """All of the user's claims, and ours on each paper that has stored runs."""
+    ours = [judged for paper in read_papers() if (judged := judge_paper(paper, stored, catalog)).sources]
+    papers = [*(judge_paper(paper, stored, catalog) for paper in own), *ours]
+    for name, count in Counter(judged.paper.paper for judged in papers).items():
+        if count > 1:
+            raise InputError(f"two files of claims have `paper: {name}`: rename one")
+    for judged in papers:
+        check_blocks(judged.paper, stored, catalog)
+    return papers
 
 
 def _distinct(experiments: list[StoredExperiment]) -> list[StoredExperiment]:
