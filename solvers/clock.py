@@ -1,11 +1,17 @@
 """The solver's clock, which stands still for measurements and for the compiler."""
 
+import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock, get_ident
 from typing import Any
 
 from numba.core import event
+
+#: Windows counts CPU time in ticks of 15.6 ms, which is longer than many whole runs.
+CPU_TICK = 1 / 64 if sys.platform == "win32" else 0.0
 
 
 class Clock(event.Listener):
@@ -17,17 +23,25 @@ class Clock(event.Listener):
         self.met_compiler = False
         self._stops = 1
         self._since = (0.0, 0.0)
+        # numba tells every listener of every thread's compilations, those of another `solve` included.
+        self._lock = RLock()
+        self._compiling: Counter[int] = Counter()
 
     def start(self) -> None:
-        self._stops -= 1
-        if self._stops == 0:
-            self._since = (time.process_time(), time.perf_counter())
+        with self._lock:
+            self._stops -= 1
+            if self._stops == 0:
+                self._since = (time.process_time(), time.perf_counter())
 
     def stop(self) -> None:
-        if self._stops == 0:
-            self.wall += time.perf_counter() - self._since[1]
-            self.cpu += time.process_time() - self._since[0]
-        self._stops += 1
+        with self._lock:
+            if self._stops == 0:
+                wall = time.perf_counter() - self._since[1]
+                cpu = time.process_time() - self._since[0]
+                self.wall += wall
+                # Where a coarse clock agrees with the wall clock to within its tick, the finer one is taken.
+                self.cpu += wall if abs(cpu - wall) < CPU_TICK else cpu
+            self._stops += 1
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
@@ -42,8 +56,11 @@ class Clock(event.Listener):
         return event.install_listener("numba:compiler_lock", self)
 
     def on_start(self, _event: Any) -> None:
+        self._compiling[get_ident()] += 1
         self.met_compiler |= self._stops == 0
         self.stop()
 
     def on_end(self, _event: Any) -> None:
-        self.start()
+        if self._compiling[get_ident()]:  # Otherwise it began before this clock was listening.
+            self._compiling[get_ident()] -= 1
+            self.start()
