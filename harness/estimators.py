@@ -15,10 +15,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from harness.columns import column_names, in_training_order
 from harness.data.arrays import as_features, as_indicators
-from harness.solve import Result, solve
+from harness.solve import Result, load_problem, solve
 from solvers.data import Array, Features
 from solvers.errors import InputError
+from solvers.problems.model import LinearModel
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -41,6 +43,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Array:
         """A score for each row, positive for `classes_[1]`; with more classes, a score for each of them."""
         check_is_fitted(self, "results_")
+        if not hasattr(self, "feature_names_in_"):  # scikit-learn checks only names that are all text.
+            X = in_training_order(X, getattr(self, "_columns", None))
         return self._scores(as_features(validate_data(self, X, accept_sparse="csr", reset=False)))
 
     def predict(self, X: Any) -> Array:
@@ -50,6 +54,10 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Features) -> Array:
         scores = [result.decision_function(X) for result in self.results_]
         return scores[0] if len(scores) == 1 else np.column_stack(scores)
+
+    def _validate(self, X: Any, y: Any, **options: Any) -> tuple[Any, Any]:
+        self._columns = column_names(X)
+        return validate_data(self, X, y, accept_sparse="csr", **options)
 
     def _encode(self, y: Array) -> Array:
         check_classification_targets(y)
@@ -102,9 +110,10 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 class LinearClassifier(_Classifier):
     """A linear classifier whose distance from the optimum is certified: see `gap_` and `status_`.
 
-    `problem` is any binary problem, and the other arguments are `riskbench.solve`'s. `C` replaces `lam`
-    by 1/(Cn). With more than two classes, the plain hinge becomes `multiclass_hinge`; any other problem,
-    and the hinge with an intercept or other options, is solved for each class against the rest.
+    `problem` is any binary or multiclass problem, and the other arguments are `riskbench.solve`'s. `C`
+    replaces `lam` by 1/(Cn). With more than two classes, the plain hinge becomes `multiclass_hinge`; any
+    other binary problem, and the hinge with an intercept or other options, is solved for each class against
+    the rest. A problem whose predictor is not linear in the features, such as `lpboost`, leaves no `coef_`.
     """
 
     problem: Any = "hinge"
@@ -112,18 +121,27 @@ class LinearClassifier(_Classifier):
     problem_options: Mapping[str, Any] | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr")
+        spec, problem_class = load_problem(self.problem)
+        if problem_class.task not in ("binary", "multiclass", "regression"):
+            instead = "MultilabelClassifier" if problem_class.task == "multilabel" else "riskbench.solve"
+            raise InputError(f"{spec['name']} does not predict one label from one row: use {instead}")
+        X, y = self._validate(X, y)
         codes = self._encode(y)
         options = dict(self.problem_options or {}) | ({"intercept": self.intercept} if self.intercept else {})
         several = len(self.classes_) > 2
-        if self.problem == "multiclass_hinge" or (several and self.problem == "hinge" and not options):
-            self._solve(X, [codes], "multiclass_hinge", **options)
+        if problem_class.task == "multiclass":
+            self._solve(X, [codes], self.problem, **options)
+        elif several and self.problem == "hinge" and not options:
+            self._solve(X, [codes], "multiclass_hinge")
         else:
             self._solve(X, self._one_against_the_rest(codes), self.problem, **options)
-        self.coef_ = np.vstack([result.w for result in self.results_])
-        if not several and len(self.coef_) == 2:
-            self.coef_ = np.diff(self.coef_, axis=0)
-        self.intercept_ = np.resize([float(result.b) for result in self.results_], len(self.coef_))
+        for stale in ("coef_", "intercept_"):
+            self.__dict__.pop(stale, None)
+        if type(self.results_[0].model).decision_function is LinearModel.decision_function:
+            self.coef_ = np.vstack([result.w for result in self.results_])
+            self.intercept_ = np.resize(np.hstack([result.b for result in self.results_]), len(self.coef_))
+            if not several and len(self.coef_) == 2:
+                self.coef_, self.intercept_ = np.diff(self.coef_, axis=0), np.diff(self.intercept_)
         return self
 
     @available_if(lambda self: self.problem in ("logistic", "l1_logistic"))
@@ -134,6 +152,8 @@ class LinearClassifier(_Classifier):
         return np.asarray(special.softmax(special.log_expit(scores), axis=1))
 
     def _scores(self, X: Features) -> Array:
+        if not hasattr(self, "coef_"):
+            return _one_score_for_two(super()._scores(X))
         scores = np.asarray(X @ self.coef_.T + self.intercept_)
         return scores[:, 0] if len(self.coef_) == 1 else scores
 
@@ -154,7 +174,7 @@ class KernelClassifier(_Classifier):
     cache_mb: float = 1024.0
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr")
+        X, y = self._validate(X, y)
         names = ("kernel", "sigma2", "degree", "coef0", "intercept", "cache_mb")
         targets = self._one_against_the_rest(self._encode(y))
         self._solve(X, targets, "kernel_hinge", **{name: getattr(self, name) for name in names})
@@ -182,7 +202,7 @@ class MultilabelClassifier(_Classifier):
     delta: Any = 1.0
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr", multi_output=True)
+        X, y = self._validate(X, y, multi_output=True)
         self._matrix_dtype = y.dtype if type_of_target(y).startswith("multilabel") else None
         if self._matrix_dtype is not None:
             y = as_indicators(y.toarray() if sparse.issparse(y) else y)
@@ -203,9 +223,14 @@ class MultilabelClassifier(_Classifier):
         scores = super()._scores(X)
         if self._matrix_dtype is not None:
             return np.asarray(scores - scores.max(axis=1, keepdims=True) + self.within_)
-        return np.diff(scores)[:, 0] if scores.shape[1] == 2 else scores
+        return _one_score_for_two(scores)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def _one_score_for_two(scores: Array) -> Array:
+    """Of two classes, scikit-learn wants only the second's lead over the first."""
+    return np.diff(scores)[:, 0] if scores.shape[1:] == (2,) else scores

@@ -1,25 +1,32 @@
 """Solving one problem on arrays in memory, with the same solvers and driver as the harness."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from scipy.sparse import csr_array
 
+from harness.columns import column_names, in_training_order
 from harness.config.binding import bind_solver, check_memory, problem_target
 from harness.config.catalog import Catalog, Spec
 from harness.config.peers import absence
 from harness.config.typed import bounded, complete
 from harness.data.arrays import as_data, as_features, as_offsets
-from solvers.data import Array, Data, placeholder
+from solvers.clock import Clock
+from solvers.data import Array, Data, Features, placeholder
 from solvers.driver import Status, Trial, gap
 from solvers.errors import InputError
-from solvers.method import Run, Solver, refusal
+from solvers.linalg.matrix import frozen
+from solvers.method import Run, Solver, Step, refusal
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
+from solvers.thread_limits import limited_threads
+
+#: The share of `max_seconds` that the reference run may take, for a solver that asks for one.
+REFERENCE_SHARE = 0.5
 
 _catalog = cache(Catalog)
 
@@ -37,9 +44,11 @@ class Result:
     gap: float
     status: Status
     iterations: int
-    #: The solver's own wall time, without compilation.
+    #: The solver's own wall time, with its reference run if it has one, and without compilation.
     seconds: float
     notes: list[str]
+    #: The names of the columns, if the training data was a frame.
+    feature_names: list[Any] | None = field(default=None, repr=False)
 
     def __getattr__(self, name: str) -> Any:
         if name == "model" or name.startswith("_"):
@@ -47,13 +56,14 @@ class Result:
         return getattr(self.model, name)
 
     def decision_function(self, X: Any) -> Array:
-        return self.model.decision_function(as_features(X, self.model.n_features))
+        return self.model.decision_function(self._features(X))
 
     def predict(self, X: Any, qid: Any = None) -> Array:
         """Labels for new rows. For a model of sequences, `qid` says which sequence each row belongs to."""
-        return self.model.predict(
-            as_features(X, self.model.n_features), None if qid is None else as_offsets(qid)
-        )
+        return self.model.predict(self._features(X), None if qid is None else as_offsets(qid))
+
+    def _features(self, X: Any) -> Features:
+        return _read_only(as_features(in_training_order(X, self.feature_names), self.model.n_features))
 
 
 def solve(
@@ -138,28 +148,30 @@ class _Path:
         self.limits = {
             key: bounded(key, limits[key], kind, zero=zero) for key, (kind, zero) in _LIMITS.items()
         }
-        self.spec, problem_class = _problem(problem)
+        self.spec, problem_class = load_problem(problem)
         given = {**(self.spec.get("options") or {}), **options}
-        self.build: Callable[[Data, float], Problem] = partial(
+        self.problem_class: Callable[[Data, float], Problem] = partial(
             problem_class, **complete(problem_class, given, f"option of {self.spec['name']}")
         )
         task = problem_class.task
         self.data = placeholder(task) if task == "none" else as_data(X, y, task, qid)
+        self.feature_names = column_names(X)
         self.solver, self.settings, self.w0 = solver, settings or {}, w0
         self.carry: dict[str, Any] = {}
         self.last: tuple[Problem, Problem, Array] | None = None
 
     def solve(self, lam: float) -> Result:
         lam = bounded("lam", lam, float)
-        judge, problem = self.build(self.data, lam), self.build(self.data, lam)
+        judge, problem = self._build(lam), self._build(lam)
         solver = self._bind(self.solver, self.settings, problem)
         if self.last:
             judge.X, problem.X = self.last[0].X, self.last[1].X
         start = self.last[2] if self.last else _start(judge, self.w0)
-        run = Run(start, reference=partial(self._reference, lam), carry=self.carry, **self.limits)
+        run = Run(start, carry=self.carry, **self.limits)
         trial = Trial(judge, run, traced=False)
-        with threadpool_limits(run.threads):
-            trial.complete(problem, solver)
+        run.reference = cache(partial(self._reference, trial))
+        with limited_threads(run.threads):
+            trial.complete(problem, partial(_on_one_clock, solver, trial))
         assert trial.best is not None
         self.last = (judge, problem, trial.best.w)
         return Result(
@@ -172,7 +184,12 @@ class _Path:
             int(trial.points[-1]["iteration"]),
             trial.clock.wall,
             list(dict.fromkeys(run.notes)),
+            self.feature_names,
         )
+
+    def _build(self, lam: float) -> Problem:
+        """The data may be the caller's own arrays, so a problem sees them through read-only views."""
+        return self.problem_class(replace(self.data, X=_read_only(self.data.X), y=frozen(self.data.y)), lam)
 
     def _bind(self, solver: str | Solver, settings: Mapping[str, Any], problem: Problem) -> Solver:
         if isinstance(solver, str):
@@ -187,15 +204,58 @@ class _Path:
             raise InputError(f"this solver cannot solve {self.spec['name']}: {reason}")
         return partial(solver, **settings)
 
-    def _reference(self, lam: float) -> dict[str, float]:
-        judge, problem = self.build(self.data, lam), self.build(self.data, lam)
-        trial = Trial(judge, Run(judge.start(), threads=self.limits["threads"]), traced=False)
-        trial.complete(problem, self._bind("auto", {}, problem))
-        assert trial.best is not None
-        return judge.measure(trial.best, None)
+    def _reference(self, asking: Trial) -> dict[str, float]:
+        """The measures of the optimum. All the time that finding it takes goes on the asking run's clock."""
+        judge, problem = self._build(asking.judge.lam), self._build(asking.judge.lam)
+        budget = asking.run.max_seconds and REFERENCE_SHARE * asking.run.max_seconds
+        trial = Trial(judge, Run(judge.start(), threads=asking.run.threads, max_seconds=budget), traced=False)
+        solver, clock = self._bind("auto", {}, problem), Clock()
+        with clock.listening():
+            clock.start()
+            trial.complete(problem, solver)
+            assert trial.best is not None
+            measures = judge.measure(trial.best, None)
+            clock.stop()
+        asking.clock.wall += clock.wall
+        if trial.status == "budget":
+            if not trial.objective < trial.points[0]["objective"]:
+                raise _NoTimeForReference
+            reached = gap(trial.objective, trial.lower_bound, judge.absolute_gap)
+            asking.run.notes.append(
+                f"the reference run ran out of time at a gap of {reached:.2g}, "
+                "so what the solver took from it is approximate: raise max_seconds"
+            )
+        return measures
 
 
-def _problem(problem: str | type[Problem]) -> tuple[Spec, type[Problem]]:
+class _NoTimeForReference(Exception):
+    """The reference run's budget ended before it left its starting point."""
+
+
+def _on_one_clock(solver: Solver, trial: Trial, problem: Problem, run: Run) -> Iterator[Step]:
+    """The solver's steps, under a budget for the whole call. A trace times each rerun of a peer alone."""
+    try:
+        for step in solver(problem, run):
+            if isinstance(step, Step) and (step.rerun or step.seconds is not None):
+                step = replace(step, rerun=False, seconds=None)
+            yield step
+    except _NoTimeForReference:
+        run.notes.append(
+            "the reference run that the solver needs made no progress in time: raise max_seconds"
+        )
+        trial.run.max_iterations = 0
+        yield Step(0, run.w0)
+
+
+def _read_only(X: Features) -> Features:
+    if isinstance(X, np.ndarray):
+        return frozen(X)
+    view = csr_array((frozen(X.data), frozen(X.indices), frozen(X.indptr)), shape=X.shape)
+    view.has_canonical_format = True
+    return view
+
+
+def load_problem(problem: str | type[Problem]) -> tuple[Spec, type[Problem]]:
     if isinstance(problem, str):
         spec = _catalog().get("problem", problem)
         return spec, problem_target(spec).load()

@@ -18,6 +18,7 @@ from solvers.kernel.dual import Dual
 from solvers.kernel.points import BYTE_DENSITY
 from solvers.method import Iterate, Run, Step, needs
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
+from solvers.thread_limits import limited_threads
 
 TOLERANCES = tuple(10.0**-k for k in range(1, 9))
 
@@ -35,7 +36,6 @@ def _check(problem: KernelHinge, settings: Mapping[str, Any]) -> str | None:
 def libsvm(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iterator[Step]:
     """With `eps` it runs once, at that tolerance. Its own default is 1e-3."""
     from libsvm import svm, svmutil
-    from threadpoolctl import threadpool_limits
 
     examples = svm.svm_problem(np.array(problem.y), csr_matrix(problem.data.X, copy=True))
     kernel = problem.kernel
@@ -48,8 +48,7 @@ def libsvm(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Itera
         rows = np.array(model.sv_indices[:count], dtype=np.int64) - 1
         return rows, sign * np.array(model.sv_coef[0][:count]), -sign * model.rho[0]
 
-    with threadpool_limits(run.threads):  # Its OpenMP runtime was loaded only just now.
-        yield from _reruns(problem, run, train, eps)
+    return _reruns(problem, run, train, eps)
 
 
 @needs(HasKernel, check=_check)
@@ -93,9 +92,10 @@ def _reruns(problem: KernelHinge, run: Run, train: Train, eps: float | None) -> 
     yield Step(0, np.zeros(problem.n), seconds=0.0)
     for iteration, tolerance in enumerate(TOLERANCES if eps is None else (eps,), 1):
         clock, a = Clock(), np.zeros(problem.n)
-        clock.start()
-        rows, coefficients, b = train(tolerance)
-        clock.stop()
+        with limited_threads(run.threads):  # A peer's OpenMP runtime may have been loaded only just now.
+            clock.start()
+            rows, coefficients, b = train(tolerance)
+            clock.stop()
         a[rows] = coefficients
         seconds = clock.cpu if run.threads == 1 else clock.wall
         bound = problem.lam * Dual.of(problem, a).value

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, make_multilabel_classification
 from sklearn.exceptions import ConvergenceWarning
@@ -11,7 +12,10 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from riskbench import KernelClassifier, LinearClassifier, MultilabelClassifier, solve
+from harness.config.catalog import Catalog
+from harness.solve import load_problem
+from riskbench import InputError, KernelClassifier, LinearClassifier, MultilabelClassifier, solve
+from solvers.problems.labels import MulticlassHinge
 
 CANCER, BENIGN = load_breast_cancer(return_X_y=True)
 IRIS, SPECIES = scale(load_iris().data), load_iris().target_names[load_iris().target]
@@ -68,3 +72,34 @@ def test_stopping_short_warns(estimator):
         fitted = estimator(max_iterations=1, tol=1e-12).fit(CANCER, BENIGN)
     assert fitted.status_ == "budget"
     assert fitted.gap_ > 1e-12
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("problem", [*Catalog().names("problem"), MulticlassHinge])
+@pytest.mark.parametrize("rows", [slice(100), slice(None)], ids=["two classes", "three classes"])
+def test_every_problem_predicts_or_is_refused_in_fit(problem, rows):
+    X, y = IRIS[rows], SPECIES[rows]
+    estimator = LinearClassifier(problem=problem, lam=0.01, tol=1e-2, max_iterations=200)
+    if load_problem(problem)[1].task in ("none", "sequence", "multilabel"):
+        with pytest.raises(InputError, match="one label from one row"):
+            estimator.fit(X, y)
+    else:
+        assert estimator.fit(X, y).score(X, y) > 0.6
+        assert estimator.decision_function(X).shape == ((100,) if len(y) == 100 else (150, 3))
+
+
+def test_a_vote_of_stumps_predicts_as_solve_does_and_has_no_weights():
+    X, y = IRIS[50:], SPECIES[50:]
+    estimator = LinearClassifier(lam=0.1, tol=1e-3).fit(X, y).set_params(problem="lpboost").fit(X, y)
+    expected = solve(X, y, problem="lpboost", lam=0.1, tol=1e-3).decision_function(X)
+    np.testing.assert_allclose(estimator.decision_function(X), expected)
+    assert not hasattr(estimator, "coef_")
+
+
+@pytest.mark.parametrize("estimator", [LinearClassifier, KernelClassifier, MultilabelClassifier])
+def test_reordered_columns_are_refused_or_matched(estimator):
+    named, numbered = pd.DataFrame(IRIS, columns=list("abcd")), pd.DataFrame(IRIS)
+    with pytest.raises(ValueError, match="same order"):
+        estimator(lam=0.1).fit(named, SPECIES).predict(named.iloc[:, ::-1])
+    fitted = estimator(lam=0.1).fit(numbered, SPECIES)
+    np.testing.assert_array_equal(fitted.predict(numbered.iloc[:, ::-1]), fitted.predict(IRIS))
