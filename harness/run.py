@@ -12,7 +12,7 @@ from harness.results import DEFAULT_RESULTS, StoredExperiment, experiments_in, l
 from harness.running.command import Command, PathLike
 from harness.store.files import experiment_folder, writing_to
 from harness.store.manifests import read_manifest, write_manifest
-from harness.store.packs import write_pack
+from harness.store.packs import read_pack, write_pack
 from solvers.errors import InputError
 
 
@@ -43,19 +43,27 @@ def pack(
     into: PathLike,
     *,
     config_dir: PathLike | Iterable[PathLike] = (),
+    force: bool = False,
 ) -> list[Path]:
     """Copy experiments into another results folder with thinned traces, and draw them from those.
 
     An experiment's traces stay whole if thinning them would change the outcome of any case of a claim.
+    Without `force`, nothing is written if that folder's experiment of the same name would lose a run.
     """
     from harness.claims.verdicts import outcomes
 
     catalog = Catalog(_several(config_dir))
     names = _stored(experiments, results_dir, catalog)
-    for name in names:
-        stored = load_experiment(name, results_dir, catalog)
+    loaded = {name: load_experiment(name, results_dir, catalog) for name in names}
+    for name, stored in loaded.items():
         if not stored.records:
             raise InputError(f"{results_dir} holds no runs of {name}")
+        if not force and (lost := _displaced(stored, Path(into), catalog)):
+            raise InputError(
+                f"{into} already holds {name}, with {lost} runs that this pack does not have. Choose another "
+                "folder, pool the two with `riskbench merge`, or give --force to replace it"
+            )
+    for name, stored in loaded.items():
         folder = experiment_folder(Path(into), name)
         with writing_to(Path(into)):
             write_pack(folder, stored.records, stored.traces)
@@ -63,6 +71,15 @@ def pack(
             if outcomes(load_experiment(name, into, catalog)) != outcomes(stored):
                 write_pack(folder, stored.records, stored.traces, thin=False)
     return figures(names, into, config_dir=config_dir)
+
+
+def _displaced(new: StoredExperiment, into: Path, catalog: Catalog) -> int:
+    """How many runs the experiment of this name in `into` would lose."""
+    there = read_pack(experiment_folder(into, new.name))[0]
+    if read_manifest(into, new.name):
+        there += load_experiment(new.name, into, catalog).records
+    old, kept = ({(run["run_id"], run["created"]) for run in runs} for runs in (there, new.records))
+    return len(old - kept)
 
 
 def _stored(experiments: str | Iterable[str], results_dir: PathLike, catalog: Catalog) -> list[str]:

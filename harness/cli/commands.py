@@ -36,7 +36,8 @@ def do_figures(arguments: Namespace) -> bool:
 def do_pack(arguments: Namespace) -> bool:
     from harness.run import pack
 
-    _show(pack(arguments.words, arguments.results_dir, arguments.into, config_dir=arguments.config_dir))
+    folders = (arguments.results_dir, arguments.into)
+    _show(pack(arguments.words, *folders, config_dir=arguments.config_dir, force=arguments.force))
     return True
 
 

@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("pack", "copy experiments with thinned traces, small enough to commit or send")
     add("words", nargs="*", metavar="EXPERIMENT", help="all that are stored, if none is named")
     add("--into", required=True, metavar="DIR", help="the results folder to write")
+    add("--force", action="store_true", help="replace an experiment there even if it has other runs")
     command("report", "write the ledger of claims and one HTML page")
     add = command("list", "list what can be run")
     add("words", nargs="*", metavar="KIND", help="datasets, problems, solvers, experiments or pairs")

@@ -1,5 +1,6 @@
 """What `riskbench run` prints: the closing table, the dry run and the resolved configs."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
@@ -7,12 +8,14 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from harness.cli.text import aligned
+from harness.cli.text import aligned, budget_text
 from harness.figures.targets import time_to
 from harness.results import StoredExperiment
+from harness.running.cell import labelled
 from harness.running.command import Command
 from harness.running.provenance import machine
 from harness.running.sweep import Sweep
+from harness.store.manifests import ALL_SWEEPS, SWEEP
 from solvers.driver import gap
 from solvers.errors import InputError
 
@@ -56,7 +59,7 @@ def closing_table(stored: StoredExperiment) -> str:
                 names + results + [_number(m.get(run["run_id"], math.nan), ".4g") for m in tests.values()]
             )
         lines += [aligned(rows), *_notes(runs.to_dict("records"))]
-    return "\n".join(["", *lines, *_left_out(stored.missing)])
+    return "\n".join(["", *lines, *_longer(stored), *_left_out(stored.missing)])
 
 
 def failures(experiments: list[StoredExperiment]) -> list[str]:
@@ -110,18 +113,17 @@ def configs(command: Command) -> str:
 
 def _test_metrics(stored: StoredExperiment) -> dict[str, dict[str, float]]:
     """Each test metric at each run's returned point."""
-    traces = stored.traces
-    best = (
-        traces.iloc[::-1]
-        .sort_values("objective", kind="stable")
-        .drop_duplicates("run_id")
-        .set_index("run_id")
-    )
+    traces, runs = stored.traces, stored.runs[stored.runs["status"] != "failed"]
+    # That is not always the point of least objective: the Perceptron does not minimise J.
+    returned = traces.merge(runs[["run_id", "objective"]]).drop_duplicates("run_id", keep="last")
+    best = returned.set_index("run_id")
     return {name: best[name].to_dict() for name in ("test_error", "test_mse") if name in traces}
 
 
 def _dataset(run: Mapping[str, Any]) -> str:
-    return f"{run['dataset']} (stand-in)" if run["stands_in_for"] else str(run["dataset"])
+    options = json.loads(run["config"])["dataset"]
+    name = labelled(run["dataset"], {key: value for key, value in options.items() if key != "name"})
+    return f"{name} (stand-in)" if run["stands_in_for"] else name
 
 
 def _number(value: float, form: str) -> str:
@@ -150,6 +152,17 @@ def _notes(runs: list[dict[str, Any]]) -> list[str]:
         f"note: {run['label']} on {run['dataset']}: {n}" for run in runs for n in run["notes"].splitlines()
     )
     return list(dict.fromkeys(notes))
+
+
+def _longer(stored: StoredExperiment) -> list[str]:
+    if not stored.longer:
+        return []
+    budgets = ", ".join(dict.fromkeys(budget_text(run) for run in stored.longer))
+    sweeps = f"`riskbench figures {ALL_SWEEPS}` draws them, and " if stored.name == SWEEP else ""
+    return [
+        f"note: {len(stored.longer)} longer runs of these cells are stored ({budgets}): "
+        f"{sweeps}the same command with that budget shows them again without running them"
+    ]
 
 
 def _left_out(missing: Iterable[Mapping[str, str]]) -> list[str]:

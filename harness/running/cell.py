@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from harness.config.binding import Bound
-from harness.config.catalog import Spec
+from harness.config.catalog import Spec, is_built_in
 from harness.config.overrides import Request
 from harness.config.peers import peer_version
 from harness.config.targets import Target
 from harness.data.load import Dataset
+from harness.running import identity
 from harness.store.files import digest
+from harness.store.optima import revision
 from solvers import driver
 from solvers.sources import source_digest
 
@@ -41,7 +43,7 @@ class Cell:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        """The resolved configuration."""
+        """The resolved configuration. `config_id` covers it, so leave a new key out at its default."""
         r = self.request
         return {
             "dataset": {"name": self.dataset_spec["name"], **r.dataset_options},
@@ -59,11 +61,9 @@ class Cell:
 
     @cached_property
     def config_id(self) -> str:
-        """What seeds, repeats, machines and versions of the code have in common."""
         data = [self.dataset.digest, self.dataset.test_digest if self.test else None]
-        problem = [self.problem_spec["name"], self.problem.departures()]
-        solver = [self.request.solver, self.solver.departures()]
-        return digest([self.config | {"seed": None, "problem": problem, "solver": solver}, data])
+        problem, solver = (self.problem_spec, self.problem), (self.solver_spec, self.solver)
+        return identity.config_id(self.config, data, problem, solver)
 
     def run_id(self, machine: str) -> str:
         code = [self.code, self.solver.target.name, peer_version(self.solver_spec)]
@@ -71,11 +71,21 @@ class Cell:
 
     @cached_property
     def optimum_id(self) -> str:
-        """Edits to our code leave this alone. An edit to a user's loss may be a new problem."""
-        target = self.problem.target
-        return digest(
-            [self.dataset.digest, target.name, target.own_digest(), self.problem.departures(), self.lam]
-        )
+        return identity.optimum_id(self.dataset.digest, self.problem_spec, self.problem, self.lam)
+
+    @property
+    def revision(self) -> int:
+        """A bracket of an earlier revision is not trusted."""
+        return revision(self.problem.keywords)
+
+    @property
+    def data_file(self) -> str:
+        """Where a user's own data lie, which tells files of one name apart. Nothing for our datasets."""
+        spec = self.dataset_spec
+        if is_built_in(spec):
+            return ""
+        train = spec.get("train")
+        return Path(spec["folder"], train if isinstance(train, str) else spec["name"]).as_posix()
 
     @cached_property
     def depends_on(self) -> "Cell | None":

@@ -4,7 +4,8 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +16,7 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from harness.config.catalog import Catalog
-from harness.config.experiments import SWEEP, Experiment, expand
+from harness.config.experiments import Experiment, expand
 from harness.config.overrides import parse
 from harness.config.typed import bounded
 from harness.data.load import Places, file_spec
@@ -25,9 +26,10 @@ from harness.running.provenance import machine
 from harness.running.record import now
 from harness.running.sources import Sources
 from harness.running.sweep import Sweep
-from harness.running.worker import Worker
+from harness.running.worker import Runner, Worker
 from harness.store.files import digest, experiment_folder, writing_to
 from harness.store.manifests import gather_sweep, write_manifest
+from harness.store.optima import ContradictionWarning
 from harness.store.runs import check_writable, recover
 from solvers.errors import InputError
 
@@ -105,19 +107,23 @@ class Command:
                 recover(self.folder)
                 sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
                 for plan in plans:
-                    self._announce(plan, sweep.machines)
-            bar = stack.enter_context(self._progress(sweep))
+                    self._announce(plan, sweep)
+            stack.callback(_warn_of, sweep.corrections)
             stack.enter_context(_stopping_on_signals(sweep.stop))
-            sweep.run(new_runner, jobs, partial(_advance, bar))
+            self._run(sweep, new_runner, jobs)
+            if sequel := sweep.sequel():
+                self.say("a run contradicts a stored optimum, so its cells are done again")
+                self._run(sequel, new_runner, jobs)
         stored = [load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans]
         return stored, sweep.failures
 
-    def _progress(self, sweep: Sweep) -> tqdm:
+    def _run(self, sweep: Sweep, new_runner: Callable[[], Runner], jobs: int) -> None:
         cells, optima = len(sweep.pending), len(sweep.references)
         self.say(f"{cells} cells to run, {len(sweep.stored)} stored, {optima} optima to certify")
         interval = 0.1 if sys.stderr.isatty() else 10
         hidden = self.quiet or not cells + optima
-        return tqdm(total=cells + optima, unit="run", disable=hidden, mininterval=interval)
+        with tqdm(total=cells + optima, unit="run", disable=hidden, mininterval=interval) as bar:
+            sweep.run(new_runner, jobs, partial(_advance, bar))
 
     def _connect(self, sweep: Sweep, stack: ExitStack) -> tuple[Any, int]:
         from harness.running.cluster import Cluster
@@ -130,7 +136,7 @@ class Command:
         sweep.places, sweep.machines = None, cluster.machines()
         return lambda: cluster, self.jobs or cluster.slots()
 
-    def _announce(self, plan: Plan, machines: list[str]) -> None:
+    def _announce(self, plan: Plan, sweep: Sweep) -> None:
         """The manifest goes first, so that an interrupted experiment can be drawn as far as it came."""
         experiment = plan.experiment
         manifest = {
@@ -145,9 +151,9 @@ class Command:
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,
             "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
-            "cells": [self._listed(entry, machines) for entry in plan.entries],
+            "cells": [self._listed(entry, sweep) for entry in plan.entries],
         }
-        if experiment.name == SWEEP:
+        if not experiment.is_named:
             gather_sweep(self.folder, manifest)
         write_manifest(self.folder, manifest)
 
@@ -155,7 +161,7 @@ class Command:
         """The reason is drawn into figures, where this machine's path has no place."""
         return re.sub(rf"(?<=\s){re.escape(str(self.places.data_dir))}(?![\w-])", "DATA_DIR", reason)
 
-    def _listed(self, entry: Entry, machines: list[str]) -> dict[str, Any]:
+    def _listed(self, entry: Entry, sweep: Sweep) -> dict[str, Any]:
         cell, r = entry.cell, entry.cell.request
         names = {
             "label": entry.label,
@@ -164,16 +170,23 @@ class Command:
         }
         if cell.dataset_spec["name"] not in (r.dataset, "none"):
             names["stands_in_for"] = self.catalog.get("dataset", r.dataset).get("label") or r.dataset
+        sooner = [sweep.converged[key]] if (key := sweep.key(cell)) in sweep.converged else []
         return {
             "config_id": cell.config_id,
             "seed": r.seed,
             "solver": r.solver,
             "first_seed": cell.depends_on and cell.depends_on.request.seed,
-            "run_ids": [cell.run_id(machine) for machine in machines],
-            "curve": digest([names, cell.lam, r.seed]),
+            "run_ids": [*map(cell.run_id, sweep.machines), *(run["run_id"] for run in sooner)],
+            **({"converged_as": sooner[0]["config_id"]} if sooner else {}),
+            "curve": digest([names, cell.lam, r.seed, *filter(None, [cell.data_file])]),
             "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names}
             | {"repeat_misses": r.repeat_misses},
         }
+
+
+def _warn_of(corrections: list[str]) -> None:
+    for correction in corrections:
+        warnings.warn(correction, ContradictionWarning, stacklevel=2)
 
 
 def _advance(bar: tqdm, finished: str) -> None:

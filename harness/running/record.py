@@ -53,6 +53,8 @@ def run_record(cell: Cell, outcome: Outcome, bracket: Bracket, jobs: int) -> dic
         **_flat_settings(cell.config),
         "config_id": cell.config_id,
         "optimum_id": cell.optimum_id,
+        "revision": cell.revision,
+        "data_file": cell.data_file,
         "data_hash": cell.dataset.digest,
         "test_hash": cell.dataset.test_digest,
         "code_hash": cell.code,

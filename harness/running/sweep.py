@@ -1,5 +1,7 @@
 """Running what is not yet stored: first the reference runs that certify the optima, then the cells."""
 
+import json
+import math
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Literal
 from zipfile import is_zipfile
 
 from joblib import Parallel, cpu_count, delayed
@@ -17,9 +19,10 @@ from harness.running.cell import Cell
 from harness.running.job import Job, Outcome
 from harness.running.record import run_record
 from harness.running.worker import POLL_SECONDS, Runner, Stopped
-from harness.store.files import cannot_write, writing_to
-from harness.store.optima import Bracket, read_bracket, tighten
-from harness.store.runs import read_run, refuge, run_file, solution_file, write_run
+from harness.store.choice import limits
+from harness.store.files import Record, cannot_write, writing_to
+from harness.store.optima import Bracket, above, read_bracket, refutation, tighten
+from harness.store.runs import read_records, read_run, refuge, run_file, solution_file, write_run
 from solvers.driver import gap
 from solvers.errors import SolverError
 
@@ -40,26 +43,48 @@ class Sweep:
     stored: set[str] = field(default_factory=set)
     #: Reference runs that failed: what they were for, and why.
     failures: list[str] = field(default_factory=list)
+    #: What was found to be wrong in the store, and what was done about it.
+    corrections: list[str] = field(default_factory=list)
+    #: By `key`: the run that stands for a cell, as it converged within a smaller budget.
+    converged: dict[str, Record] = field(default_factory=dict)
     references: list[Cell] = field(default_factory=list)
     pending: list[Cell] = field(default_factory=list)
     _certified: dict[str, threading.Event] = field(default_factory=dict)
+    #: By optimum: what the runs that contradict its stored bracket have shown.
+    _disputed: dict[str, Bracket] = field(default_factory=dict)
+    #: The optima whose brackets a reference run has overturned.
+    _overturned: set[str] = field(default_factory=set)
+    #: The optima whose brackets come from this sweep alone, and so would come out the same again.
+    _new: set[str] = field(default_factory=set)
+    _cells: list[Cell] = field(default_factory=list)
 
     def key(self, cell: Cell) -> str:
         return cell.run_id("")
 
     def prepare(self, cells: Iterable[Cell]) -> None:
         """Find what is left to do. Cells that experiments share run once."""
-        every = list(cells)
+        self._cells = list(cells)
         distinct: dict[str, Cell] = {}
-        for cell in sorted(every, key=lambda cell: cell.depends_on is not None):
+        for cell in sorted(self._cells, key=lambda cell: cell.depends_on is not None):
             distinct.setdefault(self.key(cell), cell)
-        for key, cell in distinct.items():
-            if self._is_stored(cell):
-                self.stored.add(key)
-            elif self.force or not self._repeats_a_miss(cell):
-                self.pending.append(cell)
-        self.references = [cell for cell in _most_demanding(every) if self._uncertified(cell)]
+        self.stored = {key for key, cell in distinct.items() if self._is_stored(cell)}
+        rest = {key: cell for key, cell in distinct.items() if key not in self.stored}
+        self.converged = {} if self.force or not rest else self._converged_sooner(rest)
+        self.stored |= self.converged.keys()
+        rest = {key: cell for key, cell in rest.items() if key not in self.converged}
+        self.pending = [cell for cell in rest.values() if self.force or not self._repeats_a_miss(cell)]
+        self.references = [cell for cell in _most_demanding(self._cells) if self._uncertified(cell)]
         self._certified = {cell.optimum_id: threading.Event() for cell in self.references}
+
+    def sequel(self) -> "Sweep | None":
+        """After a stored bracket was contradicted: the sweep that certifies it anew and reruns its cells."""
+        optima = self._disputed.keys() | self._overturned
+        if self.force or self.stop.is_set() or not optima:
+            return None
+        sweep = Sweep(self.results_dir, self.places, self.machines, stop=self.stop, _disputed=self._disputed)
+        sweep.failures, sweep.corrections = self.failures, self.corrections
+        sweep.prepare(cell for cell in self._cells if cell.optimum_id in optima)
+        return sweep
 
     def run(self, new_runner: Callable[[], Runner], jobs: int, done: Callable[[str], None]) -> None:
         """Cells that want the machine to themselves, or several threads each, run in rounds of their own.
@@ -102,14 +127,42 @@ class Sweep:
             if error:
                 raise error
 
-    def _stored_record(self, cell: Cell) -> dict[str, Any] | None:
+    def _bracket(self, cell: Cell) -> Bracket | None:
+        return read_bracket(self.results_dir, cell.optimum_id, cell.revision)
+
+    def _stored_record(self, cell: Cell) -> Record | None:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
-            if found and found[0]["status"] != "failed" and not _ran_blind(cell, found[0]):
-                killed = found[0]["error"] != ""
-                if killed or is_zipfile(solution_file(self.results_dir, run_id)):
-                    return found[0]
+            if found and self._stands(cell, found[0]):
+                return found[0]
         return None
+
+    def _stands(self, cell: Cell, record: Record) -> bool:
+        """Whether a stored run is sound and whole."""
+        if record["status"] == "failed" or _ran_blind(cell, record):
+            return False
+        bracket = self._bracket(cell)
+        if bracket and (refutation(record, bracket) or bracket.contradicts(Bracket.given_to(record))):
+            return False
+        killed = record["error"] != ""
+        return killed or is_zipfile(solution_file(self.results_dir, record["run_id"]))
+
+    def _converged_sooner(self, cells: dict[str, Cell]) -> dict[str, Record]:
+        """The stored runs that differ from these cells only in a smaller budget, and converged within it."""
+        candidates = defaultdict(list)
+        for record in sorted(read_records(self.results_dir), key=lambda record: record["created"]):
+            if record["status"] == "converged":
+                candidates[record["optimum_id"], record["code_hash"], record["seed"]].append(record)
+        found = {}
+        for key, cell in cells.items():
+            r = cell.request
+            allowed = [math.inf if limit is None else limit for limit in (r.seconds, r.iterations)]
+            for record in candidates[cell.optimum_id, cell.code, r.seed]:
+                sooner = replace(cell, request=replace(r, **json.loads(record["config"])["budget"]))
+                is_smaller = all(had <= has for had, has in zip(limits(record), allowed, strict=False))
+                if is_smaller and (stored := self._stored_record(sooner)) and stored["status"] == "converged":
+                    found[key] = stored
+        return found
 
     def _is_stored(self, cell: Cell) -> bool:
         return not self.force and self._stored_record(cell) is not None
@@ -119,8 +172,8 @@ class Sweep:
         return bool(first and first["status"] == "budget")
 
     def _uncertified(self, cell: Cell) -> bool:
-        bracket = read_bracket(self.results_dir, cell.optimum_id)
-        if self.force or bracket is None:
+        bracket = self._bracket(cell)
+        if self.force or bracket is None or cell.optimum_id in self._disputed:
             return True
         loose = gap(bracket.upper, bracket.lower) > _reference_tol(cell)
         return loose and bracket.seconds < cell.request.reference_seconds
@@ -130,25 +183,36 @@ class Sweep:
         return Job(data=data, problem=cell.problem, lam=cell.lam, **rest)
 
     def _certify(self, cell: Cell, done: Callable[[str], None], runner: Runner, width: int) -> None:
-        seconds, what = (
-            cell.request.reference_seconds,
-            f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}",
-        )
+        seconds, what = cell.request.reference_seconds, _case(cell)
         run = {"tol": _reference_tol(cell), "max_seconds": seconds, "threads": 1}
         outcome = runner.run(self._job(cell, solver=cell.certifier, run=run, test=True, is_reference=True))
         try:
             if outcome.status == "failed" and not (outcome.overran and outcome.points):
                 raise SolverError(outcome.error)
             spent = 0.0 if outcome.status == "converged" else seconds
-            found = Bracket(
-                outcome.lower_bound, outcome.objective, spent, outcome.measure, cell.dataset.test_digest
-            )
+            measured = (outcome.measure, cell.dataset.test_digest)
             with writing_to(self.results_dir):
-                tighten(self.results_dir, cell.optimum_id, found, replace=self.force)
+                self._keep(
+                    cell, Bracket(outcome.lower_bound, outcome.objective, spent, *measured, cell.revision)
+                )
         except SolverError as error:
             self.failures.append(f"the reference run on {what}: {error}")
         self._certified[cell.optimum_id].set()
         done(f"optimum of {what}")
+
+    def _keep(self, cell: Cell, found: Bracket) -> None:
+        """Store a reference run's bracket, and say so if it takes the place of a wrong one."""
+        old, shown = self._bracket(cell), self._disputed.get(cell.optimum_id, Bracket())
+        self._new |= set() if old else {cell.optimum_id}
+        # An objective is measured by the harness, and so disproves a bound. A solver's bound is only a claim.
+        disproved = old if old and above(old.lower, shown.upper) else None
+        wins: Literal["always", "new"] = "always" if self.force or disproved else "new"
+        if wrong := tighten(self.results_dir, cell.optimum_id, found, wins) or disproved:
+            self._overturned.add(cell.optimum_id)
+            self.corrections.append(
+                f"the stored optimum of {_case(cell)} was wrong: it was said to lie in {wrong}, and is now "
+                f"certified in {found}. Earlier figures of it are wrong too, and runs that it refutes fail"
+            )
 
     def _solve(self, cell: Cell, done: Callable[[str], None], runner: Runner, width: int) -> None:
         while (certified := self._certified.get(cell.optimum_id)) and not certified.wait(POLL_SECONDS):
@@ -161,7 +225,7 @@ class Sweep:
 
     def _solve_and_store(self, cell: Cell, runner: Runner, width: int) -> None:
         r = cell.request
-        bracket = read_bracket(self.results_dir, cell.optimum_id) or Bracket()
+        bracket = self._bracket(cell) or Bracket()
         run = {
             "tol": r.tol,
             "seed": r.seed,
@@ -173,6 +237,10 @@ class Sweep:
         job = self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, **kind)
         outcome = runner.run(job)
         _excuse_peer(job, outcome)
+        shown = Bracket(outcome.lower_bound, outcome.objective)
+        if bracket.contradicts(shown) and cell.certifier and cell.optimum_id not in self._new:
+            earlier = self._disputed.setdefault(cell.optimum_id, shown)
+            self._disputed[cell.optimum_id] = min(earlier, shown, key=lambda ends: ends.upper)
         record = run_record(cell, outcome, bracket, width)
         try:
             write_run(self.results_dir, record, outcome.points, outcome.solution)
@@ -183,6 +251,10 @@ class Sweep:
             except OSError:
                 kept = f" Nor could {cell} be kept elsewhere."
             raise cannot_write(self.results_dir, error, kept) from error
+
+
+def _case(cell: Cell) -> str:
+    return f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
 
 
 def _most_demanding(cells: list[Cell]) -> Iterator[Cell]:
@@ -201,7 +273,7 @@ def _reference_tol(cell: Cell) -> float:
     return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
 
 
-def _ran_blind(cell: Cell, record: dict[str, Any]) -> bool:
+def _ran_blind(cell: Cell, record: Record) -> bool:
     """Whether the run was to stop near an optimum that had not been sought then, and is now."""
     return cell.request.stop == "optimum" and bool(cell.certifier) and not record.get("had_reference", True)
 

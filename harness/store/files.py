@@ -16,6 +16,7 @@ from solvers.errors import InputError
 FORMAT_VERSION = 1
 RUNS, SOLUTIONS, OPTIMA = "runs", "solutions", "optima"
 MANIFEST = "experiment.json"
+Record = dict[str, Any]
 
 
 class DamagedResultWarning(UserWarning):
@@ -24,6 +25,12 @@ class DamagedResultWarning(UserWarning):
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()[:20]
+
+
+def existing(results_dir: str | Path) -> Path:
+    if not Path(results_dir).is_dir():
+        raise InputError(f"there is no results folder {results_dir}")
+    return Path(results_dir)
 
 
 def experiment_folder(results_dir: Path, name: str) -> Path:

@@ -1,28 +1,60 @@
 """An experiment on disk: which configurations it holds, so that its figures need no dataset."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from harness.store.files import MANIFEST, encode_record, experiment_folder, read_record, write_atomically
+from harness.store.files import (
+    MANIFEST,
+    Record,
+    encode_record,
+    experiment_folder,
+    read_record,
+    write_atomically,
+)
 
+SWEEP = "sweep"
 #: Every cell that was run outside a named experiment.
 ALL_SWEEPS = "all_sweeps"
 
 
-def read_manifest(results_dir: Path, name: str) -> dict[str, Any] | None:
+def read_manifest(results_dir: Path, name: str) -> Record | None:
     return read_record(experiment_folder(results_dir, name) / MANIFEST)
 
 
-def write_manifest(results_dir: Path, manifest: dict[str, Any]) -> None:
+def manifest_files(results_dir: Path) -> list[Path]:
+    return sorted(results_dir.glob(f"*/{MANIFEST}"))
+
+
+def read_manifests(results_dir: Path) -> list[Record]:
+    return [manifest for file in manifest_files(results_dir) if (manifest := read_record(file))]
+
+
+def write_manifest(results_dir: Path, manifest: Record) -> None:
     write_atomically(experiment_folder(results_dir, manifest["name"]) / MANIFEST, encode_record(manifest))
 
 
-def gather_sweep(results_dir: Path, manifest: dict[str, Any]) -> None:
-    """Before a sweep's manifest replaces the last one's, keep the cells of both in `ALL_SWEEPS`."""
-    earlier = read_manifest(results_dir, ALL_SWEEPS) or read_manifest(results_dir, manifest["name"])
-    if earlier:
-        entries = {entry["curve"]: entry for entry in earlier["cells"] + manifest["cells"]}
-        if earlier["name"] == ALL_SWEEPS or len(entries) > len(manifest["cells"]):
-            description = "Every run outside a named experiment"
-            merged = {"name": ALL_SWEEPS, "description": description, "cells": list(entries.values())}
-            write_manifest(results_dir, manifest | merged)
+def cells_of(manifests: Iterable[Record | None]) -> dict[tuple[object, ...], Record]:
+    """Each distinct cell of these manifests as the last of them lists it, in the order of that listing."""
+    cells: dict[tuple[object, ...], Record] = {}
+    for cell in (cell for manifest in manifests if manifest for cell in manifest["cells"]):
+        columns = cell["columns"]
+        key = (columns["block"], columns["requested_dataset"], cell["config_id"], cell["seed"])
+        cells.pop(key, None)
+        cells[key] = cell
+    return cells
+
+
+def gather_sweep(results_dir: Path, manifest: Record) -> None:
+    """Before a sweep's manifest replaces the last one of its name, keep the cells of both in `ALL_SWEEPS`."""
+    gathered, last = (read_manifest(results_dir, name) for name in (ALL_SWEEPS, manifest["name"]))
+    displaces = cells_of([last]).keys() - cells_of([manifest]).keys()
+    if displaces or (gathered and manifest["name"] == SWEEP):
+        gather(results_dir, [last, manifest])
+
+
+def gather(results_dir: Path, sweeps: list[Record | None]) -> None:
+    """Add some sweeps to `ALL_SWEEPS`. Their cells count as newer than those that it has."""
+    gathered = read_manifest(results_dir, ALL_SWEEPS) or read_manifest(results_dir, SWEEP)
+    cells = list(cells_of([gathered, *sweeps]).values())
+    merged = {"name": ALL_SWEEPS, "description": "Every run outside a named experiment", "cells": cells}
+    write_manifest(results_dir, (sweeps[-1] or {}) | merged)

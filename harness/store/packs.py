@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from harness.store.files import encode_record
-from harness.store.runs import NAMES, read_run, write_trace
+from harness.store.runs import MEASURES, NAMES, read_run, with_unknown_passes, write_trace
 from solvers.data import Array
 
 #: Points kept of a trace: the first ones, then some evenly spaced on a log scale and some on a linear one.
@@ -27,7 +27,8 @@ def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame
     for record in records:
         trace = traces.iloc[rows.get(record["run_id"], [])].drop(columns=list(NAMES[1:]))
         kept = trace.iloc[kept_points(trace, record["optimum_lower"])] if thin else trace
-        head = pd.DataFrame({"run_id": [record["run_id"]], "record": [encode_record(record).decode()]})
+        text = encode_record(_shareable(record)).decode()
+        head = pd.DataFrame({"run_id": [record["run_id"]], "record": [text]})
         if sum(map(len, files[-1])) > POINTS_A_FILE:
             files.append([])
         files[-1] += [head, kept.dropna(axis=1, how="all")]
@@ -38,15 +39,22 @@ def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame
         stale.unlink()
 
 
+def _shareable(record: dict[str, Any]) -> dict[str, Any]:
+    """Of the path of a user's data, a pack gives away only the file's name and its folder's."""
+    file = record.get("data_file")
+    return record | {"data_file": "/".join(file.split("/")[-2:])} if file else record
+
+
 def read_pack(folder: Path) -> tuple[list[dict[str, Any]], pd.DataFrame]:
     tables = [found[1] for file in sorted(folder.glob(_PATTERN)) if (found := read_run(file, trace=True))]
     if not tables:
-        return [], pd.DataFrame(columns=list(NAMES))
+        return [], pd.DataFrame(columns=[*NAMES, *MEASURES])
     rows = pa.concat_tables(tables, promote_options="permissive").to_pandas()
     records = [json.loads(text) | {"packed": True} for text in rows["record"].dropna()]
     points = rows[rows.pop("record").isna()]
     traces = pd.DataFrame(records)[list(NAMES)].merge(points, on="run_id")
-    return records, traces.astype({"iteration": np.int64} if "iteration" in traces else {})
+    traces = traces.assign(**{name: np.nan for name in MEASURES if name not in traces})
+    return records, with_unknown_passes(traces.astype({"iteration": np.int64}))
 
 
 def kept_points(trace: pd.DataFrame, optimum: float) -> Array:

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +16,25 @@ from platformdirs import user_state_path
 from harness.store.files import (
     RUNS,
     SOLUTIONS,
+    Record,
     check_version,
     digest,
     encode_record,
     warn_damaged,
     write_atomically,
 )
+from solvers.data import Array
 from solvers.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The columns that name a run, repeated on each row of its trace.
 NAMES = ("run_id", "dataset", "problem", "solver", "lam", "seed", "label")
 MEASURES = ("iteration", "cpu_seconds", "wall_seconds", "passes", "objective", "lower_bound")
 _KEY = b"riskbench"
+#: Peers whose set-up reads our matrix, so that their count of passes is above 0 and yet misses their work.
+_PARTLY_COUNTED = ("highs",)
 
 
 def run_file(results_dir: Path, run_id: str) -> Path:
@@ -52,6 +59,28 @@ def read_run(file: Path, *, trace: bool = False) -> tuple[dict[str, Any], pa.Tab
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         warn_damaged(file, error)
         return None
+
+
+def run_files(results_dir: Path) -> list[Path]:
+    return sorted((results_dir / RUNS).glob("*.parquet"))
+
+
+def read_records(results_dir: Path) -> list[Record]:
+    return [found[0] for file in run_files(results_dir) if (found := read_run(file))]
+
+
+def counts_passes(solver: str, passes: Array) -> bool:
+    """Whether a trace's passes were counted. A solver that took steps without one reads the data itself."""
+    return solver not in _PARTLY_COUNTED and (len(passes) < 2 or bool(passes.any()))
+
+
+def with_unknown_passes(traces: "pd.DataFrame") -> "pd.DataFrame":
+    """Passes that were not counted are NaN. The first release stored them as 0."""
+    passes, solvers = traces["passes"].to_numpy(float, copy=True), traces["solver"].to_numpy()
+    for rows in traces.groupby("run_id").indices.values():
+        if not counts_passes(solvers[rows[0]], passes[rows]):
+            passes[rows] = np.nan
+    return traces.assign(passes=passes)
 
 
 def write_run(
@@ -92,6 +121,8 @@ def _table(record: Mapping[str, Any], points: Sequence[Mapping[str, float]]) -> 
         if name not in (*NAMES, "step"):
             kind = np.int64 if name == "iteration" else np.float64
             columns[name] = pa.array(np.array([point.get(name, np.nan) for point in points], dtype=kind))
+    if not counts_passes(record["solver"], columns["passes"].to_numpy()):
+        columns["passes"] = pa.repeat(np.nan, len(points))
     return pa.table(columns)
 
 

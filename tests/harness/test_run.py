@@ -75,17 +75,8 @@ def test_brackets_only_tighten(tmp_path):
     tighten(tmp_path, "x", Bracket(1.0, 3.0, 5.0))
     tighten(tmp_path, "x", Bracket(0.5, 2.0, 1.0))
     assert read_bracket(tmp_path, "x") == Bracket(1.0, 2.0, 5.0)
-    with pytest.raises(riskbench.SolverError, match="one is wrong"):
-        tighten(tmp_path, "x", Bracket(2.5, 4.0))
-
-
-def test_a_value_below_a_stored_bound_is_loud_until_forced(copy, capsys):
-    run = riskbench.load_runs(copy).query("lam == 0.1").iloc[0]
-    tighten(copy, run.optimum_id, Bracket(0.5, 0.5, 100.0), replace=True)
-    failed = riskbench.run([*SMALL, "solver=bmrm", "seed=1"], copy, **QUIET).iloc[0]
-    assert failed.status == "failed" and "stored lower bound 0.5" in failed.error
-    forced = riskbench.run([*SMALL, "solver=bmrm", "seed=1"], copy, force=True, **QUIET).iloc[0]
-    assert forced.status == "converged" and forced.optimum_upper == pytest.approx(run.optimum_upper)
+    assert tighten(tmp_path, "x", Bracket(2.5, 4.0)) == Bracket(1.0, 2.0, 5.0)
+    assert read_bracket(tmp_path, "x") == Bracket(2.5, 4.0)
 
 
 def test_editing_a_plugin_reruns_its_cells_only_and_figures_take_the_newest(copy, plugins):

@@ -1,0 +1,121 @@
+"""Which of the stored runs an experiment shows, and which run makes another needless."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+from harness.store.files import Record, digest
+from harness.store.manifests import ALL_SWEEPS
+
+_NOT_RUN = "not run yet: run the experiment again"
+Versions = dict[tuple[str, int], list[Record]]
+
+
+def by_configuration(records: Iterable[Record]) -> Versions:
+    """The runs of each configuration and seed, which differ in their code or machine."""
+    versions = defaultdict(list)
+    for record in records:
+        versions[record["config_id"], record["seed"]].append(record)
+    return dict(versions)
+
+
+def choose(manifest: Record, versions: Versions) -> tuple[list[tuple[Record, Record]], list[dict[str, str]]]:
+    """Each run that the experiment shows, with its cell in the manifest, and what is missing."""
+    shown, absent = [], []
+    for cell in manifest["cells"]:
+        ids = [cell["config_id"], cell.get("converged_as")]
+        stored = [record for config in ids for record in versions.get((config, cell["seed"]), [])]
+        shown += [(record, cell) for record in _newest(stored, cell["run_ids"], manifest["created"])]
+        absent += [] if stored else [cell]
+    misses = {(cell["config_id"], cell["seed"]) for record, cell in shown if record["status"] == "budget"}
+    absent = [cell for cell in absent if (cell["config_id"], cell.get("first_seed")) not in misses]
+    if manifest["name"] == ALL_SWEEPS:
+        shown = _furthest_of_each_curve(shown)
+        drawn = {cell["curve"] for _, cell in shown}
+        absent = [cell for cell in absent if cell["curve"] not in drawn]
+    missing = manifest["missing"] + [place_of(cell) | {"reason": _NOT_RUN} for cell in absent]
+    return shown, list({repr(item): item for item in missing}.values())
+
+
+def is_not_run(missing: dict[str, str]) -> bool:
+    """Whether a cell that is missing was meant to run."""
+    return missing["reason"] == _NOT_RUN
+
+
+def place_of(cell: Record) -> dict[str, str]:
+    columns = cell["columns"]
+    return {"block": columns["block"], "dataset": columns["requested_dataset"], "solver": cell["solver"]}
+
+
+def trial(record: Record) -> str:
+    """What runs share that would take the same steps, and differ only in when they stop."""
+    config = json.loads(record["config"])
+    return digest([record["optimum_id"], config["solver"], config["seed"], config["threads"]])
+
+
+def limits(record: Record) -> tuple[float, float, float]:
+    """How far a run was allowed to go, in seconds, iterations and accuracy. Greater is further."""
+    budget = json.loads(record["config"])["budget"]
+    seconds, iterations = (math.inf if budget[k] is None else budget[k] for k in ("seconds", "iterations"))
+    return seconds, iterations, -record["tol"]
+
+
+def outlasts(one: Record, other: Record) -> bool:
+    """Whether one run of a trial did not fail, and was allowed to go further than the other in every way."""
+    ours, theirs = limits(one), limits(other)
+    further = ours != theirs and all(a >= b for a, b in zip(ours, theirs, strict=True))
+    return further and one["status"] != "failed"
+
+
+def longer_runs(shown: list[Record], stored: Iterable[Record]) -> list[Record]:
+    """The stored runs that had a larger budget than one that is shown, which used up its own."""
+    cut = defaultdict(list)
+    for run in shown:
+        if run["status"] == "budget":
+            cut[run["optimum_id"], run["solver"], run["seed"]].append(run)
+    ids = {run["run_id"] for run in shown}
+    return [
+        other
+        for other in stored
+        if other["run_id"] not in ids
+        and any(
+            trial(other) == trial(run) and outlasts(other, run) and other["iterations"] > run["iterations"]
+            for run in cut.get((other["optimum_id"], other["solver"], other["seed"]), [])
+        )
+    ]
+
+
+def _newest(stored: list[Record], planned: list[str], planned_at: str) -> list[Record]:
+    """The newest run made in this folder, and beside it the newest that was merged from each other machine.
+
+    A run that the experiment found cached, as after an edit is undone, is as new as the experiment.
+    """
+
+    def age(run: Record) -> str:
+        return str(max(run["created"], planned_at if run["run_id"] in planned else ""))
+
+    stored = sorted(stored, key=age)
+    own = [run for run in stored if not run.get("merged")][-1:]
+    candidates = [run for run in stored if run.get("merged")] + own
+    candidates.sort(key=lambda run: run["status"] != "failed")
+    return list({run["machine"]: run for run in candidates}.values())
+
+
+def _furthest_of_each_curve(shown: list[tuple[Record, Record]]) -> list[tuple[Record, Record]]:
+    """Of a curve's runs on its latest data, those that none outlasts. Later cells are newer."""
+    curves = defaultdict(list)
+    for record, cell in shown:
+        curves[cell["curve"], record["machine"]].append((record, cell))
+    kept = []
+    for group in curves.values():
+        if len(group) > 1:
+            group = [pair for pair in group if pair[0]["optimum_id"] == group[-1][0]["optimum_id"]]
+            runs = {(trial(record), limits(record)): (record, cell) for record, cell in group}
+            group = [
+                pair
+                for key, pair in runs.items()
+                if not any(key[0] == k[0] and outlasts(other, pair[0]) for k, (other, _) in runs.items())
+            ]
+        kept += group
+    return kept
