@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from harness.config.catalog import Catalog, Spec, unknown
+from harness.figures.relabel import Relabeller
 from harness.store.choice import by_configuration, choose, longer_runs
 from harness.store.files import Record, existing, experiment_folder
 from harness.store.manifests import read_manifest, read_manifests
@@ -60,6 +61,8 @@ class StoredExperiment:
     records: list[Record] = field(default_factory=list, repr=False)
     #: Stored runs of the same cells that had a larger budget, and that the experiment does not show.
     longer: list[Record] = field(default_factory=list, repr=False)
+    #: The configs with which it was loaded.
+    catalog: Catalog | None = field(default=None, repr=False)
 
 
 def load_runs(results_dir: str | Path = DEFAULT_RESULTS) -> pd.DataFrame:
@@ -124,7 +127,8 @@ def assemble(
     chosen = {record["run_id"]: record for record, _ in shown}
     # A run that converged within a smaller budget is one curve with the other seeds of its cell.
     rows = [record | cell["columns"] | {"config_id": cell["config_id"]} for record, cell in shown]
-    runs = _frame(told_apart(rows))
+    relabel = Relabeller(manifest, catalog)
+    runs = _frame(told_apart([row | relabel(row) for row in rows]))
     parts = [load_traces(folder, (run for run in chosen if run in whole))]
     parts.append(thinned[thinned["run_id"].isin(chosen.keys() - whole)])
     traces = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
@@ -132,9 +136,8 @@ def assemble(
     asked = (manifest["scale"], manifest.get("overrides", []))
     specs = _specs(manifest, runs, catalog)
     records = list(chosen.values())
-    return StoredExperiment(
-        *about, runs, traces, specs, missing, *asked, records, longer_runs(records, stored)
-    )
+    longer = longer_runs(records, stored)
+    return StoredExperiment(*about, runs, traces, specs, missing, *asked, records, longer, catalog)
 
 
 def _specs(manifest: Record, runs: pd.DataFrame, catalog: Catalog) -> list[Spec]:

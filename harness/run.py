@@ -20,7 +20,7 @@ def draw_experiment(stored: StoredExperiment) -> list[Path]:
     from harness.figures.draw import draw
 
     with writing_to(stored.folder):
-        return draw(stored.specs, stored.runs, stored.traces, stored.folder, stored.missing)
+        return draw(stored.specs, stored.runs, stored.traces, stored.folder, stored.missing, stored.catalog)
 
 
 def figures(
@@ -68,7 +68,7 @@ def pack(
         with writing_to(Path(into)):
             write_pack(folder, stored.records, stored.traces)
             write_manifest(Path(into), read_manifest(Path(results_dir), name) or {})
-            if outcomes(load_experiment(name, into, catalog)) != outcomes(stored):
+            if outcomes(load_experiment(name, into, catalog), catalog) != outcomes(stored, catalog):
                 write_pack(folder, stored.records, stored.traces, thin=False)
     return figures(names, into, config_dir=config_dir)
 

@@ -44,7 +44,7 @@ def do_pack(arguments: Namespace) -> bool:
 def do_report(arguments: Namespace) -> bool:
     from harness.report.page import write_report
 
-    print(f"Report: {write_report(Path(arguments.results_dir))}")
+    print(f"Report: {write_report(Path(arguments.results_dir), arguments.config_dir)}")
     return True
 
 

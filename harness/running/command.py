@@ -1,6 +1,7 @@
 """One command's path: overrides → experiments → cells → stored runs."""
 
 import re
+import shlex
 import signal
 import sys
 import threading
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,14 @@ class Command:
         self.catalog = Catalog(self.config_dirs)
         self.folder = Path(self.results_dir)
         self.places = Places.default(None if self.data_dir is None else Path(self.data_dir), self.offline)
+
+    @cached_property
+    def line(self) -> str:
+        """The command line, without the flags that change no result."""
+        flags = [("--config-dir", folder) for folder in self.config_dirs]
+        given = [*flags, ("--data", self.data), ("--test-data", self.test_data), ("--label", self.label)]
+        words = (str(word) for pair in given if pair[1] is not None for word in pair)
+        return shlex.join(["riskbench", "run", *map(str, self.overrides), *words])
 
     def say(self, text: str) -> None:
         if not self.quiet:
@@ -180,7 +189,7 @@ class Command:
             **({"converged_as": sooner[0]["config_id"]} if sooner else {}),
             "curve": digest([names, cell.lam, r.seed, *filter(None, [cell.data_file])]),
             "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names}
-            | {"repeat_misses": r.repeat_misses},
+            | {"repeat_misses": r.repeat_misses, "command": self.line},
         }
 
 
