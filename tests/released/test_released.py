@@ -1,0 +1,32 @@
+import json
+import pickle
+from importlib import import_module
+
+import pytest
+
+from tests.released.cases import HERE, PICKLED, behaviour, examples, pairs
+
+RECORDED = json.loads((HERE / "first_steps.json").read_text())
+
+
+@pytest.mark.parametrize("key", RECORDED)
+def test_the_papers_solvers_take_the_released_steps(key):
+    objectives, iterations = behaviour(*dict(pairs())[key])
+    before, iterations_before = RECORDED[key]
+    assert objectives == pytest.approx(before, rel=1e-6)
+    if iterations_before is not None:  # Rounding alone moves the count of a nonsmooth method by a few.
+        assert iterations <= 1.1 * iterations_before + 2
+
+
+@pytest.mark.parametrize("name", PICKLED)
+def test_a_pickled_result_still_predicts(name):
+    result, scores = pickle.loads((HERE / "results.pickle").read_bytes())[name]
+    assert result.decision_function(examples("binary")[0]) == pytest.approx(scores)
+
+
+@pytest.mark.parametrize("target", (HERE / "targets.txt").read_text().split())
+def test_a_copy_of_a_released_config_finds_its_target(target):
+    module, name = target.split(":")
+    if module.startswith("solvers.peers") or name in ("libsvm", "intelex"):
+        pytest.importorskip(module)
+    assert callable(getattr(import_module(module), name))
