@@ -14,6 +14,7 @@ lint: $(INSTALLED)-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 docs: $(INSTALLED)
 	$(BIN)/python -m harness.cli.methods_page > docs/methods.md

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from solvers.accelerated.domains import BalancedBox
+from solvers.regularizers.sets.bounded import BalancedBox
 
 
 def nanoseconds_per_variable(n: int, tied: bool) -> float:

@@ -1,1 +1,7 @@
-"""The mathematics: problems, and one subpackage for each family of methods."""
+"""The mathematics: docs/architecture.md has its layers."""
+
+import sys
+
+from solvers.moved import OldPaths
+
+sys.meta_path.append(OldPaths())

@@ -3,20 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from solvers.data import Array
 from solvers.errors import InputError
-from solvers.problems.model import Model
-
-
-class Iterate(NamedTuple):
-    """A point: the flat vector of weights or dual coefficients, and b (None: the problem picks the best)."""
-
-    w: Array
-    b: float | None = None
+from solvers.problems.model import Iterate, Model
 
 
 @dataclass(slots=True)

@@ -1,3 +1,3 @@
 description: L2-regularized binary hinge loss (the linear SVM)
 target: solvers.problems.hinge:Hinge
-auto: ["solvers.auto.hinge:auto_hinge"]
+auto: ["solvers.methods.auto.hinge:auto_hinge"]

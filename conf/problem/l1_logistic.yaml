@@ -1,3 +1,3 @@
 description: L1-regularized logistic loss
 target: solvers.problems.l1_logistic:L1Logistic
-auto: ["solvers.auto.l1:auto_l1"]
+auto: ["solvers.methods.auto.l1:auto_l1"]

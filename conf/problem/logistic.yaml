@@ -1,3 +1,3 @@
 description: L2-regularized logistic regression
 target: solvers.problems.logistic:Logistic
-auto: ["solvers.auto.logistic:auto_logistic", ocas]
+auto: ["solvers.methods.auto.logistic:auto_logistic", ocas]

@@ -1,3 +1,3 @@
 description: Kernel SVM by dual decomposition with large working sets, each solved by SMO
-target: solvers.kernel.smo:decomposition
+target: solvers.methods.kernel.smo:decomposition
 label: Decomposition

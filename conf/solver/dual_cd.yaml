@@ -1,3 +1,3 @@
 description: Dual coordinate descent with shrinking (Hsieh et al., 2008)
-target: solvers.dual.coordinate:dual_cd
+target: solvers.methods.coordinate.dual_cd:dual_cd
 label: Dual CD

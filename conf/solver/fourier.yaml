@@ -1,3 +1,3 @@
 description: A linear SVM on 1, 2, 4, ... pairs of random Fourier features
-target: solvers.kernel.fourier:fourier
+target: solvers.methods.kernel.fourier:fourier
 label: Fourier features

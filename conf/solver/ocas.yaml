@@ -1,3 +1,3 @@
 description: The bundle method with an exact primal line search (Franc and Sonnenburg, 2008)
-target: solvers.bundle.ocas:ocas
+target: solvers.methods.bundle.ocas:ocas
 label: OCAS

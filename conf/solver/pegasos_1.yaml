@@ -1,4 +1,4 @@
 description: Pegasos with one example a step
-target: solvers.pegasos.pegasos:pegasos
+target: solvers.methods.stochastic.pegasos:pegasos
 label: Pegasos-1
 settings: {batch: 1}

@@ -1,3 +1,3 @@
 description: The online kernel Perceptron, averaged
-target: solvers.kernel.online:perceptron
+target: solvers.methods.kernel.online:perceptron
 label: Perceptron

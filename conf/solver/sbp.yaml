@@ -1,3 +1,3 @@
 description: The Stochastic Batch Perceptron for the kernel SVM (sbp-2012, Algorithm 1)
-target: solvers.kernel.sbp:sbp
+target: solvers.methods.kernel.sbp:sbp
 label: SBP

@@ -1,3 +1,3 @@
 description: Stochastic dual coordinate ascent for the kernel SVM without a bias
-target: solvers.kernel.online:sdca
+target: solvers.methods.kernel.online:sdca
 label: SDCA

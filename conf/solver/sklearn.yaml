@@ -2,6 +2,6 @@ description: "Peer: scikit-learn's LinearSVC, LogisticRegression, ElasticNet and
 target:
   - solvers.peers.sklearn_peer:sklearn
   - solvers.peers.sklearn_elastic_net:sklearn_elastic_net
-  - solvers.kernel.peers:sklearn
+  - solvers.peers.kernel_svms:sklearn
 label: scikit-learn
 requires: {package: sklearn, install: pip install scikit-learn}

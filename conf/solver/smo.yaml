@@ -1,3 +1,3 @@
 description: Kernel SVM by sequential minimal optimization, with second-order selection and shrinking
-target: solvers.kernel.smo:smo
+target: solvers.methods.kernel.smo:smo
 label: SMO

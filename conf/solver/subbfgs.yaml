@@ -1,3 +1,3 @@
 description: Subgradient BFGS with a full matrix (sublbfgs-2008, Algorithm 1)
-target: solvers.quasi_newton.subbfgs:subbfgs
+target: solvers.methods.quasi_newton.subbfgs:subbfgs
 label: subBFGS

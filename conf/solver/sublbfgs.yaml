@@ -1,3 +1,3 @@
 description: Limited-memory subgradient BFGS (sublbfgs-2008)
-target: solvers.quasi_newton.subbfgs:sublbfgs
+target: solvers.methods.quasi_newton.subbfgs:sublbfgs
 label: subLBFGS

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from harness.figures.canvas import Canvas
 from harness.figures.selection import Selection
 from harness.figures.specs import Spec, listed
-from solvers.accelerated.hinge_form import HingeSaddle
 from solvers.errors import InputError
 from solvers.linalg.matrix import Matrix
+from solvers.problems.hinge_form import HingeSaddle
 
 LINES = ("--", "-.", ":")
 

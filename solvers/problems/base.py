@@ -8,8 +8,7 @@ import numpy as np
 
 from solvers.data import Array, Data, Task
 from solvers.linalg.matrix import Matrix, frozen
-from solvers.method import Iterate
-from solvers.problems.model import LinearModel, Model
+from solvers.problems.model import Iterate, LinearModel, Model
 
 
 class Problem(ABC):

@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.accelerated.domains import ElasticBall
-from solvers.accelerated.forms import SmoothLoss
-from solvers.accelerated.penalty import Penalty
 from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.linalg.gram import add_gram
-from solvers.method import Iterate
 from solvers.problems.abilities import HasRisk
 from solvers.problems.loss import Fit, Loss
+from solvers.problems.model import Iterate
 from solvers.problems.regularizers import Product
+from solvers.problems.smooth_loss import SmoothLoss
+from solvers.regularizers.penalty import Penalty
+from solvers.regularizers.sets.bounded import ElasticBall
 
 # With at most this many features, the risk's own strong convexity is worth computing.
 GRAM_FEATURES = 256

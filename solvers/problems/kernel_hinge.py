@@ -9,12 +9,11 @@ import numpy as np
 
 from solvers.data import Array, Data, Features
 from solvers.errors import InputError
-from solvers.kernel.functions import Kernel, KernelName, typical_sigma2
-from solvers.kernel.gram import DEFAULT_CACHE_MB, Gram
-from solvers.kernel.responses import Responses
-from solvers.method import Iterate
+from solvers.linalg.kernels.functions import Kernel, KernelName, typical_sigma2
+from solvers.linalg.kernels.gram import DEFAULT_CACHE_MB, Gram
+from solvers.linalg.kernels.responses import Responses
 from solvers.problems.base import Problem
-from solvers.problems.model import Model
+from solvers.problems.model import Iterate, Model
 
 
 @runtime_checkable

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from solvers.accelerated import hinge_form
-from solvers.accelerated.penalty import Penalty
 from solvers.data import Array, Data
-from solvers.method import Iterate
+from solvers.problems import hinge_form
 from solvers.problems.base import Problem
 from solvers.problems.hinge import Hinge
-from solvers.problems.model import Model
+from solvers.problems.model import Iterate, Model
+from solvers.regularizers.penalty import Penalty
 
 
 class L1Hinge(Problem):

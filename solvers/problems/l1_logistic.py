@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, minres
 
 from solvers.data import Array, Data
-from solvers.method import Iterate
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
+from solvers.problems.model import Iterate
 
 
 class L1Logistic(Problem):

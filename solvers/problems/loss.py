@@ -12,10 +12,9 @@ import numpy as np
 from solvers.data import Array, Data
 from solvers.errors import InputError, SolverError
 from solvers.linalg.convex import Tangent, minimise_convex, minimise_on_ray
-from solvers.method import Iterate
 from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
 from solvers.problems.base import Problem
-from solvers.problems.model import Model
+from solvers.problems.model import Iterate, Model
 from solvers.problems.regularizers import RegularizerName, check_quadratic, named_regularizer
 
 # The oracle of a nonsmooth loss looks this far ahead in the scores, to see past a kink that they sit on.

@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.accelerated.abilities import Saddle
-from solvers.accelerated.domains import CappedSimplex, Simplex
-from solvers.accelerated.penalty import Domain, Penalty
-from solvers.bundle.simplex import SimplexQP
 from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.linalg.gram import add_gram
 from solvers.linalg.matrix import Matrix
+from solvers.linalg.simplex import SimplexQP
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
 from solvers.problems.regularizers import Product
+from solvers.problems.smoothing import Saddle
 from solvers.problems.stumps import Stumps, StumpVote, choose_stumps
+from solvers.regularizers.penalty import Domain, Penalty
+from solvers.regularizers.sets.bounded import CappedSimplex, Simplex
 
 
 class LPBoost(Problem):

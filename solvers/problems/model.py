@@ -1,11 +1,19 @@
-"""Predictors: what a solved problem hands to the user."""
+"""Points and predictors: what a solved problem hands to the user."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from solvers.data import Array, Data, Features, Task
+
+
+class Iterate(NamedTuple):
+    """A point: the flat vector of weights or dual coefficients, and b (None: the problem picks the best)."""
+
+    w: Array
+    b: float | None = None
 
 
 @dataclass

@@ -6,8 +6,8 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
-from solvers.method import Iterate
 from solvers.problems.loss import Loss
+from solvers.problems.model import Iterate
 from solvers.problems.regularizers import RegularizerName
 
 

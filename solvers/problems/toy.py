@@ -6,10 +6,10 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.linalg.piecewise import minimise_piecewise
-from solvers.method import Iterate
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
 from solvers.problems.hinge import MARGIN_WIDTH
+from solvers.problems.model import Iterate
 
 SLOPES = np.array([10.0, 1.0])
 

@@ -7,7 +7,7 @@ from scipy.optimize import minimize_scalar
 from solvers.errors import InputError
 from solvers.problems.envelope import upper_envelope
 from solvers.problems.labels import MulticlassHinge
-from tests.solvers.quasi_newton.cases import brute_objective, label_problem
+from tests.solvers.methods.quasi_newton.cases import brute_objective, label_problem
 
 seeds = st.integers(0, 10**6)
 

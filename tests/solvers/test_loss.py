@@ -15,7 +15,7 @@ from solvers.problems.loss import Loss
 from solvers.problems.regression import EpsilonInsensitive
 from solvers.problems.regularizers import named_regularizer
 from solvers.problems.roc_area import RocArea
-from tests.solvers.bundle.cases import LOSSES, WITH_AND_WITHOUT_INTERCEPT, case
+from tests.solvers.methods.bundle.cases import LOSSES, WITH_AND_WITHOUT_INTERCEPT, case
 from tests.support import binary_data
 
 tied_cases = given(st.sampled_from(WITH_AND_WITHOUT_INTERCEPT), st.integers(0, 10**6))

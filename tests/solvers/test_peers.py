@@ -10,7 +10,7 @@ from solvers.peers.sklearn_peer import sklearn
 from solvers.problems.hinge import Hinge
 from solvers.problems.l1_logistic import L1Logistic
 from solvers.problems.logistic import Logistic
-from tests.solvers.quasi_newton.cases import l1_solution, label_optimum, label_problem
+from tests.solvers.methods.quasi_newton.cases import l1_solution, label_optimum, label_problem
 from tests.support import binary_data, hinge_optimum
 
 

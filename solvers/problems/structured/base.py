@@ -9,13 +9,13 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from solvers.accelerated.abilities import SmoothedRisk, Tangent, top_eigenpair
-from solvers.accelerated.penalty import Penalty
 from solvers.data import Array, Data
 from solvers.linalg import convex
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
 from solvers.problems.regularizers import Quadratic, Regularizer
+from solvers.problems.smoothing import SmoothedRisk, Tangent, top_eigenpair
+from solvers.regularizers.penalty import Penalty
 
 # Labelings count as tied if a change of this size in the scores, relative to the largest, can reorder them.
 TIE_WIDTH = 1e-10

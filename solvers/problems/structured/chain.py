@@ -12,10 +12,10 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from solvers.accelerated.abilities import HasProjectedDual, Saddle
 from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.problems.model import Model
+from solvers.problems.smoothing import HasProjectedDual, Saddle
 from solvers.problems.structured import chain_loops
 from solvers.problems.structured.base import Inference, Structured, squared_norm
 from solvers.problems.structured.chain_model import ChainModel, degrees

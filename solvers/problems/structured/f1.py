@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.accelerated.abilities import HasSmoothing
 from solvers.data import Array, Data
 from solvers.errors import InputError
-from solvers.method import Iterate
+from solvers.problems.model import Iterate
+from solvers.problems.smoothing import HasSmoothing
 from solvers.problems.structured import f1_loops
 from solvers.problems.structured.base import Inference, Structured, squared_norm
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from solvers.data import Array, Data, Features
 from solvers.errors import InputError
-from solvers.kernel.functions import Kernel, KernelName, typical_sigma2
-from solvers.kernel.gram import Gram
-from solvers.method import Iterate
+from solvers.linalg.kernels.functions import Kernel, KernelName, typical_sigma2
+from solvers.linalg.kernels.gram import Gram
+from solvers.problems.model import Iterate
 from solvers.problems.structured.chain import ChainCRF, LabelLoss
 from solvers.problems.structured.chain_model import ChainModel, degrees
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from solvers.accelerated.abilities import Saddle, top_eigenpair
-from solvers.accelerated.penalty import Subset
 from solvers.data import Array
-from solvers.structured.clique_tree import CliqueTree
+from solvers.problems.smoothing import Saddle, top_eigenpair
+from solvers.problems.structured.clique_tree import CliqueTree
+from solvers.regularizers.penalty import Subset
 
 if TYPE_CHECKING:
     from solvers.problems.structured.chain import Chain

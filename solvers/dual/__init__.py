@@ -1,1 +1,0 @@
-"""Coordinate ascent in the duals of the hinge losses."""

@@ -1,0 +1,176 @@
+"""The kernel engine: rows of a kernel matrix, computed on demand and kept within a memory limit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from solvers.compiled import vector_kernel
+from solvers.data import Array, Features
+from solvers.linalg.kernels.functions import Kernel
+from solvers.linalg.kernels.points import Points, store
+from solvers.linalg.threads import split
+
+DEFAULT_CACHE_MB = 1024.0
+CHEAP_CACHE_MB = 16.0  # Rows that are cheap to compute are worth keeping only in the processor's own cache.
+
+
+@dataclass
+class Tally:
+    """Kernel evaluations, summed over a matrix and its parts."""
+
+    #: As sbp-2012 counts them: each value that a method uses, each time, whether or not it was cached.
+    used: int = 0
+    computed: int = 0
+
+
+class Gram:
+    """K(xᵢ, zⱼ) for rows x and columns z. `which` selects distinct rows by an int64 array.
+
+    The cache drops the row that was least recently used. A compiled loop may read row i as
+    `cached[slot[i]]` if `slot[i] >= 0`, and then calls `touch`.
+    """
+
+    def __init__(self, kernel: Kernel, rows: Points, columns: Points, memory: Array, tally: Tally) -> None:
+        self.kernel, self.tally = kernel, tally
+        #: How many threads share the rows of a block.
+        self.threads = 1
+        self._rows, self._columns = rows, columns
+        self.shape = n, m = len(rows.norms), len(columns.norms)
+        #: K(xᵢ, xᵢ).
+        self.diagonal = kernel.diagonal(rows.norms)
+        self._memory = memory if len(memory) >= 2 * m else np.empty(2 * m)  # A step of SMO takes two rows.
+        capacity = min(n, len(self._memory) // max(m, 1))
+        self.cached = self._memory[: capacity * m].reshape(capacity, m)
+        self.slot = np.full(n, -1)
+        self._holder = np.full(capacity, -1)
+        #: When each slot was last used, or 0 if it is free; and at the end, the time now.
+        self.ages = np.zeros(capacity + 1, dtype=np.int64)
+
+    @classmethod
+    def of(
+        cls, kernel: Kernel, X: Features, columns: Features | None = None, cache_mb: float = DEFAULT_CACHE_MB
+    ) -> "Gram":
+        """The matrix between the rows of X and those of `columns`, by default X again."""
+        sets = store(kernel, X) if columns is None else store(kernel, X, columns)
+        if all(points.is_cheap(kernel) for points in sets):
+            cache_mb = min(cache_mb, CHEAP_CACHE_MB)
+        entries = X.shape[0] * len(sets[-1].norms)
+        # Twice the whole leaves room for parts. Pages that are never written cost nothing.
+        memory = np.empty(int(min(cache_mb * 2**20 / 8, 2 * entries)))
+        return cls(kernel, sets[0], sets[-1], memory, Tally())
+
+    def part(self, which: Array) -> "Gram":
+        """The square matrix of some rows. It borrows this one's memory, until this one is next used."""
+        points = self._rows.take(which)
+        start = max(len(self._memory) - 2 * len(which) ** 2, 0)
+        self._free(np.arange(start // self.shape[1], len(self.cached)))
+        part = Gram(self.kernel, points, points, self._memory[start:], self.tally)
+        part.threads = self.threads
+        return part
+
+    def row(self, i: int) -> Array:
+        """Row i, valid until two more have been fetched. The caller adds what it uses to the tally."""
+        if self.slot[i] < 0:
+            slot = self.ages[:-1].argmin()
+            if self._holder[slot] >= 0:
+                self.slot[self._holder[slot]] = -1
+            self._compute(np.array([i]), self.cached[slot : slot + 1])
+            self.slot[i], self._holder[slot] = slot, i
+        self.ages[-1] += 1
+        self.ages[self.slot[i]] = self.ages[-1]
+        return self.cached[self.slot[i]]
+
+    def fill(self) -> None:
+        """Compute all the rows at once, which is faster than one by one, if they fit."""
+        every = np.arange(self.shape[0])
+        if len(self.cached) == len(every):
+            for span in self._spans(len(every)):
+                self._compute(every[span], self.cached[span])
+            self.slot[:] = self._holder[:] = every
+            self.ages[:] = 1
+
+    def block(self, which: Array) -> Array:
+        """Some rows in a new array, without the cache."""
+        out = np.empty((len(which), self.shape[1]))
+        for span in self._spans(len(which)):
+            self._compute(which[span], out[span])
+        self.tally.used += out.size
+        return out
+
+    def combine(self, weights: Array, keep: Array | bool = True) -> Array:
+        """Kᵀ·weights, for a vector or a rows × outputs matrix. Rows of zero weight cost nothing.
+
+        `keep` says, for all rows or for each, whether it is worth a place in the cache once it is used.
+        The first write to a page costs more than most rows do, so a small cache is a fast one.
+        """
+        table = np.ascontiguousarray(weights.reshape(len(weights), -1), dtype=np.float64)
+        out = np.zeros((table.shape[1], self.shape[1]))
+        which = np.flatnonzero(table.any(axis=1))
+        self.tally.used += len(which) * self.shape[1]
+        known = self.slot[which] >= 0
+        hits, misses = which[known], which[~known]
+        _add_rows(self.cached, self.slot[hits], table[hits], out)
+        wanted = np.broadcast_to(keep, len(table))
+        self._free(self.slot[hits[~wanted[hits]]])
+        hits = hits[wanted[hits]]
+        self.ages[-1] += 1
+        self.ages[self.slot[hits]] = self.ages[-1]
+        # Rows used by this call stay, or a sweep longer than the cache would never hit.
+        spare = np.argsort(self.ages[:-1], kind="stable")[: len(self.cached) - len(hits)]
+        for span in self._spans(len(misses)):
+            rows = misses[span]
+            block = self._compute(rows, self._scratch[: len(rows)])
+            _add_rows(block, np.arange(len(rows)), table[rows], out)
+            kept = np.flatnonzero(wanted[rows])[: len(spare)]
+            self._admit(rows[kept], spare[: len(kept)], block, kept)
+            spare = spare[len(kept) :]
+        return out[0] if weights.ndim == 1 else out.T
+
+    @cached_property
+    def _scratch(self) -> Array:
+        return np.empty((min(self._block_rows, self.shape[0]), self.shape[1]))
+
+    @property
+    def _block_rows(self) -> int:
+        return max(self._columns.block_rows * self.threads, 2**16 // max(self.shape[1], 1))
+
+    def _spans(self, count: int) -> Iterator[slice]:
+        return (slice(start, start + self._block_rows) for start in range(0, count, self._block_rows))
+
+    def _compute(self, which: Array, out: Array) -> Array:
+        def work(start: int, stop: int) -> None:
+            self._columns.evaluate(self.kernel, self._rows, which[start:stop], out[start:stop])
+
+        split(1 if self._columns.uses_blas else self.threads, len(which), work, 8 * out.size)
+        self.tally.computed += out.size
+        return out
+
+    def _admit(self, rows: Array, slots: Array, block: Array, positions: Array) -> None:
+        self._free(slots)
+        self.slot[rows], self._holder[slots], self.ages[slots] = slots, rows, self.ages[-1]
+        for slot, position in zip(slots, positions, strict=True):
+            self.cached[slot] = block[position]
+
+    def _free(self, slots: Array) -> None:
+        holders = self._holder[slots]
+        self.slot[holders[holders >= 0]] = -1
+        self._holder[slots], self.ages[slots] = -1, 0
+
+
+@vector_kernel
+def touch(ages: Array, slot: int) -> None:
+    """Mark a slot of `Gram.cached` as just used."""
+    ages[-1] += 1
+    ages[slot] = ages[-1]
+
+
+@vector_kernel
+def _add_rows(table: Array, slots: Array, weights: Array, out: Array) -> None:
+    for k in range(len(slots)):
+        row = table[slots[k]]
+        for c in range(len(out)):
+            weight, target = weights[k, c], out[c]
+            for j in range(len(row)):
+                target[j] += weight * row[j]

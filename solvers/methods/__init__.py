@@ -1,0 +1,1 @@
+"""The solvers, one folder a family. No problem imports one."""

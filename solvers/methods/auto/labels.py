@@ -1,0 +1,47 @@
+"""`auto` for the multiclass and multilabel hinge."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.methods.auto.label_dual import LabelDual
+from solvers.methods.auto.label_systems import solve_work
+from solvers.methods.auto.policy import NEWTON_STEPS, ascent_then_newton
+from solvers.methods.coordinate.blocks import BlockAscent, has_label_dual, survey_work
+from solvers.problems.labels import LabelHinge
+
+
+@needs(check=has_label_dual)
+def auto_labels(problem: LabelHinge, run: Run) -> Iterator[Step]:
+    return ascent_then_newton(LabelMethods(problem, run.rng), run)
+
+
+@dataclass
+class LabelMethods:
+    problem: LabelHinge
+    rng: np.random.Generator
+
+    def ascent(self, beta: Array | None) -> BlockAscent:
+        return BlockAscent(self.problem, self.rng, beta)
+
+    def dual(self, beta: Array | None) -> LabelDual:
+        return LabelDual(self.problem, beta)
+
+    def newton_work(self, curved: int, cold: bool) -> tuple[float, float]:
+        direct, iterative = solve_work(self.problem.X, self.problem.n_classes, curved / 2)
+        survey = survey_work(self.problem)
+        return NEWTON_STEPS * (direct + survey), NEWTON_STEPS * (iterative + survey)
+
+    def primal(self, w0: Array) -> Array:
+        return w0.reshape(-1, self.problem.n_classes).T.flatten()
+
+    def guess(self, w0: Array) -> Array:
+        dual = self.dual(None)
+        dual.survey(self.primal(w0))
+        face = dual.face(0.2)
+        face.beta = face.project(0.5 + 5 * face.gains)
+        face.commit()
+        return dual.beta

@@ -1,0 +1,89 @@
+"""The bundle's dual for any regularizer, through its Fenchel conjugate (bmrm-2007, Theorem 2)."""
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.linalg.convex import Tangent, narrow
+from solvers.linalg.simplex import SimplexQP
+from solvers.methods.bundle.model import Bundle
+
+NEWTON_STEPS = 50
+# Newton's method stops once the dual's own gap is this share of what the newest plane opened.
+ACCURACY = 1e-3
+# At most this many planes without weight join each step.
+ENTRANTS = 10
+
+
+class FenchelBundle(Bundle):
+    """Maximises bᵀα − λΩ*(−Aα/λ) over the simplex by Newton's method: a QP, then a line search."""
+
+    _alpha = np.empty(0)
+
+    @property
+    def alpha(self) -> Array:
+        return self._alpha
+
+    def _append(self, slope: Array, offset: float, weight: float) -> None:
+        super()._append(slope, offset, weight)
+        self._alpha = np.append(self._alpha, weight)
+
+    def _keep(self, which: Array) -> None:
+        super()._keep(which)
+        self._alpha = self._alpha[which]
+
+    def _optimise(self) -> bool:
+        alpha, target, moved = self._alpha, None, False
+        for _ in range(NEWTON_STEPS):
+            support = alpha.nonzero()[0]
+            v = self.planes.combine(alpha[support] / -self.lam, support)
+            heights = self.planes.dot(self.regularizer.conjugate(v)[1]) + self.offsets[: len(alpha)]
+            rises = heights - alpha @ heights  # The dual's slope towards each corner of the simplex.
+            target = target or max(ACCURACY * rises.max(), 1e-14 * (alpha @ np.abs(heights)))
+            if rises.max() <= target:
+                break
+            highest = np.argsort(-rises)[:ENTRANTS]
+            working = np.union1d(support, highest[rises[highest] > 0])
+            step = self._newton_step(v, working, rises[working])
+            length = self._search(v, working, step)
+            if length == 0.0:
+                break
+            alpha[working] = np.maximum(alpha[working] + length * step, 0.0)
+            alpha /= alpha.sum()
+            moved = True
+        return moved
+
+    def _newton_step(self, v: Array, working: Array, gradient: Array) -> Array:
+        """The move to the maximum of the dual's quadratic model, whose Hessian is −Aᵀ∇²Ω*(v)A/λ."""
+        hessian, alpha = self.regularizer.conjugate_hessian(v), self._alpha[working]
+        H = np.zeros((len(working), len(working)))
+        for k in range(len(working)):
+            slope = self.planes.combine(np.ones(1), working[k : k + 1])
+            H[k, : k + 1] = H[: k + 1, k] = self.planes.dot(hessian(slope), working[: k + 1]) / self.lam
+        # Where Ω* is nearly flat, H is all rounding error, which this keeps from making it indefinite.
+        H[np.diag_indices_from(H)] += 1e-9 * gradient.max() - 2 * min(np.linalg.eigvalsh(H)[0], 0.0)
+        qp = SimplexQP(len(working))
+        for k, b in enumerate(gradient + H @ alpha):
+            qp.append(H[k, : k + 1], b, alpha[k])
+        qp.solve()
+        return qp.alpha - alpha
+
+    def _search(self, v: Array, working: Array, step: Array) -> float:
+        """The best share of the step."""
+        change, gain = self.planes.combine(step / -self.lam, working), float(step @ self.offsets[working])
+
+        def negated_dual(length: float) -> Tangent:
+            value, w = self.regularizer.conjugate(v + length * change)
+            return Tangent(length, self.lam * value - length * gain, self.lam * float(w @ change) - gain)
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            whole = negated_dual(1.0)
+            if whole.slope <= 0:
+                return 1.0
+            origin = negated_dual(0.0)
+            if origin.slope >= 0:
+                return 0.0
+            # An exponential Ω* can overflow far from v, or be too steep there to interpolate.
+            while not (half := negated_dual(whole.x / 2)).slope <= 0:
+                whole = half
+            bracket = narrow(negated_dual, half, whole)
+        return min(bracket, key=lambda end: abs(end.slope)).x

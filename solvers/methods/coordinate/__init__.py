@@ -1,0 +1,1 @@
+"""Methods that change one variable, or one block, at a step."""

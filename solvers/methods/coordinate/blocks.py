@@ -1,0 +1,159 @@
+"""Dual block-coordinate ascent for the multiclass and multilabel hinge, on working sets.
+
+A block is one row's variables, as in Keerthi, Sundararajan, Chang, Hsieh and Lin (2008). Scoring every class
+at every visit is what makes that method slow. Here a round scores them all in one fast product, which also
+gives the exact duality gap, and then sweeps several times over the few classes of each row that matter.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.methods.coordinate import label_loops
+from solvers.methods.coordinate.primal import best_scale, running_mean
+from solvers.methods.coordinate.sweeps import shuffle
+from solvers.problems.labels import LabelHinge
+
+CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
+NEWCOMERS = 2  # The most classes that a round adds to each side of a row.
+ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
+ROUND_SURVEYS = 6.0  # or when it has cost as much as scoring all rows this many times.
+RELAX = 1.6  # Over-relaxation, which sets in once the gap is under 30%.
+PATIENCE = 0.1  # An entry is set aside if it trails by this share of the last sweep's worst gap.
+
+
+def survey_work(problem: LabelHinge) -> float:
+    """The cost of scoring every class and selecting, in visits to a non-zero."""
+    return problem.n * problem.n_classes * (problem.X.row_length / 5 + 6) + 2 * problem.size + 1e5
+
+
+class LabelTable:
+    """The dual variables, rows × classes, with the gains that the last survey found."""
+
+    def __init__(self, problem: LabelHinge, beta: Array | None = None) -> None:
+        self.problem, sets = problem, problem.sets
+        self.n, self.weight = problem.n, problem.lam * problem.n
+        self.truth = np.zeros((self.n, problem.n_classes), dtype=np.uint8)
+        self.truth[np.repeat(np.arange(self.n), np.diff(sets.starts)), sets.members] = 1
+        self.kinds = np.append(sets.members, 0)[sets.starts[:-1]]
+        self.beta = np.zeros(self.truth.shape) if beta is None else beta
+        #: Σ Δ·β over the rivals, the linear part of the dual.
+        self.earned = (
+            0.0 if beta is None else float(np.vdot(sets.required[self.kinds] * (1 - self.truth), beta))
+        )
+
+    def full_pull(self) -> Array:
+        """Σ xᵢ ⊗ ±β, classes × features, with + for the true labels."""
+        if not self.earned and not self.beta.any():
+            return np.zeros((self.problem.n_classes, self.problem.X.d))
+        return self.problem.X.combine(self.beta * (2.0 * self.truth - 1.0)).T.copy()
+
+    def survey(self, w: Array) -> tuple[float, float]:
+        """The summed loss at the class-major w, and by how much it exceeds ⟨β, gains⟩."""
+        self.gains = self.problem.X.dot(w.reshape(self.problem.n_classes, -1).T)
+        required = self.problem.sets.required
+        self.worst, attained = label_loops.to_gains(self.gains, self.truth, required, self.kinds, self.beta)
+        loss = float(np.maximum(self.worst, 0.0).sum())
+        return loss, loss - attained
+
+    def iterate(self, w: Array) -> Array:
+        return w.reshape(self.problem.n_classes, -1).T.ravel()
+
+
+class Selection:
+    """A working set: some entries of the table, copied to flat vectors."""
+
+    def __init__(self, table: LabelTable, reach: float, most: int) -> None:
+        self.table = table
+        self.entries = rows, edges, classes = label_loops.select(
+            table.gains, table.truth, table.beta, reach, most
+        )
+        owners = np.repeat(rows, np.diff(edges[::2]))
+        self.places = owners * table.problem.n_classes + classes
+        self.beta = table.beta.ravel()[self.places]
+        self.margins = table.problem.sets.required[table.kinds[owners], classes]
+        self.margins *= 1 - table.truth.ravel()[self.places]
+
+    def commit(self) -> None:
+        stored = self.table.beta.ravel()
+        self.table.earned += float(self.margins @ (self.beta - stored[self.places]))
+        stored[self.places] = self.beta
+
+
+class BlockAscent:
+    """The method's state. `dual`, `gain` and `gap` are in units of J."""
+
+    def __init__(self, problem: LabelHinge, rng: np.random.Generator, beta: Array | None = None) -> None:
+        self.problem, self.rng, self.table = problem, rng, LabelTable(problem, beta)
+        self.w = self.table.full_pull() / self.table.weight
+        if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
+            self.w = np.asfortranarray(self.w)  # The common features' weights then share their cache lines.
+        self.survey_work = survey_work(problem)
+        self.work = self.bound = self.reach = 0.0
+        self.curved, self.sweeps, self.mean = problem.n, 0, self.w
+        self._survey()
+
+    @property
+    def beta(self) -> Array:
+        return self.table.beta
+
+    def step(self, iteration: int) -> Step:
+        problem, scale, value = self.problem, 1.0, self.bound + self.gap
+        if problem.sets.uniform:
+            delta, worst = float(problem.delta), self.table.worst
+            curvature = self.table.weight * float(np.linalg.norm(self.mean)) ** 2 / delta
+            scale, total = best_scale(1 - worst[worst > -np.inf] / delta, curvature)
+            value = delta * total / problem.n
+        return Step(iteration, lambda: scale * self.table.iterate(self.mean), self.bound, value)
+
+    def advance(self) -> None:
+        """One round."""
+        X, chosen = self.problem.X, Selection(self.table, PATIENCE * self.reach, NEWCOMERS)
+        order, began = np.arange(len(chosen.entries.rows)), self.work
+        state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / self.table.weight
+        while self.work - began <= ROUND_SURVEYS * self.survey_work:
+            shuffle(order, int(self.rng.integers(2**48)))
+            relax = RELAX if self.gap < 0.3 * self.bound else 1.0
+            reach = PATIENCE * self.reach
+            kept, gap, self.reach, read = label_loops.sweep(
+                X.rows, chosen.entries, order, *state, reach, relax
+            )
+            X.passes += len(order) / X.n
+            work = read * (X.row_length + 20) + 1000
+            self.work, self.sweeps = self.work + work, self.sweeps + 1
+            self.mean = running_mean(self.mean, self.w, self.sweeps, work)
+            order, self.curved = order[:kept], kept
+            if gap <= ROUND_FACTOR * self.gap * X.n:
+                break
+        chosen.commit()
+        self._survey()
+
+    def _survey(self) -> None:
+        table, before = self.table, self.bound
+        loss, _ = table.survey(self.mean)
+        penalty = self.problem.lam / 2 * float(np.linalg.norm(self.mean)) ** 2
+        self.bound = table.earned / table.n - self.problem.lam / 2 * float(np.linalg.norm(self.w)) ** 2
+        self.gain, self.gap = self.bound - before, penalty + loss / table.n - self.bound
+        self.work += self.survey_work
+
+
+def has_label_dual(problem: Any, _settings: object) -> str | None:
+    if not isinstance(problem, LabelHinge):
+        return "it needs the multiclass or the multilabel hinge"
+    if problem.task == "multilabel" and problem.delta.ndim:
+        return "with several labels a row it needs a uniform margin"
+    return None
+
+
+@needs(check=has_label_dual)
+def block_cd(problem: LabelHinge, run: Run) -> Iterator[Step]:
+    """One iteration is one round. It starts from β = 0, whatever `run.w0` is."""
+    yield Step(0, np.zeros(problem.size))
+    ascent = BlockAscent(problem, run.rng)
+    for iteration in count(1):
+        ascent.advance()
+        yield ascent.step(iteration)

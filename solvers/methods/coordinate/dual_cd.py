@@ -1,0 +1,87 @@
+"""Dual coordinate descent with shrinking (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008, Algorithm 3).
+
+With C = 1/(λn), it maximises Σαᵢ − ½‖w‖² over α in [0, C]ⁿ, where w = Σαᵢyᵢxᵢ; λ times that is a lower bound.
+The published method restores the shrunk rows when the others meet the final tolerance. Here they return
+whenever the duality gap of the others has fallen by a fixed factor, so that one run serves every tolerance.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.methods.coordinate.sweeps import shuffle, sweep
+from solvers.problems.abilities import HasBoxDual
+
+RESTORE_FACTOR = 0.1  # Shrunk rows return when the gap has fallen to this share of the last full sweep's,
+RESTORE_PASSES = 10  # or after this many passes' worth of work without them.
+
+
+class Ascent:
+    """The method's state. An intercept is the multiplier of ⟨α, y⟩ = 0 in an augmented Lagrangian.
+
+    `bound`, and the last sweep's `gain` and estimate of the `gap`, are in units of J.
+    """
+
+    def __init__(self, problem: HasBoxDual, rng: np.random.Generator, beta: Array | None = None) -> None:
+        self.problem, self.rng = problem, rng
+        self.C = 1 / (problem.lam * problem.n)
+        norms = problem.X.squared_norms
+        self.table = np.column_stack([np.zeros(problem.n), problem.y, norms])
+        self.alpha = self.table[:, 0]
+        self.w = np.zeros(problem.X.d)
+        self.b, self.rho = 0.0, 0.1 * (float(norms.mean()) or 1.0) * problem.intercept
+        self.bound = self.gain = 0.0
+        if beta is not None:
+            self.alpha[:] = self.C * beta
+            problem.X.combine(self.alpha * problem.y, out=self.w)
+            self.bound = problem.lam * float(self.alpha.sum() - self.w @ self.w / 2)
+        self.active = np.arange(problem.n)
+        self.worst = self.gap = self.full_gap = math.inf
+        self.visits = 0
+
+    @property
+    def beta(self) -> Array:
+        return np.minimum(self.alpha / self.C, 1.0)
+
+    def sweep(self, relax: float = 1.0, patience: float = 1.0) -> int:
+        """Sweep once over the rows that are not shrunk, and return their number.
+
+        Each step is `relax` times the exact one. A row is shrunk if its gradient pushes outwards by more
+        than `patience` times the last sweep's worst violation.
+        """
+        problem = self.problem
+        restored = self.gap <= RESTORE_FACTOR * self.full_gap or self.visits > RESTORE_PASSES * problem.n
+        order = np.arange(problem.n) if restored else self.active
+        shuffle(order, int(self.rng.integers(2**48)))
+        kept, gain, gap, self.worst, self.b = sweep(
+            problem.X.rows, order, self.table, self.w, self.C, patience * self.worst, self.b, self.rho, relax
+        )
+        problem.X.passes += len(order) / problem.n
+        self.active, self.gain, self.gap = order[:kept], problem.lam * gain, problem.lam * gap
+        self.visits += len(order)
+        if restored:
+            self.full_gap, self.visits = self.gap, 0
+        if problem.intercept:
+            self.b += self.rho * float(self.alpha @ problem.y)
+            self.bound = problem.dual_value(self.beta) if restored else self.bound
+        else:
+            self.bound += self.gain
+        return len(order)
+
+
+def _no_intercept(problem: HasBoxDual, _settings: object) -> str | None:
+    return "an intercept ties the dual variables together" if problem.intercept else None
+
+
+@needs(HasBoxDual, check=_no_intercept)
+def dual_cd(problem: HasBoxDual, run: Run) -> Iterator[Step]:
+    """One iteration is one sweep. It starts from α = 0, whatever `run.w0` is."""
+    yield Step(0, np.zeros(problem.X.d))
+    ascent = Ascent(problem, run.rng)
+    for iteration in count(1):
+        ascent.sweep()
+        yield Step(iteration, ascent.w, ascent.bound, counters={"active_rows": len(ascent.active)})

@@ -1,0 +1,1 @@
+"""The methods that sbp-2012 compares on the kernel SVM."""

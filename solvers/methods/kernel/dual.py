@@ -1,0 +1,103 @@
+"""The dual of the kernel SVM (sbp-2012, Problem 4.1), or the part of it that some coefficients span.
+
+Maximise ⟨y, a⟩ − ½·aᵀKa with each yᵢaᵢ in [0, C], and Σaᵢ = 0 if there is a bias. λ times it bounds J*.
+"""
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.linalg.kernels.gram import Gram
+from solvers.methods.kernel import smo_loops
+from solvers.problems.kernel_hinge import KernelHinge
+
+
+def feasible(problem: KernelHinge, a: Array) -> Array:
+    """Coefficients clipped into the box. With a bias, the heavier class is then scaled down to the other."""
+    alpha = np.clip(a * problem.y, 0.0, problem.C)
+    if problem.intercept:
+        lighter, heavier = sorted((problem.y > 0, problem.y < 0), key=lambda members: alpha[members].sum())
+        if alpha[heavier].sum() > alpha[lighter].sum() * (1 + 1e-14):
+            alpha[heavier] *= alpha[lighter].sum() / alpha[heavier].sum()
+    return alpha * problem.y
+
+
+class Dual:
+    def __init__(self, gram: Gram, state: Array, biased: bool, value: float, rows: Array) -> None:
+        self.gram, self.biased = gram, biased
+        self._state = state
+        #: The coefficients, the gradient y − K·a, and the box.
+        self.a, self.g, self.lower, self.upper = state
+        #: Their training rows, in ascending order.
+        self.rows = rows
+        self._pulls: tuple[Array, Array] | None = None
+        self._start = value, self.a.copy(), self.g.copy()
+
+    @classmethod
+    def of(cls, problem: KernelHinge, start: Array) -> "Dual":
+        a, ends = feasible(problem, start), problem.C * problem.y
+        g = problem.y - problem.gram.combine(a)
+        state = np.array([a, g, np.minimum(ends, 0.0), np.maximum(ends, 0.0)])
+        return cls(problem.gram, state, problem.intercept, a @ (problem.y + g) / 2, np.arange(problem.n))
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    @property
+    def value(self) -> float:
+        """The value of the whole dual, which is quadratic, so that the trapezoid rule is exact."""
+        value, a, g = self._start
+        return float(value + (self.a - a) @ (self.g + g) / 2)
+
+    @property
+    def free(self) -> Array:
+        return (self.lower < self.a) & (self.a < self.upper)
+
+    def pulls(self) -> tuple[Array, Array]:
+        """The rates at which raising and lowering each coefficient gains, or −∞ where the box forbids it.
+
+        With a bias the best partner moves the other way. At the optimum no rate is positive.
+        """
+        if self._pulls is None:
+            up = np.where(self.a < self.upper, self.g, -np.inf)
+            down = np.where(self.a > self.lower, -self.g, -np.inf)
+            self._pulls = (up + down.max(), down + up.max()) if self.biased else (up, down)
+        return self._pulls
+
+    def violation(self) -> float:
+        """How far the optimality conditions are from holding, as LIBSVM measures it."""
+        return max(0.0, *(float(rates.max()) for rates in self.pulls()))
+
+    def resolution(self) -> float:
+        """The violation that rounding the coefficients can cause."""
+        return float(1e-13 + 1e-15 * np.abs(self.a).max() * self.gram.diagonal.max())
+
+    def unsettled(self) -> Array:
+        """The coefficients that shrinking keeps: all but those that are held firmly against a bound."""
+        rates = np.maximum(*self.pulls())
+        return np.flatnonzero(self.free | (rates >= (0.0 if self.biased else -rates.max())))
+
+    def part(self, which: Array) -> "Dual":
+        """The dual over some coefficients. This one must be left alone until it absorbs the part."""
+        state = self._state.take(which, axis=1)
+        return Dual(self.gram.part(which), state, self.biased, self.value, self.rows[which])
+
+    def absorb(self, part: "Dual") -> None:
+        """Take over a part's coefficients. A row that ends at a bound is unlikely to be needed again."""
+        which, change = np.searchsorted(self.rows, part.rows), np.zeros(len(self))
+        change[which] = part.a - self.a[which]
+        self.a[which], self._pulls = part.a, None
+        self.g -= self.gram.combine(change, keep=self.free)
+
+    def improve(self, tolerance: float, limit: int) -> int:
+        """Take steps of SMO until the violation is within the tolerance. Return how many, at most `limit`."""
+        gram, taken, self._pulls = self.gram, 0, None
+        loop = smo_loops.pair_steps if self.biased else smo_loops.single_steps
+        while True:
+            steps, wanted = loop(
+                self._state, gram.diagonal, gram.cached, gram.slot, gram.ages, tolerance, limit - taken
+            )
+            taken += steps
+            if wanted < 0:
+                gram.tally.used += taken * len(self) * (2 if self.biased else 1)
+                return taken
+            gram.row(wanted)

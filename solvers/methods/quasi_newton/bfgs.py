@@ -1,0 +1,53 @@
+"""Plain BFGS, which takes any subgradient for a gradient: the foil of sublbfgs-2008, Section 2.4."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.methods.quasi_newton.curvature import FullMatrix
+from solvers.methods.quasi_newton.stopping import certified_steps
+from solvers.methods.quasi_newton.subbfgs import check_matrix, exact_step
+from solvers.methods.quasi_newton.wolfe import C1, C2, TRIALS
+from solvers.problems.abilities import HasOracle, Position
+
+DECAY = 0.9
+
+
+@needs(HasOracle, check=check_matrix)
+def bfgs(
+    problem: HasOracle, run: Run, *, line_search: Literal["backtracking", "exact"] = "backtracking"
+) -> Iterator[Step]:
+    """Eqs. 2 to 6. It ends when a line search fails, as an exact one does once it has landed on a hinge."""
+    search = exact_step if line_search == "exact" else _backtrack
+
+    def path() -> Iterator[tuple[Position, int]]:
+        B, here = FullMatrix(len(run.w0)), problem.at(run.w0)
+        yield here, 0
+        while step := search(problem, here, p := -B.times(g := here.subgradient())):
+            eta, here = step
+            yield here, 0
+            B.update(eta * p, here.subgradient() - g)
+
+    yield from certified_steps(problem, run, path(), min_progress=0.0, certify=True)
+
+
+def _backtrack(problem: Any, here: Position, p: Array) -> tuple[float, Position] | None:
+    """Start from a step that obeys the curvature condition (5), and shrink it until (4) holds as well."""
+    slope, eta = float(here.subgradient() @ p), 1.0
+    if not slope < 0.0:
+        return None
+
+    def curved(there: Position) -> bool:
+        return float(there.subgradient() @ p) >= C2 * slope
+
+    for _ in range(TRIALS):
+        if curved(there := problem.at(here.w + eta * p)):
+            break
+        eta *= 2.0
+    while curved(there):
+        if there.objective <= here.objective + C1 * eta * slope:
+            return eta, there
+        eta *= DECAY
+        there = problem.at(here.w + eta * p)
+    return None

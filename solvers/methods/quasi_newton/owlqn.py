@@ -1,0 +1,124 @@
+"""OWL-QN (Andrew and Gao, 2007), and OWL-QN*, which finds its directions by Algorithm 2 of sublbfgs-2008."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.method import Run, Step, needs
+from solvers.methods.quasi_newton.curvature import InverseHessian, LimitedMemory
+from solvers.methods.quasi_newton.direction import descent_direction
+from solvers.methods.quasi_newton.stopping import certified_steps
+from solvers.methods.quasi_newton.subbfgs import check_settings
+from solvers.problems.l1_logistic import L1Logistic, L1Position
+
+SUFFICIENT_DECREASE = 1e-4
+# OWL-QN* has OWL-QN's direction to fall back on, so its Algorithm 2 need not try for long.
+PATIENCE = 100
+
+#: Gives a direction, the subgradient that picks the orthant, and the direction-finding iterations.
+Finder: TypeAlias = Callable[[L1Position, InverseHessian], tuple[Array, Array, int]]
+
+
+def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    if not isinstance(problem, L1Logistic):
+        return "it needs a smooth loss beside the L1 regularizer"
+    return check_settings(problem, settings)
+
+
+@needs(check=_check)
+def owlqn(
+    problem: L1Logistic,
+    run: Run,
+    *,
+    m: int = 15,
+    random_subgradients: bool = False,
+    min_progress: float = 0.0,
+    certify: bool = True,
+) -> Iterator[Step]:
+    """LBFGS on the loss, within the orthant that the pseudo-gradient picks.
+
+    With `random_subgradients` it is OWL-QNr, which Section 7.3 expects to break down.
+    """
+
+    def find(here: L1Position, B: InverseHessian) -> tuple[Array, Array, int]:
+        g = _subgradient(here, run, random_subgradients)
+        return _aligned(g, B), g, 0
+
+    yield from certified_steps(problem, run, _descend(problem, run.w0, m, find), min_progress, certify)
+
+
+@needs(check=_check)
+def owlqn_star(
+    problem: L1Logistic,
+    run: Run,
+    *,
+    m: int = 15,
+    eps: float = 1e-5,
+    k_max: int = 10,
+    random_subgradients: bool = False,
+    min_progress: float = 0.0,
+    certify: bool = True,
+) -> Iterator[Step]:
+    """OWL-QN with Algorithm 2's direction (Section 7.3). With `random_subgradients` it is OWL-QN*r.
+
+    The paper leaves the rest open. The orthant is still the pseudo-gradient's: taken from the signs of p, it
+    leaves spurious non-zeros. Where Algorithm 2 finds no descent, the step is OWL-QN's.
+    """
+
+    def find(here: L1Position, B: InverseHessian) -> tuple[Array, Array, int]:
+        g = _subgradient(here, run, random_subgradients)
+        found = descent_direction(g, here.steepest, B, eps, k_max, PATIENCE)
+        pseudo = here.subgradient() if random_subgradients else g
+        return found.p if found.slope < 0.0 else _aligned(pseudo, B), pseudo, found.iterations
+
+    yield from certified_steps(problem, run, _descend(problem, run.w0, m, find), min_progress, certify)
+
+
+def _subgradient(here: L1Position, run: Run, random: bool) -> Array:
+    lam = here.problem.lam
+    return here.with_free_part(run.rng.uniform(-lam, lam, len(here.w))) if random else here.subgradient()
+
+
+def _aligned(g: Array, B: InverseHessian) -> Array:
+    """−B·g, less the components that climb along g."""
+    p = -B.times(g)
+    p *= p * g < 0.0
+    return p
+
+
+def _descend(problem: L1Logistic, w: Array, m: int, find: Finder) -> Iterator[tuple[L1Position, int]]:
+    """B models the smooth loss alone, so y is the change in that gradient."""
+    B, here, turns = LimitedMemory(len(w), m, scaled=True), problem.at(w), 0
+    yield here, turns
+    while True:
+        p, g, iterations = find(here, B)
+        turns += iterations
+        if there := _backtrack(problem, here, p, g, informed=B.updates > 0):
+            yield there, turns
+            B.update(there.w - here.w, there.loss_gradient - here.loss_gradient)
+            here = there
+        elif B.updates:
+            B.reset()
+        else:
+            return
+
+
+def _backtrack(
+    problem: L1Logistic, here: L1Position, p: Array, g: Array, informed: bool
+) -> L1Position | None:
+    """Shorten the step until J falls enough. A weight that would leave the orthant stops at exactly 0."""
+    if not (length := float(np.linalg.norm(p))) > 0.0:
+        return None
+    orthant = np.sign(here.w) - np.sign(g) * (here.w == 0.0)
+    eta, decay = (1.0, 0.5) if informed else (1.0 / length, 0.1)
+    steepness = float(np.abs(g) @ np.abs(p))
+    while here.objective + eta * steepness > here.objective:
+        w = here.w + eta * p
+        there = problem.at(np.where(w * orthant > 0.0, w, 0.0))
+        expected = min(float(g @ (there.w - here.w)), 0.0)
+        if there.objective < here.objective + SUFFICIENT_DECREASE * expected:
+            return there
+        eta *= decay
+    return None

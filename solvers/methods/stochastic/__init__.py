@@ -1,0 +1,1 @@
+"""Methods that step on a random sample of the rows."""

@@ -1,1 +1,0 @@
-"""Pegasos: projected subgradient descent on a batch of any size."""

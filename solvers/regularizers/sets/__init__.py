@@ -1,0 +1,1 @@
+"""Convex sets, each with a prox-function and its projection."""

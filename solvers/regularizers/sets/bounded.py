@@ -1,0 +1,170 @@
+"""The bounded sets of agm-2010's examples, each with its projection (Section 5.5)."""
+
+import math
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.regularizers.penalty import Domain, Point, Subset
+from solvers.regularizers.sets.loops import fill_box
+from solvers.regularizers.sets.ramps import ramp_root
+
+SLACK = 1e-10  # An average of many points of a set may stray this far out of it, by rounding.
+
+
+class Box(Domain):
+    """[0, cap]ⁿ with d = ½Σ weightᵢ·αᵢ², which is Section 5.6's with weightᵢ = bᵢ²."""
+
+    def __init__(self, cap: float, weights: Array) -> None:
+        self.cap, self.weights = cap, weights
+        self.spread = 0.5 * cap**2 * float(weights.sum())
+        self._slopes = 1.0 / weights
+        self._isotropic = bool((weights == 1.0).all())
+
+    def lift(self, x: Array) -> Point:
+        return Point(x, x if self._isotropic else x * self.weights)
+
+    def nearest(self, v: Array) -> Point:
+        return self.lift(fill_box(v, v, 0.0, self._slopes, self.cap)[0])
+
+    def prox(self, p: Point) -> float:
+        return 0.5 * float(p.x @ p.mirror)
+
+    def divergence(self, p: Point, q: Point) -> float:
+        return self.prox(self.lift(p.x - q.x))
+
+    def support(self, v: Array) -> float:
+        return self.cap * float(np.maximum(v, 0.0).sum())
+
+
+class BalancedBox(Box):
+    """The part of the box with ⟨α, y⟩ = 0: the dual domain of the SVM with a bias (Eq. 6 and 64)."""
+
+    def __init__(self, cap: float, weights: Array, y: Array) -> None:
+        super().__init__(cap, weights)
+        self.y = np.array(y)
+        self._negative = y < 0
+        self._negatives = int(self._negative.sum())
+        self._widths = cap * weights
+        self._leads = -self._widths * self._negative
+        self._shift = 0.0
+        pairs = min(self._negatives, len(y) - self._negatives)
+        heaviest = (np.sort(weights[side])[::-1][:pairs] for side in (self._negative, ~self._negative))
+        self.spread = 0.5 * cap**2 * float(sum(part.sum() for part in heaviest))
+
+    def nearest(self, v: Array) -> Point:
+        """αᵢ for a positive, and cap − αᵢ for a negative, are ramps in the constraint's multiplier."""
+        starts = self._leads - self.y * v
+        self._shift = ramp_root(starts, self._widths, self._slopes, self.cap * self._negatives, self._shift)
+        alpha, total, balance = fill_box(v, self.y, self._shift, self._slopes, self.cap)
+        if abs(balance) > 1e-13 * total:  # A huge v loses digits, and a dual bound needs the constraint.
+            alpha[self.y * balance > 0] *= max(total - abs(balance), 0.0) / (total + abs(balance))
+        return self.lift(alpha)
+
+    def support(self, v: Array) -> float:
+        """Eq. 31 of pragam-2009: the least over b of cap·Σ max(0, vᵢ − yᵢb). The best b is a quantile."""
+        rank = max(len(v) - self._negatives - 1, 0)
+        b = np.partition(self.y * v, rank)[rank]
+        return super().support(v - b * self.y)
+
+
+class Simplex(Subset):
+    """The probability simplex with the Euclidean distance from its centre."""
+
+    def __init__(self, size: int) -> None:
+        self.centre = np.full(size, 1.0 / size)
+        self.spread = 0.5 * (1.0 - 1.0 / size)
+        self._ones = np.ones(size)
+
+    def project(self, v: Array) -> Array:
+        below = v.max() - v
+        alpha = np.maximum(ramp_root(below, self._ones, self._ones, 1.0) - below, 0.0)
+        return alpha / alpha.sum()
+
+    def support(self, v: Array) -> float:
+        return float(v.max())
+
+
+class CappedSimplex(Domain):
+    """Distributions with no weight above `cap`, and the entropy relative to uniform (Example 5)."""
+
+    def __init__(self, size: int, cap: float = 1.0) -> None:
+        self.size, self.cap = size, min(cap, 1.0)
+        #: The fewest points that can carry a distribution.
+        self._carriers = min(math.ceil(1.0 / self.cap - 1e-9), size)
+        self._vertex = np.full(self._carriers, self.cap)
+        self._vertex[0] = 1.0 - self.cap * (self._carriers - 1)
+        self.spread = self.prox(self.lift(self._vertex))
+        self._scale = self.cap
+
+    def holds(self, x: Array) -> bool:
+        return bool(x.min() >= 0.0 and x.max() <= self.cap * (1 + SLACK) and abs(x.sum() - 1.0) <= SLACK)
+
+    def lift(self, x: Array) -> Point:
+        return Point(x, np.log(np.maximum(x * self.size, 1e-300)))
+
+    def nearest(self, v: Array) -> Point:
+        """xᵢ = min(cap, κ·exp vᵢ), a step that the paper needs and does not give."""
+        if self._carriers == self.size and self.cap * self.size <= 1.0 + 1e-12:
+            return Point(np.full(self.size, 1.0 / self.size), np.zeros(self.size))
+        v = v - np.partition(v, -self._carriers)[-self._carriers]
+        # Measured from the last carrier, whatever lies above 80 is capped, and what lies below -300 is nil.
+        weights = np.exp(np.clip(v, -300.0, 80.0))
+        if self._carriers == 1:
+            self._scale = 1.0 / float(weights.sum())
+        else:
+            self._scale = ramp_root(np.zeros(self.size), self.cap / weights, weights, 1.0, self._scale)
+        mirror = np.minimum(v + math.log(self._scale * self.size), math.log(self.cap * self.size))
+        return Point(np.minimum(self._scale * weights, self.cap), mirror)
+
+    def prox(self, p: Point) -> float:
+        return float(p.x @ p.mirror)
+
+    def divergence(self, p: Point, q: Point) -> float:
+        return float(p.x @ (p.mirror - q.mirror))
+
+    def support(self, v: Array) -> float:
+        return float(np.partition(v, -self._carriers)[-self._carriers :] @ self._vertex)
+
+
+class ElasticBall(Domain):
+    """γ‖w‖₁ + ½‖w‖² ≤ radius, with d = ½‖w‖² (Section 5.5.2, whose Eq. 68 and H are misprinted)."""
+
+    def __init__(self, gamma: float, radius: float) -> None:
+        self.gamma, self.radius = gamma, radius
+        self.spread = 0.5 * (2 * radius / (math.sqrt(gamma**2 + 2 * radius) + gamma)) ** 2
+
+    def holds(self, w: Array) -> bool:
+        return self.level(w) <= self.radius * (1 + SLACK)
+
+    def level(self, w: Array) -> float:
+        return self.gamma * float(np.abs(w).sum()) + 0.5 * float(w @ w)
+
+    def nearest(self, v: Array) -> Point:
+        """Eq. 69, with `scale` for 1 + λ."""
+        if self.level(v) <= self.radius:
+            return Point(v, v)
+        scale = self._multiplier(np.abs(v) + self.gamma)
+        w = np.sign(v) * np.maximum(np.abs(v) - (scale - 1.0) * self.gamma, 0.0) / scale
+        w *= self.radius / max(self.level(w), self.radius)  # Rounding must not leave it outside.
+        return Point(w, w)
+
+    def support(self, v: Array) -> float:
+        """By Lagrangian duality, so that an inexact multiplier errs upwards, which keeps bounds valid."""
+        if not v.any():
+            return 0.0
+        scale = self._multiplier(np.abs(v))
+        excess = np.maximum(np.abs(v) - scale * self.gamma, 0.0)
+        return scale * self.radius + float(excess @ excess) / (2 * scale)
+
+    def _multiplier(self, sizes: Array) -> float:
+        """The s with Σ max(0, sizeᵢ² − γ²s²) = 2·radius·s².
+
+        Solving it with the terms that are left gives an s that is too small, and shows more terms to be 0.
+        """
+        while True:
+            scale = math.sqrt(float(sizes @ sizes) / (2 * self.radius + len(sizes) * self.gamma**2))
+            kept = sizes[sizes > scale * self.gamma]
+            if len(kept) in (0, len(sizes)):
+                return scale
+            sizes = kept

@@ -1,0 +1,40 @@
+from functools import partial
+from itertools import count, pairwise
+
+import numpy as np
+import pytest
+
+import riskbench
+from solvers.data import Data
+from solvers.method import Step
+from solvers.methods.auto import labels, policy
+from solvers.problems.labels import MulticlassHinge
+from tests.support import drive
+
+
+def test_ascent_finishes_the_certificate_when_newton_cannot_raise_the_bound(monkeypatch):
+    rng = np.random.default_rng(0)
+    data = Data(
+        rng.normal(size=(80, 6)), rng.integers(4, size=80).astype(np.int32), "multiclass", np.arange(4)
+    )
+    problem = partial(MulticlassHinge, data, 0.05)
+    optimum = drive(problem, labels.auto_labels).objective
+
+    def stuck(dual, w, mu, tol, iteration):
+        return (Step(t, np.zeros(len(w)), lower_bound=0.0) for t in count(iteration + 1))
+
+    monkeypatch.setattr(policy, "augmented_newton", stuck)
+    monkeypatch.setattr(labels, "NEWTON_STEPS", 0)
+    trial = drive(problem, labels.auto_labels, tol=1e-3, max_iterations=2000)
+    assert trial.status == "converged" and trial.objective == pytest.approx(optimum, rel=1e-3)
+    assert all(a["iteration"] < b["iteration"] for a, b in pairwise(trial.points))
+
+
+@pytest.mark.parametrize(("work", "ascents"), [((0.0, 1.0), 1), ((1.0, 0.0), 3)])
+def test_a_path_stays_with_newton_only_where_it_factorises(monkeypatch, work, ascents):
+    rng, started, ascent = np.random.default_rng(0), [], labels.LabelMethods.ascent
+    monkeypatch.setattr(labels.LabelMethods, "newton_work", lambda *_: work)
+    monkeypatch.setattr(labels.LabelMethods, "ascent", lambda *given: started.append(1) or ascent(*given))
+    X, y = rng.normal(size=(80, 6)), rng.integers(4, size=80)
+    results = riskbench.solve_path(X, y, problem="multiclass_hinge", lams=[0.02, 0.01, 0.005], tol=1e-9)
+    assert [result.status for result in results] == ["converged"] * 3 and len(started) == ascents
