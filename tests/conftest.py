@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["RISKBENCH_OFFLINE"] = "1"
+os.environ.pop("RISKBENCH_MIRROR", None)
 
 settings.register_profile(
     "seeded",

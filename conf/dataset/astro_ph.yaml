@@ -9,3 +9,4 @@ features: 99757
 stand_in: reuters_moneyfx
 obtain: 'No public source is known: supply it as LIBSVM text.'
 credit: Thorsten Joachims (2006)
+terms: none known

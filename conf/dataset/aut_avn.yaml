@@ -8,3 +8,4 @@ test_fraction: 0.2
 stand_in: real_sim_3k
 obtain: 'No public source is known: supply it as LIBSVM text.'
 credit: SRAA posts (Andrew McCallum)
+terms: none known

@@ -12,4 +12,6 @@ test:
 features: 47236
 positive: [0]  # The 103 topics are numbered from 0, in alphabetical order.
 stand_in: c11_subset
+cut: {test_rows: 20000}
 credit: RCV1-v2 (Lewis, Yang, Rose and Li, 2004); the stories belong to Reuters
+terms: for research, as commonly stated

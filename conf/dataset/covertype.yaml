@@ -9,4 +9,6 @@ features: 54
 positive: [2]
 test_fraction: 0.1
 stand_in: covertype_100k
+cut: {sample: 100000}
 credit: Jock Blackard, Denis Dean and Charles Anderson (UCI; CC BY 4.0)
+terms: CC BY 4.0

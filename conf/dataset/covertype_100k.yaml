@@ -8,5 +8,13 @@ train:
 features: 54
 positive: [2]
 stands_in_for: Covertype
-obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+builder: harness.data.builders.numeric:covertype
+originals:
+  - url: https://raw.githubusercontent.com/mir-am/mirblog/14b2288d2f2b01913a354605e3851ef61559db98/posts/mlpack-post-en/dataset/covertype-small.data.csv.gz
+    checksum: sha256:3d378bd9b12d6bc5f4315e666afc576e628b75633ef43cbc9dc415e6d50fa4a7
+    size: 2153841
+  - url: https://raw.githubusercontent.com/mir-am/mirblog/14b2288d2f2b01913a354605e3851ef61559db98/posts/mlpack-post-en/dataset/covertype-small.labels.csv.gz
+    checksum: sha256:1de71da3a1465b4ace42c7bbe3e8207d25cd1be90ed760d7504cc7352610d6d1
+    size: 34037
 credit: Jock Blackard, Denis Dean and Charles Anderson (UCI; CC BY 4.0)
+terms: CC BY 4.0

@@ -4,6 +4,8 @@ problem: hinge
 train:
   file: heart_scale
   url: https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/heart_scale
+  size: 27670
   rows: 270
 features: 13
 credit: Statlog (UCI), as scaled for LIBSVM
+terms: CC BY 4.0, as commonly stated

@@ -7,5 +7,6 @@ test:
   file: inex.t
 features: 167295
 stand_in: sector
-obtain: 'No public source is known: supply it as LIBSVM text.'
+obtain: 'No address is known (data/README.md has a lead): supply it as LIBSVM text.'
 credit: The INEX initiative
+terms: none known

@@ -6,4 +6,6 @@ train:
 features: 127
 stand_in: covertype_100k
 obtain: 'No public source is known for the 127-feature encoding: supply it as LIBSVM text.'
+cut: {sample: 100000}
 credit: KDD Cup 1999 (UCI)
+terms: none known

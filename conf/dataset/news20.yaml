@@ -12,3 +12,4 @@ test:
 features: 62061
 stand_in: news20_counts
 credit: 20 Newsgroups (Ken Lang, 1995)
+terms: none known

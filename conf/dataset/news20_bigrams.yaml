@@ -7,5 +7,10 @@ train:
   rows: 19997
 features: 1626191
 stands_in_for: news20 (binary)
-obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+builder: harness.data.builders.texts:news20_bigrams
+originals:
+  - file: 20-newsgroups.tar.gz
+    url: https://github.com/gokriznastic/20-newsgroups_text-classification/archive/06ac400595f51bc649737594ea5e39869292799f.tar.gz
+    size: 17100000  # Roughly: GitHub packs it on request, so the commit pins it, and no checksum.
 credit: 20 Newsgroups (Ken Lang, 1995)
+terms: none known

@@ -9,3 +9,4 @@ features: 1355191
 test_fraction: 0.2
 stand_in: news20_bigrams
 credit: 20 Newsgroups (Ken Lang, 1995), as prepared by Keerthi and DeCoste (2005)
+terms: none known

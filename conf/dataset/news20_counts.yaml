@@ -11,5 +11,10 @@ test:
   rows: 3999
 features: 53499
 stands_in_for: News20
-obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+builder: harness.data.builders.texts:news20_counts
+originals:
+  - file: 20-newsgroups.tar.gz
+    url: https://github.com/gokriznastic/20-newsgroups_text-classification/archive/06ac400595f51bc649737594ea5e39869292799f.tar.gz
+    size: 17100000  # Roughly: GitHub packs it on request, so the commit pins it, and no checksum.
 credit: 20 Newsgroups (Ken Lang, 1995)
+terms: none known

@@ -10,5 +10,9 @@ test:
   sha256: 9011c514a0674903f93e3a661fcf872802033bdba1cd2179f615cb9f7760d616
   rows: 4617
 features: 128
-obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+builder: harness.data.builders.numeric:ocr
+originals:
+  - url: https://ai.stanford.edu/~btaskar/ocr/letter.data.gz
+    checksum: sha256:4ef9522ffeaa68cad889ad8d02ad3fca411fe6a656546c236a183866157b3b34
 credit: Collected by Rob Kassel (MIT) and prepared by Ben Taskar (Taskar, Guestrin and Koller, 2003)
+terms: none known

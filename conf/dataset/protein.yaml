@@ -12,4 +12,6 @@ test:
   checksum: md5:bf94d04967234fc1f8ebf534e7678bb6
   rows: 6621
 features: 357
+published_on: null
 credit: From the LIBSVM data collection
+terms: none known

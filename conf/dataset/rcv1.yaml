@@ -9,3 +9,4 @@ features: 47236
 test_fraction: 0.0864
 stand_in: rcv1_subset
 credit: RCV1-v2 (Lewis, Yang, Rose and Li, 2004); the stories belong to Reuters
+terms: for research, as commonly stated

@@ -9,3 +9,4 @@ features: 20958
 test_fraction: 0.2
 stand_in: real_sim_3k
 credit: SRAA posts (Andrew McCallum), with features by Vikas Sindhwani and Sathiya Keerthi
+terms: none known

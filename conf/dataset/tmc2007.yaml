@@ -12,3 +12,4 @@ test:
 features: 30438
 stand_in: tmc2007_500
 credit: SIAM 2007 text mining competition (NASA; Srivastava and Zane-Ulman, 2005)
+terms: none known

@@ -14,3 +14,4 @@ test:
 features: 256
 stand_in: usps_esl
 credit: LeCun et al. (1990) and Hull (1994), from US Postal Service envelopes
+terms: none known

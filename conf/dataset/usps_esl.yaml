@@ -11,5 +11,13 @@ test:
   rows: 2007
 features: 256
 stands_in_for: USPS
-obtain: 'It is rebuilt from public data: data/README.md has the recipe.'
+builder: harness.data.builders.numeric:usps
+originals:
+  - url: https://raw.githubusercontent.com/robintux/Datasets4StackOverFlowQuestions/57a571f9d984e0bd730683dfa014751fbc28b1b7/zip.train.gz
+    checksum: sha256:66ebf231ab51f2cf6ac1a892d0f98ccffee1079d7a5db638c1f11f366046ca16
+    size: 1829071
+  - url: https://raw.githubusercontent.com/robintux/Datasets4StackOverFlowQuestions/57a571f9d984e0bd730683dfa014751fbc28b1b7/zip.test.gz
+    checksum: sha256:8dacc3c6e136af6c3488de9e5113a7daf140c8c2f1f0b61c54ee02f03f1a962f
+    size: 439208
 credit: LeCun et al. (1990) and Hull (1994), from US Postal Service envelopes
+terms: none known

@@ -11,7 +11,7 @@ import numpy as np
 from harness.data.align import align
 from harness.data.arrays import PROBLEMS, listing
 from harness.data.cache import Entry, cached, pack_matrix, stamp, unpack_matrix
-from harness.data.download import verify
+from harness.data.download import check_rows, verify
 from harness.data.examples import Examples
 from harness.data.files import Reading, blaming, read_file
 from harness.data.labels import against_the_rest, scoring_data, suitable_task, training_data
@@ -125,11 +125,7 @@ def _parsed(path: Path, source: Source, recipe: Recipe) -> Examples:
         return read_file(path, how).pack()._replace(inputs=inputs)
 
     examples = Examples.unpack(cached([_code(), path, how, source.sha256, source.checksum], build), str(path))
-    if source.rows not in (None, len(examples)):
-        raise InputError(
-            f"{path} has {len(examples):,} rows, not {source.rows:,}: it is cut short, or another file. "
-            "Replace it, or run on it as it is with --data"
-        )
+    check_rows(path, source, len(examples))
     return replace(examples, warnings=[f"{path}: {warning}" for warning in examples.warnings])
 
 

@@ -14,6 +14,7 @@ from solvers.data import Array, Features
 from solvers.errors import InputError
 
 OVERRIDABLE: dict[str, type] = {
+    "sample": int,
     "rows": int,
     "test_rows": int,
     "test_fraction": float,
@@ -53,6 +54,7 @@ class Recipe:
     ignore: tuple[str, ...] = ()
     decimal: str | None = None
     features: int | None = None
+    sample: int | None = None
 
     @classmethod
     def of(cls, spec: Spec) -> "Recipe":
@@ -91,10 +93,10 @@ def select(parts: list[Examples], recipe: Recipe) -> list[Examples]:
         train = train.take(np.flatnonzero(abs(train.X).sum(axis=1)))
     if recipe.test_fraction and not test:
         train, *test = _split(train, recipe.test_fraction, rng)
-    if recipe.shuffle:
+    if recipe.shuffle or recipe.sample:
         groups = _groups(train)
         train = train.take(np.argsort(rng.permutation(groups[-1] + 1)[groups], kind="stable"))
-    train = _first(train, recipe.rows)
+    train = _first(_first(train, recipe.sample), recipe.rows)
     if recipe.validation:
         train, *test = _split(train, recipe.validation, rng)
     return [train, *(_first(part, recipe.test_rows) for part in test)]

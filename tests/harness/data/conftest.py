@@ -1,6 +1,10 @@
+import threading
+from contextlib import ExitStack
+from http.server import ThreadingHTTPServer
+
 import pytest
 
-from harness.data import cache
+from harness.data import cache, transfer
 from harness.data.load import Places, file_spec, load
 from tests.harness.data.cases import TASKS
 
@@ -10,6 +14,26 @@ def cache_dir(tmp_path, monkeypatch):
     """Each test parses for itself. Compiled code stays in the usual cache."""
     monkeypatch.setattr(cache, "datasets_folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Start a server on loopback. Downloads from it retry at once."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(transfer, "FIRST_WAIT", 0)
+    monkeypatch.setattr(transfer, "_unreachable", set())
+
+    def serve(handler, tls=None):
+        server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.asked, server.url = [], f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        stack.callback(server.shutdown)
+        return server
+
+    with ExitStack() as stack:
+        yield serve
 
 
 @pytest.fixture

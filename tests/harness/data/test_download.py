@@ -1,12 +1,20 @@
 import bz2
+import gzip
 import hashlib
-import threading
+import socket
+import ssl
+import time
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler
+from ipaddress import ip_address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
-from harness.data import download
+from harness.data import download, transfer
 from harness.data.load import Places, load
 from solvers.errors import InputError
 from tests.harness.data.cases import LIBSVM, assert_clean
@@ -25,11 +33,18 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         mode = self.path.split("/")[1]
         self.server.asked.append(mode)
+        if mode == "flaky":
+            mode = ["busy", "cut", "dropped", "good"][len(self.server.asked) - 1]
+        if mode == "dropped":
+            return
         if mode == "silent":
             self.rfile.read(1)
             return
         body = {"page": b"<html>Please log in</html>", "other": bz2.compress(b"1 1:1\n")}.get(mode, BODY)
-        self.send_response({"moved": 302, "loop": 302, "gone": 404}.get(mode, 200))
+        self.send_response({"moved": 302, "loop": 302, "gone": 404, "busy": 503}.get(mode, 200))
+        if mode == "encoded":
+            body = gzip.compress(BODY, mtime=0)
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Location", "/good/set.bz2" if mode == "moved" else self.path)
         if "unsized" not in mode:
             self.send_header("Content-Length", str(len(body)))
@@ -41,19 +56,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked = []
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
+def server(serve):
+    return serve(Handler)
 
 
 @pytest.fixture
 def fetch(server, tmp_path):
-    def fetch(mode, check="checksum", offline=False):
-        source = {"file": "set", "url": f"http://127.0.0.1:{server.server_port}/{mode}/set.bz2"}
+    def fetch(mode, check="checksum", offline=False, host=server.url):
+        source = {"file": "set", "url": f"{host}/{mode}/set.bz2"}
         spec = {"name": "set", "train": source | {check: CHECKS[check]}}
         return load(spec, "binary", Places(tmp_path / "data", offline))
 
@@ -73,7 +83,7 @@ def test_a_download_is_kept_under_its_published_name(fetch, tmp_path, mode, chec
 
 
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("mode", ["cut", "cut-unsized", "page", "other", "gone", "loop"])
+@pytest.mark.parametrize("mode", ["cut", "cut-unsized", "page", "other", "gone", "loop", "busy"])
 def test_a_failed_download_keeps_nothing_and_says_what_to_do(fetch, tmp_path, mode, check):
     with pytest.raises(InputError, match=rf"(?s)could not download set\.bz2.*save it as {tmp_path}"):
         fetch(mode, check)
@@ -85,6 +95,77 @@ def test_a_silent_server_times_out(fetch, monkeypatch):
     monkeypatch.setattr(download, "TIMEOUT", 0.05)
     with pytest.raises(InputError, match="timed out"):
         fetch("silent")
+
+
+def test_faults_that_may_pass_are_retried_after_longer_and_longer_waits(fetch, server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(transfer, "FIRST_WAIT", 1)
+    monkeypatch.setattr(time, "sleep", waits.append)
+    assert_clean(fetch("flaky"))
+    assert waits == [1, 2, 4] and len(server.asked) == 4
+
+
+def test_a_missing_file_is_asked_for_once(fetch, server):
+    with pytest.raises(InputError, match="404 Not Found"):
+        fetch("gone")
+    assert server.asked == ["gone"]
+
+
+def test_a_host_that_never_answered_gets_one_attempt_until_it_does(fetch, server):
+    for mode, attempts in [("dropped", 4), ("dropped", 1), ("gone", 1), ("busy", 4)]:
+        server.asked.clear()
+        with pytest.raises(InputError):
+            fetch(mode)
+        assert len(server.asked) == attempts
+
+
+def test_a_packed_file_stays_packed_though_the_server_calls_that_an_encoding(server, tmp_path):
+    transfer.transfer(f"{server.url}/encoded/set.gz", tmp_path / "set.gz", 30)
+    assert gzip.decompress((tmp_path / "set.gz").read_bytes()) == BODY
+
+
+def certificates(folder, address):
+    """A root that has no key identifier, in root.pem, and a server's context with a certificate from it."""
+    root_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    root_name, name = (x509.Name.from_rfc4514_string(f"CN={name}") for name in ("root", "server"))
+    day = datetime.now(UTC) - timedelta(1), datetime.now(UTC) + timedelta(1)
+
+    def signed(name, key, extension):
+        draft = x509.CertificateBuilder(root_name, name, key.public_key(), x509.random_serial_number(), *day)
+        return draft.add_extension(extension, True).sign(root_key, hashes.SHA256()).public_bytes(pem)
+
+    pem = serialization.Encoding.PEM
+    (folder / "root.pem").write_bytes(signed(root_name, root_key, x509.BasicConstraints(True, None)))
+    (folder / "server.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        + signed(name, key, x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))]))
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "server.pem")
+    return context
+
+
+def test_a_trusted_root_with_no_key_identifier_is_accepted(fetch, serve, tmp_path, monkeypatch):
+    server = serve(Handler, certificates(tmp_path, "127.0.0.1"))
+    strict = ssl.create_default_context(cafile=tmp_path / "root.pem")
+    strict.verify_flags |= ssl.VERIFY_X509_STRICT  # The default from Python 3.13 on.
+    with pytest.raises(ssl.SSLCertVerificationError, match="Key Identifier"):
+        strict.wrap_socket(socket.create_connection(server.server_address), server_hostname="127.0.0.1")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "root.pem"))
+    assert_clean(fetch("good", host=server.url))
+
+
+@pytest.mark.parametrize(("address", "is_trusted"), [("127.0.0.1", False), ("127.0.0.2", True)])
+def test_an_unknown_root_or_another_hosts_certificate_is_refused_at_once(
+    fetch, serve, tmp_path, monkeypatch, capsys, address, is_trusted
+):
+    server = serve(Handler, certificates(tmp_path, address))
+    if not is_trusted:
+        certificates(tmp_path, address)  # Another root takes its place.
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "root.pem"))
+    with pytest.raises(InputError, match="certificate verify failed"):
+        fetch("good", host=server.url)
+    assert server.asked == [] and "trying again" not in capsys.readouterr().err
 
 
 def test_offline_asks_for_nothing(fetch, server):

@@ -14,7 +14,7 @@ from harness.config.catalog import Catalog
 from harness.data import cache
 from harness.data import load as loading
 from harness.data.load import Places, can_download, file_spec, is_present, load, missing_message
-from harness.data.places import sources
+from harness.data.places import is_public, originals, sources
 from harness.data.recipe import Recipe
 from solvers.errors import InputError
 from solvers.sources import ROOT
@@ -34,7 +34,11 @@ def test_every_config_is_complete(name):
     Recipe.of(spec)
     assert spec["description"] and spec["label"]
     assert name in ("none", "generated") or spec["credit"]
-    assert all(source.url or spec["obtain"] for source in sources(spec))
+    assert is_public(spec) or spec["obtain"]
+    assert not sources(spec) or spec["terms"]
+    assert all(source.sha256 and source.rows for source in sources(spec) if spec.get("builder"))
+    assert all(source.checksum or re.search("/[0-9a-f]{40}", source.url) for source in originals(spec))
+    Recipe.of(spec.get("cut", {}))
     assert all(source.rows for source in sources(spec) if source.url)
     if spec.get("stand_in"):
         assert CATALOG.get("dataset", spec["stand_in"])["problem"] == spec["problem"]
@@ -115,6 +119,12 @@ def test_labels_mean_the_same_in_both_files(read):
     assert read("y,a\n1,1\nx,2\nx,3\n", "y,a\n1,1\n").test.y.tolist() == [-1]
     with pytest.raises(InputError, match="not the training labels"):
         read(CSV, "label,a,b,c\nyes,1,2,3\n")
+
+
+def test_a_sample_is_random_and_fewer_rows_are_its_first(read):
+    sample = numbers(read(NUMBERED, task="binary", sample=20).train)
+    assert len(set(sample)) == 20 and max(sample) > 20
+    assert numbers(read(NUMBERED, task="binary", sample=20, rows=9).train) == sample[:9]
 
 
 def test_splits_are_seeded_and_disjoint(read):
@@ -266,5 +276,5 @@ def test_the_examples_of_the_manual_run(tmp_path, places):
 
 
 def test_importing_loads_nothing_heavy():
-    code = "import sys, harness.data.load; print({'sklearn', 'pandas', 'pooch'} & set(sys.modules))"
+    code = "import sys, harness.data.load; print({'sklearn', 'pandas', 'requests'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
