@@ -14,6 +14,7 @@ alone: false
 test: null  # true for a run or sweep whose data has a test set; false in a named experiment
 label: null
 stand_ins: auto  # published: a named experiment takes the very data of the published results
+cut: false  # true: below scale=paper, large datasets are cut as their configs say
 budget:
   seconds: 60
   iterations: null

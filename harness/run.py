@@ -104,6 +104,7 @@ def run(
     jobs: int | None = None,
     data_dir: PathLike | None = None,
     offline: bool | None = None,
+    mirror: PathLike | None = None,
     config_dir: PathLike | Iterable[PathLike] = (),
     data: PathLike | None = None,
     test_data: PathLike | None = None,
@@ -121,7 +122,19 @@ def run(
     texts = [text for text in texts if text not in ("-m", "--multirun")]
     folders = _several(config_dir)
     command = Command(
-        texts, results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet
+        texts,
+        results_dir,
+        jobs,
+        data_dir,
+        offline,
+        folders,
+        data,
+        test_data,
+        label,
+        force,
+        scheduler,
+        quiet,
+        mirror,
     )
     stored, failures = command.execute()
     for failure in failures:

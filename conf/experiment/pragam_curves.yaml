@@ -1,5 +1,6 @@
 description: Figures 1 to 4 and 6 to 9 and Table 1 of pragam-2009, at the λ of its Appendix D
 overrides:
+  - cut=true
   - solver=pragam,bmrm_dual_ls,bmrm,pegasos_n,pegasos_1,liblinear,dual_cd
   - test=true
   - stop=optimum

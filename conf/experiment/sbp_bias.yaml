@@ -1,6 +1,6 @@
 description: Section 5 of sbp-2012, the SBP's test error in a quarter of LIBSVM's time, with a bias
 # LIBSVM runs once at its default tolerance. The SBP takes the ν of Table 2, and a budget above a quarter of that time.
-overrides: [problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0]
+overrides: [cut=true, problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0]
 blocks:
   - name: sbp_bias
     overrides: [dataset=adult9, problem.sigma2=100, C=100, solver=libsvm, solver.eps=1e-3, budget.seconds=600]

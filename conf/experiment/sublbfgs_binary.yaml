@@ -1,5 +1,5 @@
 description: Figures 9 and 10 of sublbfgs-2008, the binary SVM comparison, with web8 added
-overrides: ["solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=30, repeats=3, repeat_misses=false]
+overrides: [cut=true, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=30, repeats=3, repeat_misses=false]
 scales:
   quick: [budget.seconds=2, reference.seconds=10, repeats=1]
   paper: [budget.seconds=3600, reference.seconds=3600]

@@ -1,5 +1,5 @@
 description: Figures 11 and 12 of sublbfgs-2008, OWL-QN and OWL-QN* on the L1-regularized logistic loss
-overrides: [problem=l1_logistic, stop=optimum, tol=1e-9, budget.seconds=30, repeats=3, repeat_misses=false]
+overrides: [cut=true, problem=l1_logistic, stop=optimum, tol=1e-9, budget.seconds=30, repeats=3, repeat_misses=false]
 scales:
   quick: [budget.seconds=2, repeats=1, reference.seconds=10]
   paper: [budget.seconds=10000, reference.seconds=10000]

@@ -11,7 +11,10 @@ def do_run(arguments: Namespace) -> bool:
 
     flags = ("results_dir", "jobs", "data_dir", "offline", "data", "test_data", "label", "force", "scheduler")
     command = Command(
-        arguments.words, config_dirs=arguments.config_dir, **{f: getattr(arguments, f) for f in flags}
+        arguments.words,
+        config_dirs=arguments.config_dir,
+        mirror=arguments.mirror,
+        **{f: getattr(arguments, f) for f in flags},
     )
     if arguments.cfg or arguments.dry_run:
         print(summary.configs(command) if arguments.cfg else summary.dry_run(command))
@@ -24,6 +27,15 @@ def do_run(arguments: Namespace) -> bool:
     if failures:
         print(f"\n{len(failures)} failed:", *(f"  {failure}" for failure in failures), sep="\n")
     return not failures
+
+
+def do_fetch(arguments: Namespace) -> bool:
+    from harness.cli.fetch import fetch
+    from harness.config.catalog import Catalog
+    from harness.data.load import Places
+
+    places = Places.default(arguments.data_dir, arguments.offline, arguments.mirror)
+    return fetch(arguments.words, Catalog(arguments.config_dir), places, arguments.dry_run)
 
 
 def do_figures(arguments: Namespace) -> bool:
@@ -53,7 +65,7 @@ def do_list(arguments: Namespace) -> bool:
     from harness.config.catalog import Catalog
     from harness.data.load import Places
 
-    places = Places.default(arguments.data_dir and Path(arguments.data_dir), arguments.offline)
+    places = Places.default(arguments.data_dir, arguments.offline, arguments.mirror)
     print(listing(arguments.words, Catalog(arguments.config_dir), places))
     return True
 

@@ -38,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
         add("--results-dir", default="results", metavar="DIR", help="where runs and figures are (results)")
         add("--config-dir", action="append", default=[], metavar="DIR", help="a folder of your own configs")
         add("--data-dir", metavar="DIR", help="where datasets are (or RISKBENCH_DATA)")
+        add("--mirror", metavar="URL|DIR", help="get datasets from here alone (or RISKBENCH_MIRROR)")
         add("--offline", action="store_true", default=None, help="never download (or RISKBENCH_OFFLINE=1)")
         return add
 
@@ -57,6 +58,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--dry-run", action="store_true", help="show what is stored, what would run and for how long")
     add("--force", action="store_true", help="run stored cells again, and certify their optima anew")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
+    add = command("fetch", "download or build datasets, by name or for an experiment")
+    add("words", nargs="*", metavar="NAME", help="datasets, or experiment=NAME with the overrides of run")
+    add("--dry-run", action="store_true", help="print each address, its size and the terms, and get nothing")
     add = command("figures", "redraw figures and tables from stored traces")
     add("words", nargs="*", metavar="EXPERIMENT", help="all that are stored, if none is named")
     add = command("pack", "copy experiments with thinned traces, small enough to commit or send")

@@ -41,6 +41,7 @@ class Request:
     test: bool | None
     label: str | None
     stand_ins: str
+    cut: bool
     seconds: float | None
     iterations: int | None
     reference_seconds: float
@@ -118,6 +119,7 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         test=typed("test", config["test"], bool | None),
         label=None if config["label"] is None else str(config["label"]),
         stand_ins=typed("stand_ins", config["stand_ins"], Literal["auto", "published"]),
+        cut=typed("cut", config["cut"], bool),
         seconds=number("budget.seconds", float | None),
         iterations=number("budget.iterations", int | None, zero=True),
         reference_seconds=number("reference.seconds", float, zero=True),

@@ -57,12 +57,13 @@ class Command:
     force: bool = False
     scheduler: str | None = None
     quiet: bool = False
+    mirror: PathLike | None = None
 
     def __post_init__(self) -> None:
         bounded("--jobs", self.jobs, int | None)
         self.catalog = Catalog(self.config_dirs)
         self.folder = Path(self.results_dir)
-        self.places = Places.default(None if self.data_dir is None else Path(self.data_dir), self.offline)
+        self.places = Places.default(self.data_dir, self.offline, self.mirror)
 
     @cached_property
     def line(self) -> str:

@@ -10,9 +10,8 @@ from harness.config.catalog import Catalog, Spec, identity, unknown
 from harness.config.experiments import Experiment
 from harness.config.overrides import Axes, Request, requests
 from harness.config.peers import absence
-from harness.data.load import Dataset
 from harness.running.cell import Cell, code_digest, labelled
-from harness.running.sources import Absent, Sources, with_options
+from harness.running.sources import Absent, Sources
 from solvers.errors import InputError
 
 
@@ -96,7 +95,8 @@ class Planner:
         if reason := absence(solver_spec):
             raise Refused(f"{request.solver} cannot run: {reason}")
         bound = bind_problem(problem_spec, request.problem_options)
-        dataset_spec, dataset = self._data(request, problem_spec, experiment)
+        task = problem_target(problem_spec).load().task
+        request, dataset_spec, dataset = self.sources.data_for(request, task, experiment)
         lam = request.lam
         if request.C is not None:  # The problem knows what an example is: a row, or a whole sequence.
             lam = 1 / (request.C * max(bound.problem(dataset.train, lam).n, 1))
@@ -127,20 +127,6 @@ class Planner:
             test,
             code,
         )
-
-    def _data(self, request: Request, problem_spec: Spec, experiment: Experiment) -> tuple[Spec, Dataset]:
-        task = problem_target(problem_spec).load().task
-
-        def attempt() -> tuple[Spec, Dataset]:
-            name = "none" if task == "none" else request.dataset
-            chosen = self.sources.choose(name, experiment.is_named, experiment.scale == "paper")
-            spec = with_options(chosen, request.dataset_options)
-            return spec, self.sources.load(spec, task)
-
-        try:
-            return attempt()
-        except Absent:  # After a failed download, the choice may fall on the stand-in.
-            return attempt()
 
 
 def _tell_apart(entries: list[Entry]) -> None:

@@ -1,19 +1,24 @@
 """Finding the data for a request: the dataset itself, or in a named experiment its declared stand-in."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from harness.config.binding import problem_target
 from harness.config.catalog import Catalog, Spec, unknown
+from harness.config.experiments import Experiment
+from harness.config.overrides import Request
 from harness.config.typed import typed
-from harness.data.load import OVERRIDABLE, Dataset, Places, can_download, is_present, load, missing_message
+from harness.data.load import OVERRIDABLE, Dataset, Places, can_download, is_present, load
+from harness.data.places import is_public
+from harness.data.recipe import Recipe
 from harness.store.files import digest
 from solvers.data import Task
 from solvers.errors import InputError
 
 
 class Absent(InputError):
-    """A dataset that is not at hand."""
+    """A dataset that cannot be got or read."""
 
 
 @dataclass
@@ -24,45 +29,90 @@ class Sources:
     #: Whether to leave downloads for a real run.
     dry: bool = False
     _loaded: dict[str, Dataset] = field(default_factory=dict)
-    _chosen: dict[tuple[str, bool, bool], Spec] = field(default_factory=dict)
+    #: Why each dataset that has failed did. None is tried twice.
     _failed: dict[str, str] = field(default_factory=dict)
 
-    def choose(self, name: str, substitute: bool, prefer_download: bool) -> Spec:
-        """The config to read. A stand-in at hand saves a download, unless the download is preferred."""
-        if (key := (name, substitute, prefer_download)) not in self._chosen:
-            spec = self.catalog.get("dataset", name)
-            if substitute and spec.get("stand_in") and not is_present(spec, self.places):
-                stand_in = self.catalog.get("dataset", spec["stand_in"])
-                fetch = prefer_download and can_download(spec, self.places) and name not in self._failed
-                spec = stand_in if is_present(stand_in, self.places) and not fetch else spec
-            self._chosen[key] = spec
-        return self._chosen[key]
+    def data_for(self, request: Request, task: Task, experiment: Experiment) -> tuple[Request, Spec, Dataset]:
+        """The first of the `candidates` that loads, and the request with the options that cut it to size."""
+        if task == "none":
+            specs = [self.catalog.get("dataset", "none")]
+        else:
+            specs = candidates(request, experiment, self.catalog)
+        reasons = []
+        for chosen in specs:
+            if self.dry and is_public(chosen) and self._is_pending(chosen):
+                raise Absent(f"{chosen['name']} is not at hand, and will be fetched")
+            cut = chosen.get("cut") if request.cut and experiment.scale != "paper" else None
+            options = {**(cut or {}), **request.dataset_options}
+            spec, is_news = with_options(chosen, options), chosen["name"] not in self._failed
+            try:
+                return (
+                    replace(request, dataset_options=options),
+                    spec,
+                    self.load(spec, task, experiment.is_named),
+                )
+            except Absent as error:
+                reasons.append(str(error))
+                if is_news and experiment.is_named and not self.dry:
+                    self._report(chosen, str(error), None if chosen is specs[-1] else specs[-1])
+        raise Absent("\n".join(reasons))
 
-    def load(self, spec: Spec, task: Task) -> Dataset:
+    def load(self, spec: Spec, task: Task, may_skip: bool = False) -> Dataset:
+        """With `may_skip`, a dataset that cannot be read counts as absent."""
         if (key := digest([spec, task])) not in self._loaded:
-            dataset = self._loaded[key] = self._fetch(spec, task)
+            dataset = self._loaded[key] = self._read(spec, task, may_skip)
             self.say(dataset.summary)
             for warning in dataset.warnings:
                 self.say(f"{spec['name']}: warning: {warning}")
         return self._loaded[key]
 
-    def _fetch(self, spec: Spec, task: Task) -> Dataset:
-        if is_present(spec, self.places):
-            return load(spec, task, self.places)
-        if spec["name"] in self._failed:
-            raise Absent(self._failed[spec["name"]])
-        if not can_download(spec, self.places):
-            raise Absent(missing_message(spec, self.places))
-        if self.dry:
-            raise Absent(f"{spec['name']} is not at hand, and will be downloaded")
+    def _read(self, spec: Spec, task: Task, may_skip: bool) -> Dataset:
+        if (name := spec["name"]) not in self._failed:
+            if self.dry and self._is_pending(spec):
+                raise Absent(f"{name} is not at hand, and will be looked for in the mirror")
+            try:
+                return load(spec, task, self.places)
+            except InputError as error:
+                if is_present(spec, self.places) and (not may_skip or self._reads_unchanged(name)):
+                    raise
+                self._failed[name] = str(error)
+        raise Absent(self._failed[name])
+
+    def _reads_unchanged(self, name: str) -> bool:
+        """Whether it loads with no override for its own problem, so that a fault lies with the request."""
+        spec = self.catalog.get("dataset", name)
         try:
-            return load(spec, task, self.places)
-        except InputError as error:
-            if is_present(spec, self.places):
-                raise
-            self._failed[spec["name"]] = str(error)
-            self._chosen.clear()
-            raise Absent(str(error)) from error
+            load(spec, task_for(spec, self.catalog), self.places)
+        except InputError:
+            return False
+        return True
+
+    def _is_pending(self, spec: Spec) -> bool:
+        return not is_present(spec, self.places) and can_download(spec, self.places)
+
+    def _report(self, spec: Spec, reason: str, stand_in: Spec | None) -> None:
+        outcome = f"its stand-in {stand_in['name']} is used" if stand_in else "its cells are left out"
+        self.say(f"{spec['name']}: {outcome}: {reason.splitlines()[0]}")
+
+
+def candidates(request: Request, experiment: Experiment, catalog: Catalog) -> list[Spec]:
+    """The configs that may serve a request, the best first."""
+    spec = catalog.get("dataset", request.dataset)
+    if not experiment.is_named:
+        return [spec]
+    if request.stand_ins == "auto":
+        return [catalog.get("dataset", name) for name in (request.dataset, spec.get("stand_in")) if name]
+    if (name := spec.get("published_on", spec.get("stand_in") or request.dataset)) is None:
+        raise Absent(f"the published results have no run on {request.dataset} (stand_ins=published)")
+    return [catalog.get("dataset", name)]
+
+
+def task_for(spec: Spec, catalog: Catalog, problem: str | None = None) -> Task:
+    """How a problem, by default the dataset's own, reads it."""
+    if spec.get("task") == "none":
+        return "none"
+    task: Task = problem_target(catalog.get("problem", problem or spec.get("problem") or "hinge")).load().task
+    return task
 
 
 def with_options(spec: Spec, options: Mapping[str, Any]) -> Spec:
@@ -77,4 +127,5 @@ def with_options(spec: Spec, options: Mapping[str, Any]) -> Spec:
             changed[key] = typed(f"dataset.{key}", value, OVERRIDABLE[key] | None)
         else:
             raise unknown(f"option of {spec['name']}:", key, [*own, *OVERRIDABLE])
+    Recipe.of({key: changed[key] for key in options if key not in own})  # Refuses before any download.
     return changed
