@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 _EXPORTS = {
     "harness.solve": ("solve", "solve_path", "Result"),
     "harness.estimators": ("LinearClassifier", "KernelClassifier", "MultilabelClassifier"),
+    "harness.datasets": ("load_dataset",),
     "harness.run": ("run", "figures"),
     "harness.results": ("load_runs", "load_traces", "load_solution", "load_experiment"),
     "solvers.errors": ("InputError", "SolverError"),
@@ -23,6 +24,7 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
+    from harness.datasets import load_dataset as load_dataset
     from harness.results import load_runs as load_runs
     from harness.results import load_solution as load_solution
     from harness.results import load_traces as load_traces
