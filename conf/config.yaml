@@ -4,6 +4,7 @@ problem: null  # the one that suits the dataset
 solver: auto
 lam: 1e-4
 C: null  # if given, λ = 1/(Cn)
+lam_ratio: null  # if given, λ as a share of the least λ at which w = 0
 seed: 0
 repeats: 1
 repeat_misses: true  # false: a run that uses up its budget is not repeated
@@ -15,6 +16,8 @@ test: null  # true for a run or sweep whose data has a test set; false in a name
 label: null
 stand_ins: auto  # published: a named experiment takes the very data of the published results
 cut: false  # true: below scale=paper, large datasets are cut as their configs say
+tune: null  # solver.SETTING: show each solver at the best of the values that are swept
+tune_by: null  # iteration if budget.iterations is given, and otherwise cpu_seconds
 budget:
   seconds: 60
   iterations: null

@@ -113,29 +113,17 @@ def run(
     scheduler: str | None = None,
     draw: bool = True,
     quiet: bool = False,
+    debug: bool = False,
 ) -> pd.DataFrame:
     """Do what `riskbench run` does, and return its cells' rows of `load_runs`.
 
-    A cell that fails raises nothing: its `status` is "failed", and its `error` says why.
+    Without `debug`, a cell that fails raises nothing: its `status` is "failed", and its `error` says why.
     """
     texts = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
     texts = [text for text in texts if text not in ("-m", "--multirun")]
     folders = _several(config_dir)
-    command = Command(
-        texts,
-        results_dir,
-        jobs,
-        data_dir,
-        offline,
-        folders,
-        data,
-        test_data,
-        label,
-        force,
-        scheduler,
-        quiet,
-        mirror,
-    )
+    flags = (results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet)
+    command = Command(texts, *flags, mirror=mirror, debug=debug)
     stored, failures = command.execute()
     for failure in failures:
         command.say(f"failed: {failure}")

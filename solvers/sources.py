@@ -19,7 +19,11 @@ def source_digest(*files: Path) -> str:
             stat = file.stat()
             digests[file], imported = _scan(file, stat.st_mtime_ns, stat.st_size)
             pending += imported
-    return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()[:20]
+    return text_digest("".join(sorted(digests.values())))
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 @cache

@@ -10,12 +10,8 @@ def do_run(arguments: Namespace) -> bool:
     from harness.running.command import Command
 
     flags = ("results_dir", "jobs", "data_dir", "offline", "data", "test_data", "label", "force", "scheduler")
-    command = Command(
-        arguments.words,
-        config_dirs=arguments.config_dir,
-        mirror=arguments.mirror,
-        **{f: getattr(arguments, f) for f in flags},
-    )
+    given = {flag: getattr(arguments, flag) for flag in (*flags, "mirror", "debug")}
+    command = Command(arguments.words, config_dirs=arguments.config_dir, **given)
     if arguments.cfg or arguments.dry_run:
         print(summary.configs(command) if arguments.cfg else summary.dry_run(command))
         return True

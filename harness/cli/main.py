@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -18,10 +19,10 @@ _EXAMPLES = """examples:
   riskbench run --data train.svm --test-data test.svm solver=auto lam=1e-4
 """
 _KEYS = """keys:
-  experiment, scale (quick, standard, paper), name
+  experiment, scale (quick, standard, paper), figure, name
   dataset, dataset.<key>, problem, problem.<option>, solver, solver.<setting>
-  lam or C, seed, repeats, tol, stop (gap, optimum), threads, alone, test, label
-  budget.seconds, budget.iterations, reference.seconds, reference.tol
+  lam, C or lam_ratio, seed, repeats, tol, stop (gap, optimum), threads, alone, test, label
+  budget.seconds, budget.iterations, reference.seconds, reference.tol, tune, tune_by
 
 """
 
@@ -57,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cfg", choices=["job"], help="print each cell's resolved config, and run nothing")
     add("--dry-run", action="store_true", help="show what is stored, what would run and for how long")
     add("--force", action="store_true", help="run stored cells again, and certify their optima anew")
+    add("--debug", action="store_true", help="run cells in this process, and stop at a full traceback")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     add = command("fetch", "download or build datasets, by name or for an experiment")
     add("words", nargs="*", metavar="NAME", help="datasets, or experiment=NAME with the overrides of run")
@@ -95,6 +97,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             return 0 if getattr(commands, f"do_{arguments.command}")(arguments) else FAILED
     except InputError as error:
+        if getattr(arguments, "debug", False):
+            traceback.print_exc()
         print(f"riskbench: error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt as interruption:

@@ -11,6 +11,7 @@ from omegaconf import OmegaConf
 from harness.cli.text import aligned, budget_text
 from harness.figures.targets import time_to
 from harness.results import StoredExperiment
+from harness.running import tuning
 from harness.running.cell import labelled
 from harness.running.command import Command
 from harness.running.provenance import machine
@@ -77,12 +78,13 @@ def failures(experiments: list[StoredExperiment]) -> list[str]:
 
 def dry_run(command: Command) -> str:
     plans = command.plan(dry=True)
+    plans = [*tuning.trials(plans), *tuning.chosen(plans, command.folder, command.say)]
     sweep = Sweep(command.folder, command.places, [machine()], command.force)
     cells = {sweep.key(entry.cell): entry.cell for plan in plans for entry in plan.entries}
     sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
     states = dict.fromkeys(sweep.stored, "stored") | {sweep.key(cell): "to run" for cell in sweep.pending}
     rows = [[states.get(key, "not repeated"), cell] for key, cell in cells.items()]
-    jobs = command.width()
+    jobs = command.width(plans)
     budgets = [(cell.request.seconds or math.inf, cell.request.alone) for cell in sweep.pending]
     shared = [seconds for seconds, alone in budgets if not alone] + [
         c.request.reference_seconds for c in sweep.references

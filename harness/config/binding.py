@@ -1,15 +1,19 @@
 """From a problem's and a solver's config to the code that runs, with the refusal of impossible pairs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from harness.config.catalog import BUILT_IN, Catalog, Spec, unknown
+import numpy as np
+
+from harness.config.catalog import BUILT_IN, Catalog, Spec
 from harness.config.peers import absence
 from harness.config.targets import Target
 from harness.config.typed import complete, keywords
-from solvers.data import Data
+from harness.spelling import unknown
+from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.memory import memory_size
 from solvers.method import Solver, refusal
@@ -32,7 +36,8 @@ class Bound:
     keywords: Mapping[str, Any]
 
     def problem(self, data: Data, lam: float) -> Problem:
-        problem: Problem = self.target.load()(data, lam, **self.keywords)
+        with self.target.blamed():
+            problem: Problem = self.target.load()(_protected(data), lam, **self.keywords)
         return problem
 
     def solver(self) -> Solver:
@@ -42,6 +47,23 @@ class Bound:
         """The keywords that are not at their defaults."""
         defaults = keywords(self.target.load())
         return {key: value for key, value in self.keywords.items() if value != defaults[key][1]}
+
+
+def _protected(data: Data) -> Data:
+    """The same memory behind new objects that cannot write to it, so that no run alters another's data."""
+
+    def view(array: Array) -> Array:
+        if not array.size or array.dtype.kind not in "biuf":
+            return array.copy()
+        return np.asarray(array.data.toreadonly())  # Unlike a flag, this cannot be undone.
+
+    if isinstance(data.X, np.ndarray):
+        X = view(data.X)
+    else:
+        X = copy(data.X)
+        X.data, X.indices, X.indptr = view(X.data), view(X.indices), view(X.indptr)
+    offsets = None if data.offsets is None else view(data.offsets)
+    return replace(data, X=X, y=view(data.y), classes=data.classes.copy(), offsets=offsets)
 
 
 def problem_target(spec: Spec) -> Target:
@@ -99,7 +121,9 @@ def _first_fit(
         solver, given = target.load(), {**preset, **settings}
         known = {key: value for key, value in given.items() if key in keywords(solver)}
         bound = Bound(target, complete(solver, known, f"setting of {name}"))
-        if why := refusal(solver, problem, bound.keywords):
+        with target.blamed():
+            why = refusal(solver, problem, bound.keywords)
+        if why:
             abilities = getattr(solver, "abilities", ())
             reasons[why.rstrip(".")] = all(isinstance(problem, ability) for ability in abilities)
         elif strange := sorted(given.keys() - known):

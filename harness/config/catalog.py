@@ -1,21 +1,28 @@
 """The named datasets, problems, solvers and experiments: ours, and those in a user's config folders."""
 
+import re
 import warnings
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import yaml
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
+from harness.config.schema import EXPERIMENT_KEYS, check_shape
+from harness.spelling import unknown as unknown
 from solvers.errors import InputError
 
 Spec: TypeAlias = dict[str, Any]
 GROUPS = ("dataset", "problem", "solver", "experiment")
 BUILT_IN = "builtin:"
+#: An experiment in Hydra's form keeps its defaults list and its keys of a run, as written, under this key.
+HYDRA_FORM = "@package _global_"
+_PER_CELL = ("overrides", "scales")
+_GLOBAL_HEADER = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*?\s*#\s*@package\s+_global_\s")
 #: The fields of each group's configs that name other configs, with the group that they name.
 _REFERENCES: dict[str, dict[str, str]] = {
     "dataset": {"stand_in": "dataset", "problem": "problem"},
@@ -29,14 +36,6 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 
-def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
-    """The error for a name that does not exist, with the nearest ones that do."""
-    names = sorted(valid)
-    if near := get_close_matches(str(name).lower(), names, n=3, cutoff=0.5):
-        return InputError(f"unknown {kind} '{name}'. Did you mean {' or '.join(near)}?")
-    return InputError(f"unknown {kind} '{name}'. Choose from: {', '.join(names) or '(there are none)'}")
-
-
 class Catalog:
     """A user's config takes the place of one of ours that has its name, unless that name is reserved.
 
@@ -45,6 +44,7 @@ class Catalog:
 
     def __init__(self, config_dirs: Iterable[str | Path] = ()) -> None:
         self._folders = list(dict.fromkeys([CONF, *(Path(folder).resolve() for folder in config_dirs)]))
+        self.own_folders = self._folders[1:]
         self._files: dict[str, dict[str, Path]] = {group: {} for group in GROUPS}
         self._specs: dict[tuple[str, str], Spec] = {}
         for folder in self._folders:
@@ -52,7 +52,7 @@ class Catalog:
 
     def _add(self, folder: Path) -> None:
         files = [file for group in GROUPS for file in sorted((folder / group).glob("*.y*ml"))]
-        if not files:
+        if not files and not any((folder / "claims").glob("*.y*ml")):
             raise InputError(f"no configs in {folder}: it should hold files such as solver/NAME.yaml")
         for file in files:
             group = file.parent.name
@@ -100,8 +100,9 @@ class Catalog:
         return self._specs[group, key]
 
     def _read(self, group: str, file: Path) -> Spec:
-        written = read_yaml(file)
+        written = _read_experiment(file) if group == "experiment" else read_yaml(file)
         spec = self._compose(group, file) if "defaults" in written else written
+        check_shape(group, spec, file)
         for field, target in _REFERENCES[group].items():
             if _is_built_in(file) and field in spec:
                 spec[field] = self._ours(target, spec[field])
@@ -127,7 +128,7 @@ class Catalog:
             search.prepend("riskbench", f"file://{folder}")
         try:
             config = ConfigLoaderImpl(search).load_configuration(f"{group}/{file.name}", [], RunMode.RUN)
-            return _plain(config[group])
+            return _plain(config[group], _PER_CELL if group == "experiment" else ())
         except (HydraException, OmegaConfBaseException, ValueError) as error:
             raise InputError(f"{file}: {str(error).splitlines()[0]}") from error
 
@@ -157,14 +158,44 @@ def _reserved() -> Spec:
 
 
 def read_yaml(file: Path) -> Spec:
+    with _reading(file) as config:
+        return _as_written(config) if "defaults" in config else _plain(config)
+
+
+def _read_experiment(file: Path) -> Spec:
+    with _reading(file) as config:
+        written = _as_written(config)
+        others = {key: value for key, value in written.items() if key not in EXPERIMENT_KEYS}
+        if others and _GLOBAL_HEADER.match(file.read_bytes()):
+            spec = _plain(config, (*_PER_CELL, *others))
+            return {key: spec[key] for key in spec if key not in others} | {HYDRA_FORM: others}
+        return written if "defaults" in written else _plain(config, _PER_CELL)
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[DictConfig]:
     try:
         config = OmegaConf.load(file)
-        if not OmegaConf.is_dict(config):
+        if not isinstance(config, DictConfig):
             raise InputError(f"{file} must hold keys with values")
-        return _plain(config, resolve="defaults" not in config)
+        yield config
     except (yaml.YAMLError, OmegaConfBaseException, OSError, UnicodeError) as error:
         raise InputError(f"cannot read {file}: {error}") from error
 
 
-def _plain(config: Any, resolve: bool = True) -> Any:
-    return OmegaConf.to_container(config, resolve=resolve)
+def _as_written(config: Any) -> Any:
+    return OmegaConf.to_container(config)
+
+
+def _plain(config: Any, per_cell: tuple[str, ...] = (), may_wait: bool = False) -> Any:
+    """Resolved, but for a `${…}` below one of the keys `per_cell` that the file itself cannot resolve."""
+    try:
+        return OmegaConf.to_container(config, resolve=True)
+    except InterpolationResolutionError:
+        plain = _as_written(config)
+    for key in plain if isinstance(plain, dict) else range(len(plain)):
+        waits = may_wait or key in per_cell
+        with suppress(InterpolationResolutionError) if waits else nullcontext():
+            child = config[key]
+            plain[key] = _plain(child, per_cell, waits) if OmegaConf.is_config(child) else child
+    return plain

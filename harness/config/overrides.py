@@ -1,22 +1,27 @@
 """Overrides in Hydra's grammar, and the typed request for one cell that a choice of their values makes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from math import prod
 from typing import Any, Literal, TypeAlias
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override, QuotedString
-from hydra.errors import HydraException
-
-from harness.config.catalog import CONF, GROUPS, Catalog, read_yaml, unknown
+from harness.config.catalog import CONF, GROUPS, Catalog, Spec, read_yaml
+from harness.config.grammar import check_size, read, values_of, written
+from harness.config.hydra_forms import JOBS, flattened, is_hydras, translated
+from harness.config.interpolation import Template, prepared, resolved
 from harness.config.typed import bounded, typed
+from harness.spelling import unknown
 from solvers.errors import InputError
 
-#: The values that each key sweeps over. A key that begins with + adds its values to an experiment's.
+#: The values that each key sweeps over. A key that begins with + adds its values to an experiment's. One that
+#: begins with ~ takes its values away, or if it has none, returns the key to its default.
 Axes: TypeAlias = dict[str, list[Any]]
-COMMAND_KEYS = ("experiment", "scale", "name")
+COMMAND_KEYS = ("experiment", "scale", "name", "figure", JOBS)
+#: The groups from which a cell has one config each.
+CHOICES = tuple(group for group in GROUPS if group != "experiment")
+_WEIGHTS = ("lam", "C", "lam_ratio")
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Request:
     settings: Mapping[str, Any]
     lam: float
     C: float | None
+    lam_ratio: float | None
     seed: int
     repeat: int
     repeat_misses: bool
@@ -46,6 +52,9 @@ class Request:
     iterations: int | None
     reference_seconds: float
     reference_tol: float
+    #: The settings to tune, and the trace's column that measures the work.
+    tune: tuple[str, ...]
+    tune_by: str
 
 
 @cache
@@ -59,38 +68,128 @@ def defaults() -> dict[str, Any]:
 def parse(texts: Iterable[str], catalog: Catalog, built_in: bool = False) -> Axes:
     """With `built_in`, the texts are from a config of ours, whose names mean our configs."""
     axes: Axes = {}
-    for text in texts:
-        override = _parse(str(text))
-        key = override.key_or_group
-        group, dot, _ = key.partition(".")
-        if key not in (*defaults(), *COMMAND_KEYS) and not (dot and group in GROUPS[:3]):
-            raise unknown("key", key, [*defaults(), *COMMAND_KEYS])
-        values = _values(override, catalog.names(key, built_in) if key in GROUPS else [])
+    for sign, key, values in _assignments(texts, lambda key: catalog.names(key, built_in)):
+        _check_key(key, sign)
+        values = [prepared(key, value) for value in values]
         if key in GROUPS:
-            values = [
-                v if v is None and key == "problem" else catalog.key(key, str(v), built_in) for v in values
-            ]
-        axes[f"+{key}" if override.is_add() and key in GROUPS[:3] else key] = values
-    if "lam" in axes and "C" in axes:
-        raise InputError("give lam or C, not both: λ = 1/(Cn)")
+            values = [_choice(key, value, catalog, built_in) for value in values]
+        elif key == "tune" and values:
+            values = [_tuned(values)]
+        if sign == "~" and not values:
+            for below in [k for k in defaults() if k.startswith(f"{key}.")] or [key]:
+                axes = {k: v for k, v in axes.items() if k.lstrip("+") != below} | {f"~{below}": []}
+        elif sign == "~" or (sign == "+" and key in CHOICES):
+            axes[sign + key] = [*axes.get(sign + key, []), *values]
+        else:
+            axes.pop(f"~{key}", None)
+            axes[key] = values
+    if len(given := _weights(axes)) > 1:
+        raise InputError(f"give {given[0]} or {given[1]}, not both: each of them sets λ")
     return axes
 
 
+def as_texts(axes: Axes) -> list[str]:
+    """Overrides that `parse` reads as these axes."""
+    return [f"{key}={','.join(map(written, values))}" if values else key for key, values in axes.items()]
+
+
 def layered(*layers: Axes) -> Axes:
-    """Later layers win, and lam and C replace each other."""
+    """Later layers win, and the keys that set λ replace each other. The result has no + or ~."""
     merged: Axes = {}
     for layer in layers:
-        if "lam" in layer:
-            merged.pop("C", None)
-        merged |= layer
+        for key in _WEIGHTS if _weights(layer) else ():
+            if key not in layer:
+                merged.pop(key, None)
+        merged |= {key: values for key, values in layer.items() if key[0] not in "+~"}
+        for signed, values in sorted(layer.items()):  # + sorts before ~.
+            key = signed[1:]
+            if signed[0] == "+":
+                merged[key] = [*merged.get(key, []), *values]
+            elif signed[0] == "~" and values:
+                if key in merged or key in defaults():
+                    had = merged.get(key, [defaults().get(key)])
+                    merged[key] = [value for value in had if value not in values]
+            elif signed[0] == "~" and f"+{key}" in layer:
+                merged[key] = layer[f"+{key}"]
+            elif signed[0] == "~":
+                merged.pop(key, None)
     return merged
 
 
-def requests(axes: Axes) -> Iterator[Request]:
+def count(axes: Axes) -> int:
+    """How many requests these axes make."""
+    repeats = [1 if isinstance(r, Template) else bounded("repeats", r, int) for r in axes.get("repeats", [1])]
+    return int(sum(repeats) * prod(len(values) for key, values in axes.items() if key != "repeats"))
+
+
+def requests(axes: Axes, implied: Callable[[Spec], Spec] = lambda config: {}) -> Iterator[Request]:
+    """`implied` gives the values, for `${…}`, of the keys that a cell's config leaves to their defaults."""
+    has_templates = any(isinstance(value, Template) for values in axes.values() for value in values)
+
+    def filled(config: Spec) -> Spec:
+        if not has_templates:
+            return config
+        if config["C"] is None and config["lam_ratio"] is None:
+            return resolved(config, implied(config))
+        # λ is not known before the data is read.
+        return resolved({k: v for k, v in config.items() if k != "lam"}, implied(config)) | {"lam": 1.0}
+
     for values in product(*axes.values()):
         config = defaults() | dict(zip(axes, values, strict=True))
-        for repeat in range(bounded("repeats", config["repeats"], int)):
-            yield _request(config, repeat)
+        first = filled(config)
+        seed = bounded("seed", first["seed"], int, zero=True)
+        repeats = bounded("repeats", first["repeats"], int)
+        check_size(repeats, f"repeats is {repeats:,}")
+        for repeat in range(repeats):
+            yield _request(filled(config | {"seed": seed + repeat}), repeat)
+
+
+def _assignments(texts: Iterable[str], names: Callable[[str], list[str]]) -> list[tuple[str, str, list[Any]]]:
+    """Each key with its sign and values. Those of Hydra's sweeper come first, so that any other wins."""
+    first, rest = [], []
+    for text in texts:
+        override = read(str(text))
+        key, sign = override.key_or_group, "~" if override.is_delete() else "+" if override.is_add() else ""
+        is_bare = sign == "~" and "=" not in str(text)
+        values = [] if is_bare else values_of(override, names(key) if key in GROUPS else [])
+        pairs = [(k, [v]) for k, v in flattened(key, values[0])] if len(values) == 1 else [(key, values)]
+        for key, values in pairs:
+            if key == JOBS or not is_hydras(key):
+                rest.append((sign, key, values))
+            elif sign != "~":
+                value = ",".join(map(written, values)) if len(values) > 1 else values[0]
+                first += _assignments(translated(key, value), names)
+    return first + rest
+
+
+def _check_key(key: str, sign: str) -> None:
+    group, dot, _ = key.partition(".")
+    if sign == "~" and key in COMMAND_KEYS:
+        raise InputError(f"cannot use ~{key}: leave {key} out")
+    is_parent = sign == "~" and any(known.startswith(f"{key}.") for known in defaults())
+    if key not in (*defaults(), *COMMAND_KEYS) and not (dot and group in CHOICES) and not is_parent:
+        raise unknown("key", key, [*defaults(), *COMMAND_KEYS])
+
+
+def _choice(group: str, value: Any, catalog: Catalog, built_in: bool) -> str | None:
+    if isinstance(value, Template):
+        raise InputError(f"{group}={value} cannot follow another key: write the {group}'s name")
+    if isinstance(value, list):
+        raise InputError(f"{group} takes names with no brackets: write {group}={written(value)[1:-1]}")
+    return None if value is None and group == "problem" else catalog.key(group, str(value), built_in)
+
+
+def _tuned(values: list[Any]) -> list[str]:
+    """`tune=a,b` tunes both settings at once, and is no sweep."""
+    keys = [key for value in values for key in (value if isinstance(value, list) else [value]) if key]
+    for key in keys:
+        if not str(key).startswith("solver."):
+            raise InputError(f"tune takes a solver's setting, such as tune=solver.step, not {key}")
+    return keys
+
+
+def _weights(axes: Axes) -> list[str]:
+    return [key for key in _WEIGHTS if any(value is not None for value in axes.get(key, []))]
 
 
 def _request(config: Mapping[str, Any], repeat: int) -> Request:
@@ -109,7 +208,8 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         settings=under("solver"),
         lam=number("lam", float),
         C=number("C", float | None),
-        seed=_seed(number("seed", int, zero=True) + repeat),
+        lam_ratio=number("lam_ratio", float | None),
+        seed=_seed(config["seed"]),
         repeat=repeat,
         repeat_misses=typed("repeat_misses", config["repeat_misses"], bool),
         tol=number("tol", float, zero=True),
@@ -124,6 +224,9 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         iterations=number("budget.iterations", int | None, zero=True),
         reference_seconds=number("reference.seconds", float, zero=True),
         reference_tol=number("reference.tol", float, zero=True),
+        tune=tuple(key.removeprefix("solver.") for key in config["tune"] or ()),
+        tune_by=typed("tune_by", config["tune_by"], Literal["cpu_seconds", "passes", "iteration"] | None)
+        or ("cpu_seconds" if config["budget.iterations"] is None else "iteration"),
     )
 
 
@@ -131,34 +234,3 @@ def _seed(seed: int) -> int:
     if seed >= 2**63:
         raise InputError(f"seed must be below 2**63, not {seed}")
     return seed
-
-
-@cache
-def _parse(text: str) -> Override:
-    try:
-        override = OverridesParser.create().parse_override(text)
-    except HydraException as error:
-        cause = str(error).strip().splitlines()[0]
-        raise InputError(f"cannot read the override '{text}', which should be key=value: {cause}") from error
-    if override.is_delete() or override.is_interval_sweep():
-        raise InputError(f"cannot use the override '{text}': give a value, a list a,b,c or a range(…)")
-    return override
-
-
-def _values(override: Override, names: list[str]) -> list[Any]:
-    value = override.value()
-    if isinstance(value, Glob):
-        values = value.filter(names)
-    elif override.is_sweep_override():
-        values = [_unquoted(element) for element in override.sweep_iterator()]
-    else:
-        values = [value]
-    if not values:
-        raise InputError(f"the override '{override.input_line}' selects no value")
-    return values
-
-
-def _unquoted(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_unquoted(element) for element in value]
-    return value.text if isinstance(value, QuotedString) else value

@@ -1,23 +1,21 @@
 """The code that a config points to: `module:name`, or a user's `file.py:name`."""
 
-import hashlib
 import importlib
 import inspect
-import re
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from harness.config.catalog import unknown
-from harness.store.files import write_atomically
-from solvers.compiled import cache_folder
-from solvers.errors import InputError
+from harness.config import plugins
+from harness.config.imports import OUR_PACKAGES, elsewhere, gather, is_users
+from harness.spelling import unknown
+from solvers.errors import InputError, SolverError
 from solvers.sources import source_digest
-
-_IMPORTED = re.compile(r"^\s*(?:from|import)\s+(\w+)", re.M)
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,8 @@ class Target:
 
     where: str
     name: str
-    #: For a user's file: its name and text, then those of the files beside it that it imports.
-    sources: tuple[tuple[str, str], ...] = ()
+    #: For a user's file: its name and text, then those of the files in its folder that it imports.
+    sources: plugins.Sources = ()
 
     @classmethod
     def parse(cls, text: str, folder: str) -> "Target":
@@ -38,7 +36,11 @@ class Target:
             return cls(where, name)
         for file in (Path(folder) / where, Path(folder).parent / where):
             if file.is_file():
-                return cls(str(file.resolve()), name, tuple(_gather(file, {}).items()))
+                root = file.parent.resolve()
+                texts = gather(root / file.name, root).items()
+                return cls(
+                    str(root / file.name), name, tuple((f.relative_to(root).as_posix(), t) for f, t in texts)
+                )
         raise InputError(f"the target's file {where} is neither in {folder} nor in the folder above it")
 
     @property
@@ -46,23 +48,60 @@ class Target:
         return self.where.startswith("solvers.")
 
     def load(self) -> Any:
-        try:
-            module = (
-                _execute(self.where, self.sources) if self.sources else importlib.import_module(self.where)
-            )
-        except Exception as error:
-            if self.is_ours:
-                raise
-            raise InputError(f"cannot import {self.where}: {type(error).__name__}: {error}") from error
+        module = self._module()
         if not hasattr(module, self.name):
             raise unknown(f"name in {self.where}:", self.name, (n for n in vars(module) if n[0] != "_"))
         return getattr(module, self.name)
 
+    def _module(self) -> ModuleType:
+        try:
+            if self.sources:
+                return plugins.execute(Path(self.where), self.sources)
+            return importlib.import_module(self.where)
+        except Exception as error:
+            if self.is_ours:
+                raise
+            raise InputError(f"cannot import {self.where}: {describe(error, self)}") from error
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """A fault in a user's code is bad input, and is reported with its place."""
+        try:
+            yield
+        except Exception as error:
+            if self.is_ours or isinstance(error, InputError):
+                raise
+            raise InputError(f"{self.name} in {self.where} failed: {describe(error, self)}") from error
+
     def own_digest(self) -> str:
-        """A hash of a user's code, and nothing for ours."""
+        """A hash of a user's code with all of its helpers, and nothing for ours."""
         if self.is_ours:
             return ""
-        return _hash(self.sources) if self.sources else source_digest(Path(inspect.getfile(self.load())))
+        if not self.sources:
+            return source_digest(*self.unsent_files())
+        others = self.unsent_files()
+        return plugins.sources_hash(self.sources + ((("", source_digest(*others)),) if others else ()))
+
+    def unsent_files(self) -> list[Path]:
+        """The files of a user's code that are not among the `sources`, and so must be on each machine."""
+        module = self._module()
+        if self.sources:
+            files = plugins.paths(Path(self.where), self.sources)
+            texts, root = (
+                {file: text for file, (_, text) in zip(files, self.sources, strict=True)},
+                files[0].parent,
+            )
+            return elsewhere(texts, root, _loaded_by_path(module))
+        file = Path(inspect.getfile(inspect.unwrap(self.load())))
+        if file.suffix != ".py" or self.where.partition(".")[0] in OUR_PACKAGES:
+            return [file]
+        depth = self.where.count(".") + hasattr(module, "__path__")
+        own = Path(module.__file__ or file)
+        # Beside an installed module lie other people's, which are no part of it.
+        root = own.parents[depth]
+        top = root / self.where.partition(".")[0]
+        texts = gather(own, root, within=root if is_users(own) else top)
+        return list(dict.fromkeys([file, *texts, *elsewhere(texts, root, _loaded_by_path(module))]))
 
     def our_files(self) -> list[Path]:
         """Our modules that define this target or, for a class, its bases."""
@@ -72,32 +111,27 @@ class Target:
         return [Path(inspect.getfile(sys.modules[module])) for module in ours]
 
 
-def _gather(file: Path, found: dict[str, str]) -> dict[str, str]:
-    found[file.name] = file.read_text(encoding="utf-8-sig")
-    for name in _IMPORTED.findall(found[file.name]):
-        sibling = file.with_name(f"{name}.py")
-        if sibling.name not in found and sibling.is_file():
-            _gather(sibling, found)
-    return found
+def describe(error: BaseException, *targets: Target) -> str:
+    """An error in a line, with the last place in a user's code through which it passed."""
+    text = str(error) if isinstance(error, InputError | SolverError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"SyntaxError: {error.msg} ({place(error.filename, error.lineno)})"
+    packages = {target.where.partition(".")[0] for target in targets if not target.sources} - {*OUR_PACKAGES}
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file = frame.f_code.co_filename
+        if is_users(Path(file)) or str(frame.f_globals.get("__name__")).partition(".")[0] in packages:
+            return f"{text} ({place(file, line)})"
+    return text
 
 
-def _hash(sources: tuple[tuple[str, str], ...]) -> str:
-    return hashlib.sha256(repr(sources).encode()).hexdigest()[:20]
+def place(file: str, line: int | None) -> str:
+    path = Path(file)
+    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}, line {line}"
 
 
-@cache
-def _execute(where: str, sources: tuple[tuple[str, str], ...]) -> ModuleType:
-    file = Path(where)
-    if not file.is_file() or tuple(_gather(file, {}).items()) != sources:
-        file = cache_folder() / "plugins" / _hash(sources) / sources[0][0]
-        for name, text in sources:
-            write_atomically(file.with_name(name), text.encode())
-    module = ModuleType(f"riskbench_plugin_{_hash(sources)}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    sys.path.append(str(file.parent))
-    try:
-        exec(compile(sources[0][1], file, "exec"), vars(module))
-    finally:
-        sys.path.remove(str(file.parent))
-    return module
+def _loaded_by_path(module: ModuleType) -> list[Path]:
+    """The user's files behind a module's globals, which finds those that no import statement names."""
+    values = list(vars(module).values())
+    files = [vars(value).get("__file__") for value in values if inspect.ismodule(value)]
+    files += [value.__code__.co_filename for value in values if inspect.isfunction(value)]
+    return [Path(file) for file in files if file and is_users(Path(file))]

@@ -8,6 +8,7 @@ from typing import Any
 
 from harness.config.catalog import CONF, Catalog
 from harness.config.experiments import Block, named
+from harness.config.interpolation import Template
 
 _LABELS = {"solver": "label", "dataset": "dataset_label", "problem": "problem_label"}
 #: The end of a label such as `AGM (scheme=dual) (tol=0.1)`.
@@ -46,8 +47,8 @@ class Relabeller:
         holders = [block for block in self.blocks if _may_hold(block, run)]
         closest = max((len(_settings(block)) for block in holders), default=0)
         given = {_label(block) for block in holders if len(_settings(block)) == closest}
-        typed = any(word.lstrip("+").startswith("label=") for word in words)
-        if typed or (self.named and len(given) != 1):
+        typed = any(word.lstrip("+~").partition("=")[0] == "label" for word in words)
+        if typed or (self.named and len(given) != 1) or any(isinstance(g, Template) for g in given):
             labels.pop("label", None)
         elif given and (label := given.pop()):
             labels["label"] = run["label"] if renamed(run["label"], label) == run["label"] else label
@@ -56,7 +57,7 @@ class Relabeller:
 
 def _label(block: Block) -> str | None:
     (label, *_) = block.axes.get("label", [None])
-    return None if label is None else str(label)
+    return label if label is None or isinstance(label, Template) else str(label)
 
 
 def _settings(block: Block) -> dict[str, list[Any]]:

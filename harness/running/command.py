@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -18,16 +18,17 @@ from tqdm import tqdm
 
 from harness.config.catalog import Catalog
 from harness.config.experiments import Experiment, expand
-from harness.config.overrides import parse
+from harness.config.overrides import as_texts, parse
 from harness.config.typed import bounded
 from harness.data.load import Places, file_spec
 from harness.results import DEFAULT_RESULTS, StoredExperiment, load_experiment
+from harness.running import one_figure, tuning
 from harness.running.plan import Entry, Plan, Planner
 from harness.running.provenance import machine
 from harness.running.record import now
 from harness.running.sources import Sources
 from harness.running.sweep import Sweep
-from harness.running.worker import Runner, Worker
+from harness.running.worker import Debugger, Runner, Worker
 from harness.store.files import digest, experiment_folder, writing_to
 from harness.store.manifests import gather_sweep, write_manifest
 from harness.store.optima import ContradictionWarning
@@ -58,8 +59,11 @@ class Command:
     scheduler: str | None = None
     quiet: bool = False
     mirror: PathLike | None = None
+    debug: bool = False
 
     def __post_init__(self) -> None:
+        if self.debug and self.scheduler:
+            raise InputError("--debug runs cells in this process, so leave out --scheduler")
         bounded("--jobs", self.jobs, int | None)
         self.catalog = Catalog(self.config_dirs)
         self.folder = Path(self.results_dir)
@@ -99,20 +103,28 @@ class Command:
 
     def plan(self, dry: bool = False) -> list[Plan]:
         experiments = self.experiments()
-        return Planner(self.catalog, Sources(self.catalog, self.places, self.say, dry)).plan(experiments)
+        plans = Planner(self.catalog, Sources(self.catalog, self.places, self.say, dry)).plan(experiments)
+        return [one_figure.narrowed(plan, self.folder, self.say) for plan in plans]
 
-    def width(self) -> int:
-        return self.jobs or int(cpu_count(only_physical_cores=True))
+    def width(self, plans: Sequence[Plan] = ()) -> int:
+        asked = min((plan.experiment.jobs for plan in plans if plan.experiment.jobs), default=None)
+        return 1 if self.debug else self.jobs or asked or int(cpu_count(only_physical_cores=True))
 
     def execute(self) -> tuple[list[StoredExperiment], list[str]]:
         """Run what is missing. Return the experiments as stored, and the reference runs that failed."""
         plans = self.plan()
         check_writable(self.folder)
+        failures = self._complete(trials) if (trials := tuning.trials(plans)) else []
+        plans = tuning.chosen(plans, self.folder, self.say)
+        failures += self._complete(plans)
+        stored = (load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans)
+        return list(map(one_figure.shown, stored, plans)), list(dict.fromkeys(failures))
+
+    def _complete(self, plans: list[Plan]) -> list[str]:
         with ExitStack() as stack:
             sweep = Sweep(self.folder, self.places, [machine()], self.force)
-            new_runner, jobs = (
-                self._connect(sweep, stack) if self.scheduler else (partial(Worker, sweep.stop), self.width())
-            )
+            local = (partial(Debugger if self.debug else Worker, sweep.stop), self.width(plans))
+            new_runner, jobs = self._connect(sweep, stack) if self.scheduler else local
             with writing_to(self.folder):
                 recover(self.folder)
                 sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
@@ -124,14 +136,13 @@ class Command:
             if sequel := sweep.sequel():
                 self.say("a run contradicts a stored optimum, so its cells are done again")
                 self._run(sequel, new_runner, jobs)
-        stored = [load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans]
-        return stored, sweep.failures
+        return sweep.failures
 
     def _run(self, sweep: Sweep, new_runner: Callable[[], Runner], jobs: int) -> None:
         cells, optima = len(sweep.pending), len(sweep.references)
         self.say(f"{cells} cells to run, {len(sweep.stored)} stored, {optima} optima to certify")
         interval = 0.1 if sys.stderr.isatty() else 10
-        hidden = self.quiet or not cells + optima
+        hidden = self.quiet or self.debug or not cells + optima
         with tqdm(total=cells + optima, unit="run", disable=hidden, mininterval=interval) as bar:
             sweep.run(new_runner, jobs, partial(_advance, bar))
 
@@ -153,19 +164,16 @@ class Command:
             "name": experiment.name,
             "description": experiment.description,
             "scale": experiment.scale,
-            "overrides": [
-                f"{key}={','.join(str(value) for value in values)}"
-                for key, values in experiment.changes.items()
-            ],
+            "overrides": as_texts(experiment.changes),
             "created": now(),
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,
             "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
-            "cells": [self._listed(entry, sweep) for entry in plan.entries],
+            "cells": [self._listed(entry, sweep) for entry in plan.listed()],
         }
         if not experiment.is_named:
             gather_sweep(self.folder, manifest)
-        write_manifest(self.folder, manifest)
+        write_manifest(self.folder, one_figure.merged(manifest, plan, self.folder))
 
     def _shareable(self, reason: str) -> str:
         """The reason is drawn into figures, where this machine's path has no place."""
@@ -190,7 +198,8 @@ class Command:
             **({"converged_as": sooner[0]["config_id"]} if sooner else {}),
             "curve": digest([names, cell.lam, r.seed, *filter(None, [cell.data_file])]),
             "columns": {"block": entry.block, "requested_dataset": r.dataset, "repeat": r.repeat, **names}
-            | {"repeat_misses": r.repeat_misses, "command": self.line},
+            | {"repeat_misses": r.repeat_misses, "command": self.line}
+            | entry.columns,
         }
 
 

@@ -4,6 +4,7 @@ import math
 import pickle
 import sys
 import traceback
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -11,13 +12,15 @@ import numpy as np
 
 from harness.config.binding import Bound
 from harness.config.catalog import Spec
+from harness.config.targets import describe, place
 from harness.data.load import Dataset, Places, load
 from harness.running.watchdog import Deadline, WatchedClock
 from harness.store.optima import Bracket
 from solvers.data import Data
 from solvers.driver import Point, Status, Trial, exceeds
 from solvers.errors import InputError, SolverError
-from solvers.method import Run
+from solvers.method import Run, Step
+from solvers.problems.base import Problem
 
 #: A run that meets the compiler or an import within this much of its time starts again, undisturbed.
 RESTART_SECONDS = 2.0
@@ -63,23 +66,29 @@ class _Disturbed(BaseException):
     """The timing so far includes loading code."""
 
 
-def execute(job: Job, journal_path: str, deadline_path: str) -> Outcome:
-    """Run the job. Each point also goes to the journal, which outlives a killed worker."""
+def execute(job: Job, journal_path: str, deadline_path: str, debug: bool = False) -> Outcome:
+    """Run the job. Each point also goes to the journal, which outlives a killed worker.
+
+    With `debug`, an error is raised, and the solver is never started twice.
+    """
     outcome = Outcome()
     deadline = Deadline(deadline_path)
     try:
         with open(journal_path, "wb", buffering=0) as journal:  # noqa: PTH123
             dataset = _resident(job)
             try:
-                _attempt(job, dataset, outcome, journal, deadline, may_restart=not job.is_reference)
+                _attempt(
+                    job, dataset, outcome, journal, deadline, may_restart=not (job.is_reference or debug)
+                )
             except _Disturbed:
                 journal.seek(0)
                 journal.truncate()
                 _attempt(job, dataset, outcome, journal, deadline, may_restart=False)
     except (Exception, SystemExit) as error:
-        ours = isinstance(error, InputError | SolverError)
+        if debug:
+            raise
         outcome.status, outcome.traceback = "failed", traceback.format_exc()
-        outcome.error = str(error) if ours else f"{type(error).__name__}: {error}"
+        outcome.error = describe(error, job.problem.target, job.solver.target)
     return outcome
 
 
@@ -88,7 +97,13 @@ def _attempt(
 ) -> None:
     test = dataset.test if job.test else None
     judge, problem = (job.problem.problem(dataset.train, job.lam) for _ in range(2))
-    solver = job.solver.solver()
+    started: list[Iterator[Step]] = []
+    generator = job.solver.solver()
+
+    def solver(problem: Problem, run: Run) -> Iterator[Step]:
+        started.append(generator(problem, run))
+        return started[0]
+
     run = Run(judge.start(), reference=lambda: _reference(job.bracket, dataset), **job.run)
     clock = WatchedClock(deadline, run.max_seconds, job.is_peer)
     modules = len(sys.modules)
@@ -117,6 +132,12 @@ def _attempt(
     )
     try:
         trial.complete(problem, solver)
+    except SolverError as error:
+        # The driver found the fault, so the traceback does not pass through the user's solver.
+        frame = getattr(started[0], "gi_frame", None) if started else None
+        if frame and not job.solver.target.is_ours:
+            error.args = (f"{error} (at the yield in {place(frame.f_code.co_filename, frame.f_lineno)})",)
+        raise
     finally:
         outcome.points = sorted(trial.points, key=lambda point: point["step"])
         outcome.objective = trial.objective if trial.points else math.nan

@@ -1,18 +1,33 @@
 """From experiments to cells. Whatever can be refused is refused here, before anything runs."""
 
+import math
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
-from harness.config.binding import Refused, bind_problem, bind_solver, problem_target, setting_names
-from harness.config.catalog import Catalog, Spec, identity, unknown
+from harness.config.bad_settings import why_bad
+from harness.config.binding import (
+    Bound,
+    Refused,
+    bind_problem,
+    bind_solver,
+    candidates,
+    problem_target,
+    setting_names,
+)
+from harness.config.catalog import Catalog, Spec, identity
 from harness.config.experiments import Experiment
 from harness.config.overrides import Axes, Request, requests
 from harness.config.peers import absence
+from harness.config.typed import keywords
+from harness.data.load import Dataset
 from harness.running.cell import Cell, code_digest, labelled
 from harness.running.sources import Absent, Sources
+from harness.spelling import unknown
 from solvers.errors import InputError
+from solvers.problems.base import Problem
 
 
 @dataclass
@@ -22,6 +37,9 @@ class Entry:
     block: str
     cell: Cell
     label: str
+    #: Further columns of its runs in this experiment.
+    columns: dict[str, Any] = field(default_factory=dict)
+    position: int = 0
 
 
 @dataclass
@@ -30,22 +48,52 @@ class Plan:
     entries: list[Entry] = field(default_factory=list)
     #: What was left out: block, dataset, solver and the reason.
     missing: list[dict[str, str]] = field(default_factory=list)
+    #: Cells that belong to the experiment, but that this command does not run.
+    idle: list[Entry] = field(default_factory=list)
+
+    def listed(self) -> list[Entry]:
+        """All of the experiment's cells, in the order of its panels and legends."""
+        return sorted([*self.entries, *self.idle], key=lambda entry: entry.position)
 
 
 class Planner:
     def __init__(self, catalog: Catalog, sources: Sources) -> None:
         self.catalog, self.sources = catalog, sources
         self._code = cache(code_digest)
+        self._lam_max: dict[str, float] = {}
+        #: For a solver with its settings: None once they have fitted a problem, or else what is bad in them.
+        self._bad: dict[str, str | None] = {}
 
     def plan(self, experiments: list[Experiment]) -> list[Plan]:
-        asked = [[(b.name, r) for b in e.blocks for r in requests(b.axes)] for e in experiments]
-        self._check_settings([request for pairs in asked for _, request in pairs], experiments[0].changes)
+        asked = [[(b.name, r) for b in e.blocks for r in requests(b.axes, self.implied)] for e in experiments]
+        every = [request for pairs in asked for _, request in pairs]
+        self._check_settings(every, experiments[0].changes)
+        if "tune" in experiments[0].changes or not experiments[0].is_named:
+            _check_tuned(every)
         plans = [self._plan(experiment, pairs) for experiment, pairs in zip(experiments, asked, strict=True)]
+        self._refuse_bad_settings()
         if not any(plan.entries for plan in plans) and not self.sources.dry:
             reasons = dict.fromkeys(item["reason"] for plan in plans for item in plan.missing)
             if reasons:
                 raise InputError("\n".join(["nothing can run:", *reasons]))
         return plans
+
+    def _refuse_bad_settings(self) -> None:
+        for reason in filter(None, self._bad.values()):
+            raise InputError(reason)
+
+    def implied(self, config: Spec) -> Spec:
+        """What a cell's dataset, problem and solver have by default, for a `${…}` to refer to."""
+        problem = self._problem_for(config["problem"], config["dataset"], config.get("dataset.positive"))
+        dataset = self.catalog.get("dataset", config["dataset"])
+        groups = {"dataset": dataset.get("options") or {}, "problem": bind_problem(problem, {}).keywords}
+        if not absence(self.catalog.get("solver", config["solver"])):
+            target, preset = next(candidates(self.catalog, config["solver"], problem))
+            groups["solver"] = {
+                key: default for key, (_, default) in keywords(target.load()).items()
+            } | preset
+        values = {f"{group}.{key}": value for group, own in groups.items() for key, value in own.items()}
+        return values | {"problem": problem["name"]}
 
     def _check_settings(self, asked: list[Request], changes: Axes) -> None:
         """A `solver.<setting>` goes to the solvers that have it, so at least one must."""
@@ -69,6 +117,7 @@ class Planner:
                 cell = self._cell(request, experiment)
             except (Absent, Refused) as error:
                 if not (experiment.is_named or (self.sources.dry and isinstance(error, Absent))):
+                    self._refuse_bad_settings()
                     raise
                 item = {
                     "block": block,
@@ -80,15 +129,17 @@ class Planner:
                 continue
             if (key := (block, request.dataset, request.solver, cell.config_id, request.seed)) not in seen:
                 seen.add(key)
-                plan.entries.append(Entry(block, cell, cell.label))
-        _tell_apart(plan.entries)
+                columns = {} if request.lam_ratio is None else {"lam_ratio": request.lam_ratio}
+                plan.entries.append(Entry(block, cell, cell.label, columns, len(plan.entries)))
+        tell_apart(plan.entries)
         return plan
 
     def _problem_spec(self, request: Request) -> Spec:
-        is_binary = request.dataset_options.get("positive") is not None
-        usual = None if is_binary else self.catalog.get("dataset", request.dataset).get("problem")
-        name = request.problem or usual or "hinge"
-        return self.catalog.get("problem", name)
+        return self._problem_for(request.problem, request.dataset, request.dataset_options.get("positive"))
+
+    def _problem_for(self, problem: str | None, dataset: str, positive: object) -> Spec:
+        usual = self.catalog.get("dataset", dataset).get("problem") if positive is None else None
+        return self.catalog.get("problem", problem or usual or "hinge")
 
     def _cell(self, request: Request, experiment: Experiment) -> Cell:
         solver_spec, problem_spec = self.catalog.get("solver", request.solver), self._problem_spec(request)
@@ -97,13 +148,11 @@ class Planner:
         bound = bind_problem(problem_spec, request.problem_options)
         task = problem_target(problem_spec).load().task
         request, dataset_spec, dataset = self.sources.data_for(request, task, experiment)
-        lam = request.lam
-        if request.C is not None:  # The problem knows what an example is: a row, or a whole sequence.
-            lam = 1 / (request.C * max(bound.problem(dataset.train, lam).n, 1))
+        lam = self._lam(request, bound, dataset, problem_spec["name"])
         problem = bound.problem(dataset.train, lam)
         own = setting_names(self.catalog, request.solver, problem_spec)
         request = replace(request, settings={key: v for key, v in request.settings.items() if key in own})
-        solver = bind_solver(self.catalog, request.solver, request.settings, problem, problem_spec)
+        solver = self._solver(request, problem, problem_spec)
         certifier = None
         if request.reference_seconds:
             with suppress(Refused):
@@ -128,8 +177,57 @@ class Planner:
             code,
         )
 
+    def _lam(self, request: Request, bound: Bound, dataset: Dataset, name: str) -> float:
+        if request.C is not None:  # The problem knows what an example is: a row, or a whole sequence.
+            return float(1 / (request.C * max(bound.problem(dataset.train, request.lam).n, 1)))
+        if request.lam_ratio is None:
+            return request.lam
+        if (key := repr([dataset.digest, bound])) not in self._lam_max:
+            self._lam_max[key] = _lam_max(bound, dataset, name)
+        # Rounded, so that another machine's order of summation makes no other cell of it.
+        return float(f"{request.lam_ratio * self._lam_max[key]:.12g}")
 
-def _tell_apart(entries: list[Entry]) -> None:
+    def _solver(self, request: Request, problem: Problem, problem_spec: Spec) -> Bound:
+        asked = (self.catalog, request.solver, request.settings, problem, problem_spec)
+        key = repr([request.solver, request.settings])
+        try:
+            solver = bind_solver(*asked)
+        except Refused:
+            if key not in self._bad and (reason := why_bad(*asked)):
+                self._bad[key] = f"bad setting of {request.solver}: {reason}"
+            raise
+        self._bad[key] = None
+        return solver
+
+
+def _lam_max(bound: Bound, dataset: Dataset, name: str) -> float:
+    method = getattr(bound.problem(dataset.train, 1.0), "lam_max", None)
+    try:
+        with bound.target.blamed():
+            value = method() if method else None
+    except InputError as error:
+        raise InputError(f"lam_ratio cannot be used with {name}: {error}") from error
+    if value is None or value == math.inf:
+        raise InputError(
+            f"lam_ratio is a share of the least λ at which w = 0, and {name} has no such λ, as a problem "
+            "with an L1 regularizer has: give lam or C"
+        )
+    if not value > 0:
+        raise InputError(
+            f"lam_ratio cannot be used, as w = 0 solves {name} on this data at every λ: give lam"
+        )
+    return float(value)
+
+
+def _check_tuned(asked: list[Request]) -> None:
+    for key in sorted({key for request in asked for key in request.tune}):
+        if len({repr(r.settings[key]) for r in asked if key in r.settings}) < 2:
+            raise InputError(
+                f"tune=solver.{key} needs a sweep of that setting, such as solver.{key}=logspace(-3,0,4)"
+            )
+
+
+def tell_apart(entries: list[Entry]) -> None:
     """Curves that share a panel and a label get the keys in which they differ."""
     groups = defaultdict(list)
     for entry in entries:

@@ -18,7 +18,7 @@ from harness.data.load import Places
 from harness.running.cell import Cell
 from harness.running.job import Job, Outcome
 from harness.running.record import run_record
-from harness.running.worker import POLL_SECONDS, Runner, Stopped
+from harness.running.worker import DEBUGGED, POLL_SECONDS, Runner, Stopped
 from harness.store.choice import limits
 from harness.store.files import Record, cannot_write, writing_to
 from harness.store.optima import Bracket, above, read_bracket, refutation, tighten
@@ -139,7 +139,7 @@ class Sweep:
 
     def _stands(self, cell: Cell, record: Record) -> bool:
         """Whether a stored run is sound and whole."""
-        if record["status"] == "failed" or _ran_blind(cell, record):
+        if record["status"] == "failed" or _ran_blind(cell, record) or DEBUGGED in record["notes"]:
             return False
         bracket = self._bracket(cell)
         if bracket and (refutation(record, bracket) or bracket.contradicts(Bracket.given_to(record))):

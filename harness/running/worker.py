@@ -7,11 +7,12 @@ import signal
 import tempfile
 import threading
 from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Protocol
 
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
 
 from harness.running.job import Job, Outcome, execute
 from harness.running.provenance import origin
@@ -19,6 +20,7 @@ from harness.running.watchdog import Deadline, follow_parent
 from solvers.driver import Point
 
 POLL_SECONDS = 0.1
+DEBUGGED = "it ran under --debug, so its times are not to be trusted, and the next command runs it again"
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
 
 
@@ -101,6 +103,20 @@ class Worker:
         if points:
             outcome.objective = min(point["objective"] for point in points)
             outcome.lower_bound = max(point["lower_bound"] for point in points)
+        return outcome
+
+
+class Debugger(Worker):
+    """Runs jobs in this process, where `breakpoint()` works and an error is raised. Nothing is killed."""
+
+    def _supervise(self, job: Job) -> Outcome:
+        with ExitStack() as stack:
+            stack.enter_context(threadpool_limits(job.run["threads"]))
+            if threading.current_thread() is threading.main_thread():  # Ctrl-C must reach the solver.
+                stack.callback(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+            outcome = execute(job, str(self._journal), str(self._deadline_file), debug=True)
+        outcome.notes.append(DEBUGGED)
         return outcome
 
 

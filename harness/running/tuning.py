@@ -1,0 +1,180 @@
+"""`tune=solver.step`: each solver at the best of the values that are swept, for each dataset, problem and λ.
+
+The candidates first run on seeds of their own, as an experiment of its own. Then only the best runs on the
+seeds that are reported, so that no value is reported for having been lucky on them.
+"""
+
+import math
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple, TypeAlias
+
+from harness.config.experiments import SWEEP, Block
+from harness.results import StoredExperiment, load_experiment
+from harness.running.cell import Cell
+from harness.running.plan import Entry, Plan, tell_apart
+from harness.store.files import digest
+from solvers.errors import InputError
+
+FIRST_SEED, MOST_SEEDS = 1_000_000, 3
+_WORK = {"cpu_seconds": "least CPU time", "passes": "fewest passes", "iteration": "fewest iterations"}
+
+#: The entries of each candidate, one for each seed, by the candidate's `config_id`.
+Grid: TypeAlias = dict[str, list[Entry]]
+
+
+class _Score(NamedTuple):
+    """The lower the better."""
+
+    failed: bool
+    work: float
+    objective: float
+
+
+def trials(plans: list[Plan]) -> list[Plan]:
+    """The runs from which `chosen` chooses: for each plan with something to tune, one named NAME_tuning."""
+    made = []
+    for plan in plans:
+        entries = {
+            (config_id, seed): _trial(candidate[0], seed)
+            for grid in _grids(plan)
+            for config_id, candidate in grid.items()
+            for seed in _seeds(grid)
+        }
+        if entries:
+            about = f"The runs from which {plan.experiment.name} took its tuned settings"
+            experiment = replace(plan.experiment, name=_trials_name(plan), description=about, is_named=True)
+            experiment = replace(experiment, blocks=[Block(SWEEP, {})], figures=None, only=())
+            made.append(Plan(experiment, list(entries.values())))
+    return made
+
+
+def chosen(plans: list[Plan], results_dir: Path, say: Callable[[str], None]) -> list[Plan]:
+    """The plans with each grid's best candidate, or with its first where the trials have yet to run."""
+    return [_choose(plan, grids, results_dir, say) if (grids := _grids(plan)) else plan for plan in plans]
+
+
+def _trials_name(plan: Plan) -> str:
+    return "_".join([plan.experiment.name, *plan.experiment.only, "tuning"])
+
+
+def _grids(plan: Plan) -> list[Grid]:
+    """The cells that differ only in their seeds and in the tuned settings."""
+    grids: dict[str, Grid] = defaultdict(lambda: defaultdict(list))
+    for entry in plan.entries:
+        cell = entry.cell
+        if tuned := _tuned(cell):
+            rest = {key: value for key, value in cell.config["solver"].items() if key not in tuned}
+            config = cell.config | {"solver": rest, "seed": None}
+            key = digest([entry.block, cell.request.dataset, cell.solver_spec["folder"], repr(config)])
+            grids[key][cell.config_id].append(entry)
+    return [grid for grid in grids.values() if len(grid) > 1]
+
+
+def _tuned(cell: Cell) -> dict[str, Any]:
+    return {key: cell.solver.keywords[key] for key in cell.request.tune if key in cell.solver.keywords}
+
+
+def _seeds(grid: Grid) -> list[int]:
+    """As many as are reported, up to a few, and none of those."""
+    reported = {entry.cell.request.seed for entries in grid.values() for entry in entries}
+    free = (seed for seed in count(FIRST_SEED) if seed not in reported)
+    return list(islice(free, min(len(reported), MOST_SEEDS)))
+
+
+def _trial(entry: Entry, seed: int) -> Entry:
+    cell = replace(entry.cell, request=replace(entry.cell.request, seed=seed, repeat=0))
+    return Entry(SWEEP, cell, entry.label, entry.columns | {"candidate": cell.config_id})
+
+
+def _choose(plan: Plan, grids: list[Grid], results_dir: Path, say: Callable[[str], None]) -> Plan:
+    stored = None
+    with suppress(InputError):
+        stored = load_experiment(_trials_name(plan), results_dir)
+    winners: dict[int, Entry] = {}
+    rules: dict[str, list[str]] = defaultdict(list)
+    for grid in grids:
+        scores = _scores(grid, stored) if stored else {}
+        best = grid[min(grid, key=scores.__getitem__) if scores else next(iter(grid))]
+        cell, rule = best[0].cell, _rule(best[0].cell, len(_seeds(grid)))
+        value = ", ".join(f"{key}={_text(value)}" for key, value in _tuned(cell).items())
+        edges = _edges(cell, [entries[0].cell for entries in grid.values()]) if scores else []
+        columns = {"tuned": value, "tuned_at_edge": bool(edges), "tuning_rule": rule}
+        winners |= {id(entry): replace(entry, columns=entry.columns | columns) for entry in best}
+        name = cell.solver_spec.get("label") or cell.request.solver
+        case = f"{name} on {cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
+        rules[rule].append(f"  {case}: {value if scores else f'not yet tuned, and listed with {value}'}")
+        for edge in edges:
+            warnings.warn(f"{case}: {edge}, so a wider grid may hold a better value", stacklevel=2)
+    for rule, lines in rules.items():
+        say("\n".join([f"Tuning: {rule}. Its runs are stored as {_trials_name(plan)}.", *lines]))
+    candidates = {id(entry) for grid in grids for entries in grid.values() for entry in entries}
+    kept = [winners.get(id(e), e) for e in plan.entries if id(e) in winners or id(e) not in candidates]
+    _relabel(winners.values())
+    tell_apart(kept)
+    return replace(plan, entries=kept)
+
+
+def _scores(grid: Grid, stored: StoredExperiment) -> dict[str, _Score]:
+    """Nothing unless every candidate has run on every seed."""
+    from harness.figures.targets import time_to
+
+    if stored.runs.empty:
+        return {}
+    seeds, scores = _seeds(grid), {}
+    runs = stored.runs[stored.runs["candidate"].isin(list(grid)) & stored.runs["seed"].isin(seeds)]
+    if len(runs) < len(grid) * len(seeds):
+        return {}
+    cell = next(iter(grid.values()))[0].cell
+    request, traces = cell.request, stored.traces[stored.traces["run_id"].isin(runs["run_id"])]
+    if request.tune_by == "passes" and len(traces) and not (traces["passes"] > 0).any():
+        raise InputError(f"tune_by=passes cannot be used, as {request.solver} does not count its passes")
+    work = time_to(runs, traces, request.tol, request.tune_by)["seconds"].fillna(math.inf)
+    for config_id, own in runs.groupby("candidate"):
+        failed, objectives = bool((own["status"] == "failed").any()), own["objective"].fillna(math.inf)
+        scores[str(config_id)] = _Score(failed, median(work[own["run_id"]]), median(objectives))
+    return scores
+
+
+def _rule(cell: Cell, seeds: int) -> str:
+    r = cell.request
+    over = "on one seed that is" if seeds == 1 else f"as the median over {seeds} seeds that are"
+    return (
+        f"the best value needs the {_WORK[r.tune_by]} to come within {r.tol:g} of the optimum or, "
+        f"where none gets there, reaches the least objective, {over} not reported"
+    )
+
+
+def _edges(best: Cell, candidates: list[Cell]) -> list[str]:
+    found = []
+    for key, value in _tuned(best).items():
+        values = {v for cell in candidates if type(v := cell.solver.keywords.get(key, "")) in (int, float)}
+        if len(values) > 1 and type(value) in (int, float) and value in (min(values), max(values)):
+            end = "least" if value == min(values) else "greatest"
+            found.append(
+                f"the best {key}, {value:g}, is at the edge of the grid, as the {end} that was tried"
+            )
+    return found
+
+
+def _relabel(winners: Iterable[Entry]) -> None:
+    """A solver keeps one label, and so one curve, though its best value changes from case to case."""
+    solvers = defaultdict(list)
+    for entry in winners:
+        solvers[entry.cell.request.solver].append(entry)
+    for entries in solvers.values():
+        is_uniform = len({entry.columns["tuned"] for entry in entries}) == 1
+        for entry in entries:
+            cell, r = entry.cell, entry.cell.request
+            hidden = {} if is_uniform else dict.fromkeys(_tuned(cell), "tuned")
+            entry.label = replace(cell, request=replace(r, settings={**r.settings, **hidden})).label
+
+
+def _text(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

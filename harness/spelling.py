@@ -1,0 +1,19 @@
+"""What to tell a user who has written a name that does not exist."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from solvers.errors import InputError
+
+
+def nearest(word: object, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    """The end of a message about an unknown word: what was probably meant, or else all the choices."""
+    names = {name.lower(): name for name in sorted(choices)}
+    if close := get_close_matches(str(word).lower(), names, cutoff=cutoff):
+        return f"did you mean {' or '.join(names[name] for name in close)}?"
+    return f"choose from {', '.join(names.values()) or '(there are none)'}"
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
+    hint = nearest(name, valid, cutoff=0.5)
+    return InputError(f"unknown {kind} '{name}'. {hint[0].upper()}{hint[1:]}")
