@@ -19,11 +19,14 @@ lint: $(INSTALLED)-dev
 docs: $(INSTALLED)
 	$(BIN)/python -m harness.cli.methods_page > docs/methods.md
 
-# Pin anew, after a change to the dependencies in pyproject.toml. Needs uv.
-PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+# Pin anew, after a change to the dependencies in pyproject.toml. Needs uv, which `make lint` puts in .venv/bin.
+PIN := uv pip compile --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 requirements:
-	$(PIN) -o requirements.txt
-	$(PIN) --extra dev -c requirements.txt -o requirements-dev.txt
+	$(PIN) -q -o requirements.txt
+	$(PIN) --extra dev -c requirements.txt -q -o requirements-dev.txt
+	$(PIN) --extra dev --extra peers -c requirements-dev.txt -q -o .ci/requirements-newest.txt
+	$(PIN) --extra dask --extra peers --resolution lowest-direct \
+		| $(PIN) --extra dask --extra peers --extra test -c - -q -o .ci/requirements-oldest.txt
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "riskbench needs Python 3.11 or later: try make PYTHON=python3.11")'
@@ -31,6 +34,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
 	touch $@
 
+# The file pins all that is needed. Left to itself, pip would add OSQP, which has no wheel for Python 3.15.
 $(INSTALLED)-dev: requirements-dev.txt $(INSTALLED)
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -r requirements-dev.txt
 	touch $@
