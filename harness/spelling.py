@@ -8,10 +8,12 @@ from solvers.errors import InputError
 
 def nearest(word: object, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """The end of a message about an unknown word: what was probably meant, or else all the choices."""
-    names = {name.lower(): name for name in sorted(choices)}
-    if close := get_close_matches(str(word).lower(), names, cutoff=cutoff):
-        return f"did you mean {' or '.join(names[name] for name in close)}?"
-    return f"choose from {', '.join(names.values()) or '(there are none)'}"
+    names = sorted(set(choices))
+    if close := get_close_matches(str(word).lower(), {name.lower() for name in names}, cutoff=cutoff):
+        return (
+            f"did you mean {' or '.join(name for near in close for name in names if name.lower() == near)}?"
+        )
+    return f"choose from {', '.join(names) or '(there are none)'}"
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:

@@ -1,6 +1,8 @@
 """Which of a user's files a plug-in imports, as far as its text tells. When in doubt, a file counts."""
 
 import ast
+import inspect
+import pkgutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -12,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solvers.errors import InputError
-from solvers.sources import ROOT
+from solvers.sources import ROOT, files_run
 
 OUR_PACKAGES = ("riskbench", "harness", "solvers")
 PACKAGE_PREFIX = "riskbench_plugin_"
@@ -25,6 +27,8 @@ class _Imports(NamedTuple):
     modules: tuple[str, ...]
     #: If the file computes what it imports, or from where: all of its strings, and "." for its own folder.
     places: tuple[str, ...]
+    #: Whatever follows a dot, or is a string that `getattr` could take.
+    attributes: frozenset[str] = frozenset()
 
 
 def gather(file: Path, root: Path, within: Path | None = None) -> dict[Path, str]:
@@ -32,7 +36,7 @@ def gather(file: Path, root: Path, within: Path | None = None) -> dict[Path, str
     found: dict[Path, str] = {}
 
     def visit(file: Path) -> None:
-        found[file] = _text(file)
+        found[file] = read_source(file)
         for other in _imported(file, found[file], root):
             if other not in found and other.is_relative_to(within or root):
                 visit(other)
@@ -52,6 +56,29 @@ def elsewhere(texts: dict[Path, str], root: Path, also: Iterable[Path] = ()) -> 
             known |= more
             pending += _beyond(more, base, own)
     return sorted(known.keys() - texts.keys())
+
+
+def ours_used(text: str) -> set[Path]:
+    """Our files behind what a plug-in takes from us. With `solve` or an estimator, it may run any of them."""
+    imports, names = _scan(text), set()
+    for name in (name for name in imports.modules if name.partition(".")[0] in OUR_PACKAGES):
+        package = name.removesuffix(".*")
+        members = set(dir(_resolved(package))) if inspect.ismodule(_resolved(package)) else set()
+        names |= {
+            package,
+            *(f"{package}.{m}" for m in (members if "*" in name else members & imports.attributes)),
+        }
+    homes = (inspect.getmodule(_resolved(part)) for name in names for part in (name, name.rpartition(".")[0]))
+    files = {Path(file).resolve() for home in homes if (file := getattr(home, "__file__", None))}
+    if any(file.is_relative_to(ROOT / "harness") for file in files):
+        return set((ROOT / "solvers").rglob("*.py"))
+    return {file for file in files if file.is_relative_to(ROOT / "solvers")}
+
+
+def _resolved(name: str) -> object:
+    with suppress(ImportError, AttributeError, ValueError):
+        return pkgutil.resolve_name(name)
+    return None
 
 
 def is_users(file: Path) -> bool:
@@ -80,7 +107,7 @@ def _spec(name: str) -> ModuleSpec | None:
     return PathFinder.find_spec(name) if is_alias(name) else find_spec(name)
 
 
-def _text(file: Path) -> str:
+def read_source(file: Path) -> str:
     try:
         return decode_source(file.read_bytes())
     except (OSError, SyntaxError, UnicodeError) as error:
@@ -91,7 +118,7 @@ def _imported(file: Path, text: str, root: Path) -> Iterator[Path]:
     imports = _scan(text)
     for module in imports.modules:
         dots = len(module) - len(module.lstrip("."))
-        yield from _files(module[dots:], file.parents[dots - 1] if 0 < dots <= len(file.parents) else root)
+        yield from files_run(module[dots:], file.parents[dots - 1] if 0 < dots <= len(file.parents) else root)
     for place in imports.places:
         with suppress(OSError, ValueError):  # Most strings are no path at all.
             for path in (file.parent / place, file.parent / place.partition(".")[0]):
@@ -101,17 +128,6 @@ def _imported(file: Path, text: str, root: Path) -> Iterator[Path]:
 
 def _normal(file: Path) -> Path:
     return file.resolve() if ".." in file.parts else file
-
-
-def _files(module: str, folder: Path) -> Iterator[Path]:
-    """What an import runs: each package's `__init__.py`, and the module."""
-    for part in module.split("."):
-        if part == "*":
-            yield from sorted(folder.glob("*.py"))
-        yield from [
-            file for file in (folder / part / "__init__.py", folder / f"{part}.py") if file.is_file()
-        ][:1]
-        folder /= part
 
 
 def _names_for(file: Path, root: Path) -> list[str]:
@@ -130,7 +146,7 @@ def _beyond(texts: dict[Path, str], root: Path, own: set[str]) -> Iterator[tuple
                         found = [(Path(spec.origin), Path(spec.origin).parent)]
                     else:
                         bases = [Path(folder).parent for folder in spec.submodule_search_locations or ()]
-                        found = [(other, base) for base in bases for other in _files(module, base)]
+                        found = [(other, base) for base in bases for other in files_run(module, base)]
                     yield from (pair for pair in found if is_users(pair[0]))
 
 
@@ -159,4 +175,5 @@ def _scan(text: str) -> _Imports:
         if isinstance(node, ast.alias) and node.asname and node.name in (*_BY_NAME, *_BY_PATH):
             is_computed = True
     strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    return _Imports(tuple(modules), (".", *strings) if is_computed else ())
+    attributes = frozenset([*strings, *(node.attr for node in nodes if isinstance(node, ast.Attribute))])
+    return _Imports(tuple(modules), (".", *strings) if is_computed else (), attributes)

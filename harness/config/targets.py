@@ -12,10 +12,10 @@ from types import ModuleType
 from typing import Any
 
 from harness.config import plugins
-from harness.config.imports import OUR_PACKAGES, elsewhere, gather, is_users
+from harness.config.imports import OUR_PACKAGES, elsewhere, gather, is_users, ours_used, read_source
 from harness.spelling import unknown
 from solvers.errors import InputError, SolverError
-from solvers.sources import source_digest
+from solvers.sources import files_digest
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,9 @@ class Target:
         if self.is_ours:
             return ""
         if not self.sources:
-            return source_digest(*self.unsent_files())
+            return files_digest(self.unsent_files())
         others = self.unsent_files()
-        return plugins.sources_hash(self.sources + ((("", source_digest(*others)),) if others else ()))
+        return plugins.sources_hash(self.sources + ((("", files_digest(others)),) if others else ()))
 
     def unsent_files(self) -> list[Path]:
         """The files of a user's code that are not among the `sources`, and so must be on each machine."""
@@ -104,11 +104,15 @@ class Target:
         return list(dict.fromkeys([file, *texts, *elsewhere(texts, root, _loaded_by_path(module))]))
 
     def our_files(self) -> list[Path]:
-        """Our modules that define this target or, for a class, its bases."""
+        """Our modules that define this target or its base classes, or that a user's code uses."""
         loaded = self.load()
         modules = {getattr(part, "__module__", "") for part in getattr(loaded, "__mro__", [loaded])}
         ours = (module for module in modules | {self.where} if module.startswith("solvers."))
-        return [Path(inspect.getfile(sys.modules[module])) for module in ours]
+        files = [Path(inspect.getfile(sys.modules[module])) for module in ours]
+        if self.is_ours:
+            return files
+        unsent = (read_source(file) for file in self.unsent_files() if file.suffix == ".py")
+        return files + [file for text in (*dict(self.sources).values(), *unsent) for file in ours_used(text)]
 
 
 def describe(error: BaseException, *targets: Target) -> str:

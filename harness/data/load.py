@@ -29,6 +29,7 @@ from harness.data.places import (
 from harness.data.recipe import OVERRIDABLE, Recipe, select, transform
 from solvers.data import Array, Data, Task, placeholder
 from solvers.errors import InputError
+from solvers.sources import files_digest
 
 __all__ = [
     "OVERRIDABLE",
@@ -101,9 +102,7 @@ def file_spec(train: Path, test: Path | None, label: str | None, **keys: Any) ->
 
 @cache
 def _code() -> str:
-    return hashlib.sha256(
-        b"".join(f.read_bytes() for f in sorted(Path(__file__).parent.glob("*.py")))
-    ).hexdigest()
+    return files_digest(Path(__file__).parent.glob("*.py"))
 
 
 def _nothing(spec: Spec, task: Task) -> Dataset:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harness.config.targets import Target
+from harness.config.targets import Target, describe
 from harness.data.cache import stamp
 from harness.data.examples import Examples, from_arrays
 from harness.data.files import blaming
@@ -35,7 +35,7 @@ def call_loader(spec: Spec) -> tuple[list[Examples], dict[str, list[int]]]:
         except InputError:
             raise
         except Exception as error:
-            raise InputError(f"{spec['loader']} raised {type(error).__name__}: {error}") from error
+            raise InputError(f"{spec['loader']} raised {describe(error, target)}") from error
         parts = [replace(from_arrays(*arrays, form=form), origin=origin) for arrays in _unpacked(result)]
     if not target.sources and not is_built_in(spec):
         opened.add(sys.modules[target.where].__file__ or "")

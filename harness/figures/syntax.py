@@ -1,11 +1,11 @@
 """The grammar of the expressions in figures and claims: a small part of Python's, never passed to `eval`."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from functools import cache
 
+from harness.spelling import nearest as nearest
 from solvers.errors import InputError
 
 #: The numbers of arguments that each function takes.
@@ -23,13 +23,6 @@ _NODES = (
     *(ast.BoolOp, ast.And, ast.Or, ast.Compare, ast.In, ast.NotIn),
     *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
 )
-
-
-def nearest(word: object, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown word: what was probably meant, or else all the choices."""
-    choices = sorted(choices)
-    close = get_close_matches(str(word), choices)
-    return f"did you mean {' or '.join(close)}?" if close else f"choose from {', '.join(choices)}"
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """A plug-in's helpers, the data that it is given, and the place of its errors."""
 
+import inspect
 import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +14,10 @@ from scipy.sparse import csr_array
 import riskbench
 from harness.config.binding import Bound
 from harness.config.targets import Target
-from riskbench import InputError
+from riskbench import InputError, Step
 from solvers.data import Data
+from solvers.methods.bundle.ocas import ocas
+from solvers.sources import with_imports
 from tests.harness.support import SMALL, with_package, write
 
 HERE = "import pathlib, sys\nhere = pathlib.Path(__file__).parent\n"
@@ -91,6 +95,23 @@ def test_a_folder_without_the_helper_does_not_get_anothers(tmp_path):
 def test_a_file_that_is_not_imported_does_not_count(tmp_path):
     before = target(write(tmp_path, {"main.py": "import helper\nget = 1", "helper.py": ""})).own_digest()
     assert target(write(tmp_path, {"unrelated.py": "x = 1"})).own_digest() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "used", "unused"),
+    [
+        ("from riskbench import Step", Step, ocas),
+        ("import riskbench as rb\ndef late(): return rb.Loss", riskbench.Loss, ocas),
+        (f"import math, {ocas.__module__}", ocas, None),
+        ("def late():\n    from solvers.bundle.ocas import ocas", ocas, None),
+        ("import riskbench\ndef late(X, y): return riskbench.solve(X, y)", ocas, None),
+    ],
+)
+def test_what_a_plugin_uses_of_ours_counts(tmp_path, text, used, unused):
+    found = target(write(tmp_path, {"main.py": f"{text}\ndef get(): ..."}))
+    files = with_imports(*found.our_files())
+    assert Path(inspect.getfile(used)) in files
+    assert not unused or Path(inspect.getfile(unused)) not in files
 
 
 def test_the_digest_of_a_plain_plugin_is_the_released_one(tmp_path):
