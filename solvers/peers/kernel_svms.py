@@ -12,9 +12,10 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
 from solvers.clock import Clock
-from solvers.data import Array
+from solvers.data import Array, Features
 from solvers.errors import SolverError
 from solvers.linalg.kernels.points import BYTE_DENSITY
+from solvers.linalg.kernels.shifts import drawn_together
 from solvers.method import Iterate, Run, Step, needs
 from solvers.methods.kernel.dual import Dual
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
@@ -37,7 +38,7 @@ def libsvm(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Itera
     """With `eps` it runs once, at that tolerance. Its own default is 1e-3."""
     from libsvm import svm, svmutil
 
-    examples = svm.svm_problem(np.array(problem.y), csr_matrix(problem.data.X, copy=True))
+    examples = svm.svm_problem(np.array(problem.y), csr_matrix(_examples(problem), copy=True))
     kernel = problem.kernel
     kind = {"linear": 0, "polynomial": 1, "gaussian": 2}[kernel.name]
     options = f"-q -t {kind} -g {_gamma(problem)} -d {kernel.degree} -r {kernel.coef0} -c {problem.C}"
@@ -67,7 +68,7 @@ def intelex(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iter
 
 
 def _estimator(problem: KernelHinge, SVC: Any, dense_from: float, **extra: int) -> Train:
-    kernel, X = problem.kernel, csr_array(problem.data.X)
+    kernel, X = problem.kernel, csr_array(_examples(problem))
     examples = X.toarray() if X.nnz >= dense_from * math.prod(X.shape) else csr_matrix(X, copy=True)
     kind = {"linear": "linear", "polynomial": "poly", "gaussian": "rbf"}[kernel.name]
     options = {"kernel": kind, "gamma": _gamma(problem), "degree": kernel.degree, "coef0": kernel.coef0}
@@ -81,6 +82,12 @@ def _estimator(problem: KernelHinge, SVC: Any, dense_from: float, **extra: int) 
         return np.ravel(model.support_).astype(np.int64), coefficients, float(np.ravel(model.intercept_)[0])
 
     return train
+
+
+def _examples(problem: KernelHinge) -> Features:
+    """The peers take distances from inner products, so they get points that lie near the origin."""
+    X, kernel = problem.data.X, problem.kernel
+    return drawn_together(X, kernel.sigma2) if kernel.name == "gaussian" else X
 
 
 def _gamma(problem: KernelHinge) -> float:

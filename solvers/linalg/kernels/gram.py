@@ -54,6 +54,7 @@ class Gram:
     ) -> "Gram":
         """The matrix between the rows of X and those of `columns`, by default X again."""
         sets = store(kernel, X) if columns is None else store(kernel, X, columns)
+        kernel.diagonal(sets[-1].norms)  # It refuses columns that overflow, as the constructor does rows.
         if all(points.is_cheap(kernel) for points in sets):
             cache_mb = min(cache_mb, CHEAP_CACHE_MB)
         entries = X.shape[0] * len(sets[-1].norms)
@@ -127,6 +128,11 @@ class Gram:
             self._admit(rows[kept], spare[: len(kept)], block, kept)
             spare = spare[len(kept) :]
         return out[0] if weights.ndim == 1 else out.T
+
+    @cached_property
+    def noise(self) -> Array:
+        """ρ for each row: see `Kernel.noise`."""
+        return self.kernel.noise(self._rows.norms)
 
     @cached_property
     def _scratch(self) -> Array:

@@ -94,6 +94,71 @@ def sparse_products(by_row: Compressed, which: Array, by_feature: Compressed, ou
 
 
 @kernel
+def dense_distances(
+    rows: Array, points: Array, unit: float, row_norms: Array, norms: Array, limits: Array, out: Array
+) -> None:
+    """Turn inner products into squared distances, by differences where they are below their row's limit."""
+    for r in range(len(rows)):
+        row, target = rows[r], out[r]
+        if _subtract(target, row_norms[r], norms, limits[r]):
+            for j in range(len(target)):
+                if target[j] < limits[r]:
+                    target[j] = unit * unit * _squared_difference(row, points, j)
+
+
+@kernel
+def sparse_distances(
+    rows: Compressed,
+    which: Array,
+    points: Compressed,
+    row_norms: Array,
+    norms: Array,
+    limits: Array,
+    out: Array,
+) -> None:
+    """The same for some rows of a CSR matrix. Indices are sorted, so two rows are merged."""
+    row_starts, row_features, row_values = rows
+    starts, features, values = points
+    one = np.uint64(1)
+    for r in range(len(which)):
+        target, stop = out[r], row_starts[which[r] + 1]
+        for j in range(len(target) if _subtract(target, row_norms[r], norms, limits[r]) else 0):
+            if target[j] < limits[r]:
+                k, total = row_starts[which[r]], 0.0
+                for at in range(starts[j], starts[j + 1]):
+                    while k < stop and row_features[k] < features[at]:
+                        total += row_values[k] ** 2
+                        k += one
+                    difference = values[at]
+                    if k < stop and row_features[k] == features[at]:
+                        difference -= row_values[k]
+                        k += one
+                    total += difference**2
+                for rest in range(k, stop):
+                    total += row_values[rest] ** 2
+                target[j] = total
+
+
+@vector_kernel
+def _subtract(products: Array, own: float, norms: Array, limit: float) -> int:
+    """‖x‖² + ‖x′‖² − 2⟨x, x′⟩ in place, and how many are below the limit."""
+    below = 0
+    for j in range(len(products)):
+        products[j] = max(own + norms[j] - 2.0 * products[j], 0.0)
+        below += products[j] < limit
+    return below
+
+
+@vector_kernel
+def _squared_difference(row: Array, points: Array, j: int) -> float:
+    total = 0.0
+    for k in range(len(row)):
+        difference = row[k] - points[j, k]
+        total += difference * difference
+    return total
+
+
+@kernel
 def transposed(values: Array) -> Array:
     """The transpose. Its rows are padded, as a stride that is a power of two would collide in the cache."""
     n, d = values.shape

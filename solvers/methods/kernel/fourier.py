@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from solvers.data import Array, Features
 from solvers.driver import Trial
+from solvers.linalg.kernels.shifts import column_sizes
 from solvers.method import Run, Solver, Step, needs
 from solvers.methods.auto.hinge import auto_hinge
 from solvers.problems.hinge import Hinge
@@ -16,6 +18,7 @@ from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 from solvers.problems.model import Model
 
 LINEAR_ITERATIONS = 2000
+LARGEST_ANGLE = 1e5  # Up to here an angle is right to 1e-11.
 
 
 def _check(problem: KernelHinge, settings: Mapping[str, Any]) -> str | None:
@@ -68,11 +71,25 @@ def features(X: Features, directions: Array) -> Array:
     k = len(directions)
     out = np.empty((X.shape[0], 2 * k))
     for start in range(0, len(out), 1024):
-        angles, block = X[start : start + 1024] @ directions.T, out[start : start + 1024]
+        angles, block = _angles(X[start : start + 1024], directions), out[start : start + 1024]
         np.cos(angles, out=block[:, :k])
         np.sin(angles, out=block[:, k:])
     out /= math.sqrt(k)
     return out
+
+
+def _angles(X: Features, directions: Array) -> Array:
+    """⟨v, x⟩ up to whole turns. A huge term would swallow the others, so its turns are taken out first."""
+    (wide,) = np.nonzero(column_sizes(X) * np.abs(directions).max(axis=0) > LARGEST_ANGLE)
+    if not len(wide):
+        return np.asarray(X @ directions.T)
+    narrow = directions.copy()
+    narrow[:, wide] = 0.0
+    angles, columns = X @ narrow.T, csc_array(X[:, wide])
+    for j, rates in enumerate(directions[:, wide].T):
+        span = slice(*columns.indptr[j : j + 2])
+        angles[columns.indices[span]] += np.fmod(columns.data[span, None], 2 * math.pi / rates) * rates
+    return np.asarray(angles)
 
 
 @dataclass
