@@ -31,6 +31,8 @@ class LoadedDataset:
     classes: Array = field(repr=False)
     #: The hash of the training data, which every stored run on it carries.
     digest: str
+    sample_weight: Array | None = field(repr=False)
+    sample_weight_test: Array | None = field(repr=False)
 
 
 def load_dataset(
@@ -66,6 +68,10 @@ def load_dataset(
         qid_test,
         train.classes.copy(),
         dataset.digest,
+        *(
+            None if data is None or data.weights is None else data.weights.copy()
+            for data in (train, dataset.test)
+        ),
     )
 
 

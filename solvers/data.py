@@ -25,6 +25,7 @@ class Data:
 
     In test data, a label that training never saw is 0 (binary) or -1 (multiclass, sequence), so that no
     prediction matches it. Sequence s holds the rows from `offsets[s]` up to `offsets[s + 1]` (int64).
+    `weights`, if there are any, are float64, one a row, finite, not negative and not all 0.
     """
 
     X: Features
@@ -32,6 +33,7 @@ class Data:
     task: Task
     classes: Array = field(default_factory=lambda: np.empty(0))
     offsets: Array | None = None
+    weights: Array | None = None
 
 
 def placeholder(task: Task) -> Data:

@@ -94,6 +94,22 @@ def as_labels(y: Any, name: str = "y") -> Array:
     return y
 
 
+def as_weights(weights: Any, n_rows: int) -> Array:
+    """A finite weight of 0 or more for each row, of which one at least is positive."""
+    weights = _unmasked(weights.toarray() if sparse.issparse(weights) else weights, "sample_weight")
+    if weights.shape not in ((n_rows,), (n_rows, 1)) or weights.dtype.kind not in "biuf":
+        raise InputError(
+            f"sample_weight must hold a number for each of {n_rows} rows, "
+            f"but it is {weights.dtype} of shape {weights.shape}"
+        )
+    weights = np.ascontiguousarray(weights, dtype=np.float64).ravel()
+    for at in np.flatnonzero(~((weights >= 0) & (weights <= LARGEST)))[:1]:
+        raise InputError(f"sample_weight[{at}] is {weights[at]}: a weight must be from 0 to {LARGEST:g}")
+    if not weights.any():
+        raise InputError("the weights are all zero: one row at least must count")
+    return weights
+
+
 def as_indicators(y: Array) -> Array:
     """A multilabel matrix of 0 and 1, from one of 0/1, -1/+1 or booleans."""
     if y.ndim != 2:

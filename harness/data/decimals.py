@@ -15,6 +15,9 @@ _FORMS = {
 }
 _BARE = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",", ".", ". '")}
 TRUTH = {"true": 1.0, "false": 0.0}
+_MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>"} | {
+    f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!")
+}
 
 
 def number(cell: str, mark: str) -> float | None:
@@ -25,6 +28,10 @@ def number(cell: str, mark: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     return any(number(cell, mark) is not None for mark in _FORMS) or cell.strip().lower() in TRUTH
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
 
 
 def numbers(cells: list[str], mark: str) -> list[float]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from harness.data.arrays import as_features, as_indicators, as_labels
+from harness.data.arrays import as_features, as_indicators, as_labels, as_weights
 from harness.data.cache import Entry, pack_matrix, unpack_matrix
+from harness.data.spelling import canonical
 from solvers.data import Array, Features
 from solvers.errors import InputError
 
@@ -30,15 +31,20 @@ class Examples:
     #: Where a file first shows that it does not have one label a row.
     irregular: str = ""
     warnings: list[str] = field(default_factory=list)
+    #: A weight for each row: finite, not negative, and not all zero.
+    weights: Array | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: Array | slice) -> "Examples":
-        return replace(self, X=self.X[rows], y=self.y[rows], qid=None if self.qid is None else self.qid[rows])
+        qid, weights = (None if values is None else values[rows] for values in (self.qid, self.weights))
+        return replace(self, X=self.X[rows], y=self.y[rows], qid=qid, weights=weights)
 
     def pack(self) -> Entry:
-        arrays = {name: a for name in ("y", "qid", "classes") if (a := getattr(self, name)) is not None}
+        arrays = {
+            name: a for name in ("y", "qid", "classes", "weights") if (a := getattr(self, name)) is not None
+        }
         notes = {
             name: getattr(self, name) for name in ("form", "indexed", "columns", "irregular", "warnings")
         }
@@ -48,24 +54,29 @@ class Examples:
     def unpack(cls, entry: Entry, origin: str) -> "Examples":
         arrays = entry.arrays
         X = unpack_matrix(arrays, "X")
-        return cls(X, arrays["y"], arrays.get("qid"), arrays.get("classes"), origin, **entry.notes)
+        qid, classes, weights = map(arrays.get, ("qid", "classes", "weights"))
+        return cls(X, arrays["y"], qid, classes, origin, weights=weights, **entry.notes)
 
 
-def from_arrays(X: Any, y: Any, qid: Any = None, *, form: str) -> Examples:
+def from_arrays(X: Any, y: Any, qid: Any = None, weights: Any = None, *, form: str) -> Examples:
     X, y = as_features(X), as_labels(y)
     qid = None if qid is None else as_labels(qid, "qid")
     for name, values in (("y", y), ("qid", qid)):
         if values is not None and len(values) != X.shape[0]:
             raise InputError(f"X has {X.shape[0]} rows, but {name} has {len(values)}")
+    weights = None if weights is None else as_weights(weights, len(y))
     if y.ndim == 2:
-        return Examples(X, as_indicators(y), qid, np.arange(y.shape[1]), form=form)
-    return Examples(X, tidy_labels(y), qid, form=form)
+        return Examples(X, as_indicators(y), qid, np.arange(y.shape[1]), form=form, weights=weights)
+    return Examples(X, tidy_labels(y), qid, form=form, weights=weights)
 
 
 def tidy_labels(y: Array) -> Array:
     """One spelling for each label, whatever the format: whole numbers are integers, and bytes are text."""
     if y.dtype.kind == "S":
-        return np.char.decode(y, "utf-8", "backslashreplace")
+        y = np.char.decode(y, "utf-8", "backslashreplace")
+    if y.dtype.kind == "U":
+        spellings, codes = np.unique(y, return_inverse=True)
+        return np.array([canonical(str(text)) for text in spellings], str)[codes]
     whole = y.dtype.kind == "f" and bool(((y == np.round(y)) & (np.abs(y) <= 2.0**53)).all())
     return y.astype(np.int64) if whole or y.dtype.kind == "b" else y
 

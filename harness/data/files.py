@@ -1,11 +1,11 @@
 """Any data file, recognised by its content and not by its name."""
 
 import bz2
-import codecs
 import gzip
 import hashlib
 import io
 import lzma
+import math
 import re
 import zipfile
 import zlib
@@ -15,25 +15,30 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from harness.data.examples import Examples
-from harness.data.limits import MAX_LINE
+from harness.data.limits import MAX_LINE, check_memory
 from solvers.errors import InputError
 
 BLOCK = 2**18
+_HEAD = 2**16
+_NARROW = ["utf_8", "cp1252", "latin_1"]  # The last has the five bytes that Windows-1252 lacks.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _COMPRESSED: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d[1\x17]": bz2.open, rb"\xfd7zXZ": lzma.open}
 _FOREIGN = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "HTML or XML, perhaps an error page",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
     rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON",
-    rb"(?i)(\s*%.*\n)*\s*@relation": "ARFF",
     rb"%%MatrixMarket": "Matrix Market text",
     rb"PAR1": "Parquet",
+    rb"ARROW1|FEA1": "Feather; save it as CSV",
+    rb"(RD[AXB]\d\n)?[AXB]\n\0\0\0": "R's own format (RDS or RData); save it with write.csv",
+    rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": "a Stata file; save it as CSV",
     rb"\x89HDF|MATLAB": "HDF5 or a MATLAB file",
     rb"\xd0\xcf\x11\xe0": "an Excel workbook; save it as CSV",
     rb"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
     rb"(?s).{257}ustar": "a tar archive; unpack it first",
     rb"\x80[\x02-\x05]": "a pickle",
 }
-_LIBSVM_LINE = re.compile(r"([^\s,;:]+(\s*,\s*[^\s,;:]+)*\s+)?(qid:|[-\d.]*:[^\s:,;]*(,\d+)?(\s|$))")
+_LIBSVM_LINE = re.compile(r"([^\s,;:]+(\s*,\s*[^\s,;:]+)*\s+)?((qid|cost):|[-\d.]*:[^\s:,;]*(,\d+)?(\s|$))")
 _LABELS_ALONE = re.compile(r"[-+\d.eE]+(\s*,\s*\d+)*")
 
 
@@ -43,25 +48,31 @@ class Reading(NamedTuple):
     label: str | None = None
     ignore: tuple[str, ...] = ()
     decimal: str | None = None
+    header: bool | None = None
+    weight: str | None = None
+    #: A test file need not have the column of weights.
+    is_test: bool = False
 
 
 def read_file(path: Path, how: Reading = Reading()) -> Examples:  # noqa: B008
     with blaming(path), opened(path) as stream:
-        head = stream.read(2**16)
-        stream.seek(0)
+        head = _head(stream)
         if head.startswith((b"PK\x03\x04", b"\x93NUMPY")):
             from harness.data.npz import read_npz
 
-            return read_npz(stream, how.label)
+            return read_npz(stream, how.label, how.weight, how.is_test)
+        for pattern, what in _FOREIGN.items():
+            if re.match(pattern, head):
+                raise _foreign(what)
+        # LIBSVM text can be far larger than a table, and has no labels or names that an encoding could alter.
         encoding = _encoding(head)
-        blocks = _blocks(io.TextIOWrapper(stream, encoding, errors="backslashreplace"))
-        if _is_libsvm(head.decode(encoding, "replace")):
+        if _is_libsvm(_first_lines(_blocks(stream, encoding))):
             from harness.data.libsvm import read_libsvm
 
-            return read_libsvm(blocks)
+            return read_libsvm(_blocks(stream, encoding))
         from harness.data.tables import read_table
 
-        return read_table(blocks, *how)
+        return read_table(_blocks(stream, _encoding(_whole(stream))), how)
 
 
 def content_sha256(path: Path) -> str:
@@ -119,39 +130,73 @@ def _foreign(what: str) -> InputError:
     return InputError(f"not a data format that we read (LIBSVM text, CSV, TSV or .npz): it is {what}")
 
 
-def _encoding(head: bytes) -> str:
-    for pattern, what in _FOREIGN.items():
-        if re.match(pattern, head[:4096]):
-            raise _foreign(what)
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in head:
-        for encoding, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-            if head.count(0) == high_bytes.count(0) > 0.8 * len(high_bytes):
-                return encoding
-        raise _foreign("binary")
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
+def _head(stream: IO[bytes]) -> bytes:
+    """The first bytes, up to a place where no encoding is in the middle of a character."""
+    head = stream.read(_HEAD)
+    stream.seek(0)
+    ends = (end for end in range(_HEAD, 0, -4) if head[end - 4 : end].isascii())
+    return head[: next(ends, _HEAD)]
 
 
-def _is_libsvm(head: str) -> bool:
-    """By a vote of the first lines, so that a broken line gets its own reader's message."""
-    lines = [line for raw in head.splitlines() if (line := raw.partition("#")[0].strip()[:2000])][:200]
+def _whole(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    whole = io.BytesIO()
+    while whole.write(stream.read(BLOCK)):
+        check_memory(whole.tell(), "the text of the table")
+    return whole.getvalue()
+
+
+def _encoding(content: bytes) -> str:
+    """Tables of numbers do not look like prose, and the library's measure of that often misreads them.
+
+    So text is sampled only for the byte order of UTF-16. Otherwise the first that decodes every byte wins.
+    """
+    from charset_normalizer import from_bytes
+
+    encodings, sampled = (_WIDE, 512) if b"\0" in content[:_HEAD] else (_NARROW, 0)
+    match = from_bytes(
+        content, chunk_size=sampled, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise _foreign("binary, or damaged")
+    return match.encoding
+
+
+def _first_lines(blocks: Iterator[str]) -> list[str]:
+    """The beginnings of the first lines that are not comments, however many of those come before."""
+    lines: list[str] = []
+    size = 0
+    for block in blocks:
+        for raw in block.replace("\ufeff", "").split("\n"):
+            line = raw.partition("#")[0].strip()
+            if line and (lines or not line.startswith("%")):
+                lines.append(line[:2000])
+                size += len(line)
+            if len(lines) == 200 or size > _HEAD:
+                return lines
+    return lines
+
+
+def _is_libsvm(lines: list[str]) -> bool:
+    """By a vote of the lines, so that a broken line gets its own reader's message."""
+    if lines and lines[0].lower().startswith("@relation"):
+        raise _foreign("ARFF")
     like = sum(bool(_LIBSVM_LINE.match(line)) for line in lines)
     unlike = len(lines) - like - sum(bool(_LABELS_ALONE.fullmatch(line)) for line in lines)
     return not lines or like >= max(unlike, 1)
 
 
-def _blocks(text: IO[str]) -> Iterator[str]:
-    """Whole lines, a few at a time, each ending in a plain newline."""
-    while block := text.read(BLOCK):
-        rest = text.readline(MAX_LINE)
-        if len(rest) == MAX_LINE:
-            raise InputError(f"a line is longer than {MAX_LINE:,} characters, which is the limit")
-        block += rest
-        yield block if block.endswith("\n") else block.removesuffix("\x1a") + "\n"
+def _blocks(stream: IO[bytes], encoding: str) -> Iterator[str]:
+    """Whole lines from the start, a few at a time, each ending in a plain newline."""
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, encoding, errors="backslashreplace")
+    try:
+        while block := text.read(BLOCK):
+            rest = text.readline(MAX_LINE)
+            if len(rest) == MAX_LINE:
+                raise InputError(f"a line is longer than {MAX_LINE:,} characters, which is the limit")
+            block += rest
+            yield block if block.endswith("\n") else block.removesuffix("\x1a") + "\n"
+    finally:
+        if not stream.closed:
+            text.detach()  # Or it would close the stream.

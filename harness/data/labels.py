@@ -1,6 +1,5 @@
 """What the labels mean: decided from the training data, and then applied to the test data."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +14,16 @@ from harness.data.arrays import (
     listing,
     natural_task,
 )
+from harness.data.decimals import TRUTH, number
 from harness.data.examples import Examples
 from harness.data.files import blaming
 from harness.data.limits import check_memory
+from harness.data.spelling import canonical
 from solvers.data import Array, Data, Task
 from solvers.errors import InputError
+
+# What YAML reads as true and false, so that `positive: no` arrives as "False".
+_YAML_TRUTH = {"True": ("yes", "on"), "False": ("no", "off")}
 
 
 def suitable_task(part: Examples) -> Task:
@@ -33,27 +37,52 @@ def suitable_task(part: Examples) -> Task:
 def against_the_rest(parts: list[Examples], positive: tuple[str, ...]) -> list[Examples]:
     """+1 for rows that have one of the `positive` labels, and -1 for the others."""
     known = np.unique(parts[0].y) if parts[0].classes is None else parts[0].classes
-    if unknown := [name for name in positive if not _among(known, (name,)).any()]:
+    meant = [_meant(name, known) for name in positive]
+    if unknown := [name for name, labels in zip(positive, meant, strict=True) if not len(labels)]:
         raise InputError(
             f"dataset.positive names {listing(unknown)}, but {parts[0].origin} has labels {listing(known)}"
         )
-    return [replace(p, y=np.where(_has(p, positive), 1, -1), classes=None, irregular="") for p in parts]
+    for name, labels in zip(positive, meant, strict=True):
+        if len(labels) > 1:
+            raise InputError(f"dataset.positive={name} could mean {listing(labels)}: put the label in quotes")
+    chosen = np.concatenate(meant)
+    return [replace(p, y=np.where(_has(p, known, chosen), 1, -1), classes=None, irregular="") for p in parts]
 
 
-def _has(part: Examples, names: tuple[str, ...]) -> Array:
+def _has(part: Examples, known: Array, chosen: Array) -> Array:
     if part.classes is None:
-        return _among(part.y, names)
-    return np.asarray(part.y[:, _among(part.classes, names)].any(axis=1))
+        return np.isin(_comparable(part.y, known), chosen)
+    return np.asarray(part.y[:, np.isin(_comparable(part.classes, known), chosen)].any(axis=1))
 
 
-def _among(labels: Array, names: tuple[str, ...]) -> Array:
+def _meant(name: str, labels: Array) -> Array:
+    """The labels that a setting names. Its spelling may be lost: FALSE arrives as False, and 1.50 as 1.5."""
+    found = _alike(canonical(name), labels)
+    if len(found) or labels.dtype.kind != "U":
+        return found
+    return labels[np.isin(np.char.lower(labels), _YAML_TRUTH.get(name, ()))]
+
+
+def _alike(text: str, labels: Array) -> Array:
+    """The label that is spelt so, or else those that are the same number or the same truth value."""
+    if labels.dtype.kind == "U" and text in labels:
+        return labels[labels == text]
+    value = _value(text)
+    if value is None:
+        return labels[:0]
     if labels.dtype.kind == "U":
-        return np.isin(labels, names)
-    numbers = []
-    for name in names:
-        with suppress(ValueError):
-            numbers.append(float(name))
-    return np.isin(labels, numbers)
+        return labels[[_value(label) == value for label in labels]]
+    return labels[labels == (int(text) if text.isdecimal() else value)]
+
+
+def _value(text: str) -> float | None:
+    return TRUTH.get(text.lower(), number(text, "point"))
+
+
+def with_weights(data: Data, part: Examples) -> Data:
+    if part.weights is not None and not part.weights.any():
+        raise InputError(f"{part.origin}: the split leaves {len(part):,} rows whose weights are all zero")
+    return replace(data, weights=part.weights)
 
 
 def training_data(part: Examples, task: Task) -> Data:
@@ -124,10 +153,11 @@ def _indicators(part: Examples) -> tuple[Array, Array]:
 
 
 def _comparable(labels: Array, classes: Array) -> Array:
-    """One file's labels can all be numbers while the other's include text."""
-    if (labels.dtype.kind == "U") == (classes.dtype.kind == "U"):
+    """Labels as the training file spells them: one file can have TRUE or 07 where the other has True or 7."""
+    if "U" not in (labels.dtype.kind, classes.dtype.kind):
         return labels
-    if classes.dtype.kind == "U":
-        return labels.astype(str)
     names, codes = np.unique(labels, return_inverse=True)
-    return np.array([next(iter(classes[_among(classes, (name,))]), np.nan) for name in names])[codes]
+    texts, is_text = names.astype(str), classes.dtype.kind == "U"
+    known = set(classes.tolist())
+    spelt = [t if t in known else next(iter(_alike(t, classes)), t if is_text else np.nan) for t in texts]
+    return np.array(spelt)[codes]

@@ -1,7 +1,7 @@
 """LIBSVM text: `labels [qid:N] index:value … [# comment]` on each line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,11 +17,15 @@ from solvers.errors import InputError
 _PLAIN = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x3000: " ", 0x2212: "-", 0xFEFF: None, 0x200B: None}
 # A word, with the next one if that is its value after blanks.
 _WORD = re.compile(r"[^ \t\n#]*(?:(?<=:)[ \t]+[^\s#:]+(?![^\s#]))?")
+# The Extreme Classification Repository's files begin with their numbers of rows, features and labels.
+_SIZES = re.compile(r"\ufeff?[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?=\n)", re.A)
+_KERNEL = "this is LIBSVM's precomputed kernel format, which we do not read: give the features themselves"
 
 
 def read_libsvm(blocks: Iterable[str]) -> Examples:
     """Examples from blocks of whole lines. Column j of X is index j, whichever index the file starts from."""
-    rows, labels, indices, values = _scan(blocks)
+    sizes: list[int] = []
+    rows, labels, indices, values = _scan(_without_sizes(blocks, sizes))
     lines, qid, label_counts, entry_counts = rows.T
     if not len(lines):
         raise InputError("there are no rows")
@@ -30,8 +34,52 @@ def read_libsvm(blocks: Iterable[str]) -> Examples:
     _check_size(values, entry_counts, lines)
     _check_size(labels, label_counts, lines)
     _sort_entries(X, lines)
+    if sizes:
+        _check_stated(sizes, X, labels)
+    if _is_kernel(X):
+        raise InputError(f"each row has its serial number at index 0, and then a row of a kernel; {_KERNEL}")
     y, classes, irregular = _labels(tidy_labels(labels), label_counts, lines)
-    return Examples(X, y, _qid(qid, lines), classes, form="LIBSVM text", indexed=True, irregular=irregular)
+    form = "LIBSVM text under a line of sizes" if sizes else "LIBSVM text"
+    return Examples(X, y, _qid(qid, lines), classes, form=form, indexed=True, irregular=irregular)
+
+
+def _without_sizes(blocks: Iterable[str], sizes: list[int]) -> Iterator[str]:
+    """The blocks, with a first line of sizes left blank and its numbers put in `sizes`."""
+    for at, block in enumerate(blocks):
+        if at == 0 and (found := _SIZES.match(block)):
+            sizes += map(int, found.groups())
+            block = block[found.end() :]
+        yield block
+
+
+def _check_stated(sizes: list[int], X: csr_array, labels: Array) -> None:
+    """Features and labels may be numbered from 0 or from 1."""
+    rows, features, classes = sizes
+    if X.shape[0] != rows:
+        found = f"{X.shape[0]:,} rows follow{': is the file cut short?' * (X.shape[0] < rows)}"
+    elif X.shape[1] - 1 > features:
+        found = f"there is an index {X.shape[1] - 1}"
+    elif labels.max(initial=0) > classes:
+        found = f"there is a label {labels.max():g}"
+    else:
+        return
+    raise InputError(
+        f"line 1: it states {rows:,} rows, {features:,} features and {classes:,} labels, but {found}"
+    )
+
+
+def _is_kernel(X: csr_array) -> bool:
+    """Whether index 0 numbers the rows, and the columns of those numbers hold a symmetric matrix."""
+    top = X[:200]
+    serials = top[:, :1].toarray().ravel()
+    whole = ((serials == np.round(serials)) & (serials >= 1) & (serials < X.shape[1])).all()
+    if not whole or not 1 < len(np.unique(serials)) == len(serials):
+        return False
+    rows = np.repeat(np.arange(len(serials)), np.diff(top.indptr))
+    kept, order = np.isin(top.indices, serials), serials.argsort()
+    K = np.zeros((len(serials), len(serials)))
+    K[rows[kept], order[np.searchsorted(serials[order], top.indices[kept])]] = top.data[kept]
+    return bool(K.diagonal().any() and np.allclose(K, K.T, rtol=0, atol=1e-4 * np.abs(K).max()))
 
 
 def _scan(blocks: Iterable[str]) -> tuple[Array, Array, Array, Array]:
@@ -84,6 +132,12 @@ def _explain(fault: int, word: str) -> str:
         return f"the label {word!r} is not a finite number"
     if not colon:
         return f"{word!r} is not of the form index:value"
+    if index == "cost":
+        return (
+            f"{word!r} is SVMlight's weight of a row, which we do not read: use a table with dataset.weight"
+        )
+    if word == "0:?":
+        return f"{word!r} stands for a test row's serial number; {_KERNEL}"
     if index == "qid":
         return f"{word!r} must come straight after the label"
     if not index or not value:

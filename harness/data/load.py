@@ -14,7 +14,7 @@ from harness.data.cache import Entry, cached, pack_matrix, stamp, unpack_matrix
 from harness.data.download import check_rows, verify
 from harness.data.examples import Examples
 from harness.data.files import Reading, blaming, read_file
-from harness.data.labels import against_the_rest, scoring_data, suitable_task, training_data
+from harness.data.labels import against_the_rest, scoring_data, suitable_task, training_data, with_weights
 from harness.data.loaders import call_loader, is_built_in
 from harness.data.places import (
     Places,
@@ -73,7 +73,9 @@ def load(spec: Spec, task: Task, places: Places) -> Dataset:
             parts, inputs = call_loader(spec)
         else:
             inputs = {str(path): stamp(path) for path in paths}
-            parts = [_parsed(path, source, recipe) for path, source in zip(paths, sources(spec), strict=True)]
+            parts = [
+                _parsed(paths[at], source, recipe, is_test=at > 0) for at, source in enumerate(sources(spec))
+            ]
         return _prepare(parts, spec, recipe, task)._replace(inputs=inputs)
 
     key = [_code(), origin, paths, asdict(recipe), task]
@@ -114,9 +116,16 @@ def _nothing(spec: Spec, task: Task) -> Dataset:
     return Dataset(placeholder(task), None, "none", "", "no data", [], facts)
 
 
-def _parsed(path: Path, source: Source, recipe: Recipe) -> Examples:
+def _parsed(path: Path, source: Source, recipe: Recipe, is_test: bool = False) -> Examples:
     """A file is parsed once, however many datasets and settings draw on it."""
-    how = Reading(recipe.label_column, recipe.ignore, recipe.decimal)
+    how = Reading(
+        recipe.label_column,
+        recipe.ignore,
+        recipe.decimal,
+        recipe.header,
+        recipe.weight,
+        is_test and bool(recipe.weight),
+    )
 
     def build() -> Entry:
         inputs = {str(path): stamp(path)}
@@ -129,6 +138,8 @@ def _parsed(path: Path, source: Source, recipe: Recipe) -> Examples:
 
 
 def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> Entry:
+    if recipe.weight and parts[0].weights is None:
+        raise InputError(f"{parts[0].origin}: dataset.weight needs a table or NumPy arrays in a file")
     parts = align(parts, recipe.features)
     warnings = [warning for part in parts for warning in part.warnings]
     if recipe.positive:
@@ -139,9 +150,10 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> E
         parts = select(parts, recipe)
         matrices = transform([part.X for part in parts], recipe)
     parts = [replace(part, X=X) for part, X in zip(parts, matrices, strict=True)]
-    train, test = training_data(parts[0], task), None
+    train, test = with_weights(training_data(parts[0], task), parts[0]), None
     if len(parts) > 1:
         test, unseen = scoring_data(parts[1], train)
+        test = with_weights(test, parts[1])
         warnings += unseen
     facts = {
         "n_samples": train.X.shape[0],
@@ -181,12 +193,14 @@ def _describe(data: Data, recipe: Recipe, facts: dict[str, int]) -> str:
 
 def _pack(data: Data, name: str) -> dict[str, Array]:
     arrays = pack_matrix(data.X, f"{name}.X") | {f"{name}.y": data.y, f"{name}.classes": data.classes}
-    return arrays if data.offsets is None else arrays | {f"{name}.offsets": data.offsets}
+    optional = {f"{name}.offsets": data.offsets, f"{name}.weights": data.weights}
+    return arrays | {key: array for key, array in optional.items() if array is not None}
 
 
 def _unpack(arrays: dict[str, Array], name: str, task: Task) -> Data:
     X = unpack_matrix(arrays, f"{name}.X")
-    return Data(X, arrays[f"{name}.y"], task, arrays[f"{name}.classes"], arrays.get(f"{name}.offsets"))
+    offsets, weights = arrays.get(f"{name}.offsets"), arrays.get(f"{name}.weights")
+    return Data(X, arrays[f"{name}.y"], task, arrays[f"{name}.classes"], offsets, weights)
 
 
 def _digest(arrays: dict[str, Array], task: Task) -> str:

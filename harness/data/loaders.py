@@ -15,7 +15,8 @@ from harness.data.files import blaming
 from harness.data.places import Spec
 from solvers.errors import InputError
 
-_RETURNS = "(X, y), (X, y, X_test, y_test), or a dict of X, y and any of qid, X_test, y_test, qid_test"
+_OPTIONAL = ("qid", "sample_weight", "X_test", "y_test", "qid_test", "sample_weight_test")
+_RETURNS = f"(X, y), (X, y, X_test, y_test), or a dict of X, y and any of {', '.join(_OPTIONAL)}"
 _watchers: list[set[str]] = []
 
 
@@ -45,11 +46,11 @@ def call_loader(spec: Spec) -> tuple[list[Examples], dict[str, list[int]]]:
 def _unpacked(result: Any) -> list[tuple[Any, ...]]:
     if isinstance(result, tuple) and len(result) in (2, 4):
         return [result[at : at + 2] for at in range(0, len(result), 2)]
-    names = {"X", "y", "qid", "X_test", "y_test", "qid_test"}
+    names = {"X", "y", *_OPTIONAL}
     if not isinstance(result, Mapping) or not {"X", "y"} <= set(result) <= names:
         raise InputError(f"its loader must return {_RETURNS}")
     ends = ["", "_test"] if result.get("X_test") is not None else [""]
-    return [tuple(result.get(name + end) for name in ("X", "y", "qid")) for end in ends]
+    return [tuple(result.get(name + end) for name in ("X", "y", "qid", "sample_weight")) for end in ends]
 
 
 @contextmanager

@@ -29,8 +29,8 @@ _SPARSE_PARTS = (
 )
 
 
-def read_npz(stream: IO[bytes], label: str | None) -> Examples:
-    """Features and labels by their names, or one matrix of which `label` is a column."""
+def read_npz(stream: IO[bytes], label: str | None, weight: str | None, is_test: bool) -> Examples:
+    """Features, labels and weights by their names, or `label` and `weight` as columns of one matrix."""
     try:
         arrays = _arrays(stream)
     except (ValueError, KeyError, TypeError, NotImplementedError, MemoryError) as error:
@@ -39,16 +39,34 @@ def read_npz(stream: IO[bytes], label: str | None) -> Examples:
         cause = "it holds Python objects; save numbers or text" if "pickle" in str(error) else error
         raise InputError(f"its arrays cannot be read: {cause}") from None
     labels = label if label in arrays else None if label else _only(arrays, _LABEL_NAMES)
-    rest = {name: array for name, array in arrays.items() if name not in (labels, "qid")}
+    weights = weight if weight in arrays else None
+    rest = {name: array for name, array in arrays.items() if name not in (labels, weights, "qid")}
     features = next(iter(rest)) if len(rest) == 1 else _only(rest, _FEATURE_NAMES)
     if features is None:
         raise InputError(f"it needs one array called X, but it holds {listing(list(arrays))}")
-    X, qid = arrays[features], arrays.get("qid")
+    X = as_features(arrays[features])
+    label_at = None if labels else position(label, X.shape[1])
+    weight_at = None if weights else position(weight, X.shape[1])
+    if labels is None and label_at is None:
+        raise _absent(label or "y", "labels", "--label", list(arrays))
+    if weight and weights is None and weight_at is None and not is_test:
+        raise _absent(weight, "weights", "dataset.weight", list(arrays))
+    if weight and (weights, weight_at) == (labels, label_at):
+        raise InputError(f"dataset.weight={weight} names the labels")
+
+    def part(name: str | None, at: int | None) -> Any:
+        return arrays.get(name or "") if at is None else X[:, [at]]
+
+    y, sample_weight = part(labels, label_at), part(weights, weight_at)
+    form = f"NumPy arrays, {features} labelled by {labels}"
+    if label_at is not None:
+        form = f"a matrix with labels in column {label_at + 1}"
+    if sample_weight is not None:
+        form += f", weights in {weights if weight_at is None else f'column {weight_at + 1}'}"
+    if taken := [at for at in (label_at, weight_at) if at is not None]:
+        X = X[:, np.delete(np.arange(X.shape[1]), taken)]
+    examples = from_arrays(X, y, arrays.get("qid"), sample_weight, form=form)
     unused = [name for name in rest if name != features]
-    if labels is not None:
-        examples = from_arrays(X, arrays[labels], qid, form=f"NumPy arrays, {features} labelled by {labels}")
-    else:
-        examples = _split_column(as_features(X), label, qid, list(arrays))
     examples.warnings.extend([f"the arrays {listing(unused)} are not used"] * bool(unused))
     return examples
 
@@ -77,12 +95,8 @@ def _only(arrays: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _split_column(table: Any, label: str | None, qid: Any, names: list[str]) -> Examples:
-    at = position(label, table.shape[1])
-    if at is None:
-        raise InputError(
-            f"it needs one array called {label or 'y'}, but it holds {listing(names)}. Say where the labels "
-            "are with --label and an array's name, or a column's number (from 1), `first` or `last`"
-        )
-    X = table[:, np.delete(np.arange(table.shape[1]), at)]
-    return from_arrays(X, table[:, [at]], qid, form=f"a matrix with labels in column {at + 1}")
+def _absent(name: str, what: str, option: str, names: list[str]) -> InputError:
+    return InputError(
+        f"it needs one array called {name}, but it holds {listing(names)}. Say where the {what} "
+        f"are with {option} and an array's name, or a column's number (from 1), `first` or `last`"
+    )

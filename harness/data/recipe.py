@@ -25,6 +25,8 @@ OVERRIDABLE: dict[str, type] = {
     "positive": object,  # A label or a column is a name or a number, and these two take lists as well.
     "ignore": object,
     "label_column": object,
+    "weight": object,
+    "header": bool,
     "divide_by": float,
     "normalize": str,
     "storage": str,
@@ -53,6 +55,8 @@ class Recipe:
     label_column: str | None = None
     ignore: tuple[str, ...] = ()
     decimal: str | None = None
+    header: bool | None = None
+    weight: str | None = None
     features: int | None = None
     sample: int | None = None
 
@@ -68,6 +72,10 @@ def _checked(key: str, value: Any) -> Any:
         return tuple(str(item).strip() for item in items)
     if key == "label_column":
         return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if key == "weight":
+        if type(value) not in (str, int) or value == "":
+            raise InputError(f"dataset.weight must be one column's name or number, not {value!r}")
+        return str(value)
     kind = OVERRIDABLE.get(key, int)
     if key in _CHOICES:
         valid, wanted = value in _CHOICES[key], f"one of {', '.join(_CHOICES[key])}"

@@ -37,6 +37,8 @@ SPELLINGS = {
     "typeset": LIBSVM.replace("-", "\u2212").replace(" ", "\u00a0"),
     "utf-16": LIBSVM.encode("utf-16"),
     "utf-16 without a mark": LIBSVM.encode("utf-16-be"),
+    "under a line of sizes": "4 3 2\n" + LIBSVM,
+    "under a long comment": "# a, b, c\n" * 20_000 + LIBSVM,
     "gzip": gzip.compress(LIBSVM.encode(), mtime=0),
     "bzip2": bz2.compress(LIBSVM.encode()),
     "xz in gzip": gzip.compress(lzma.compress(LIBSVM.encode()), mtime=0),
@@ -69,6 +71,8 @@ def test_every_spelling_gives_the_same_data(read, name):
         ("1 99999999999999999999999:1", "over the limit"),
         ("1 1:1 qid:2", "straight after the label"),
         ("1 qid:x 1:1", "whole number"),
+        ("1 cost:2 1:1", "SVMlight's weight"),
+        ("1 0:? 1:1", "precomputed kernel"),
         ("spam 1:1", "label 'spam'"),
         ("1, 2:1", "followed by another label"),
         ("2:1", "has no label"),
@@ -89,6 +93,14 @@ def test_a_fault_names_its_file_line_and_cause(read, line, cause):
         ("Not Found\n", "not a data format that we read"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         (bytes(range(256)), "binary"),
+        pytest.param("% a, b\n" * 20_000 + "\n@RELATION r\n@data\n1,2\n", "ARFF", id="ARFF"),
+        ("1 cost:2 1:1\n-1 cost:1 1:2\n", "line 1: 'cost:2' is SVMlight's"),
+        ("1 0:1 1:4 2:6 3:1\n-1 0:2 1:6 2:18\n1 0:3 1:1 3:1\n", "precomputed kernel"),
+        ("1 0:3 1:1 3:1\n-1 0:1 1:4 2:6 3:1\n", "precomputed kernel"),
+        ("5 3 2\n" + LIBSVM, "line 1: it states 5 rows.*cut short"),
+        ("4 2 2\n" + LIBSVM, "line 1: .*an index 3"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4", mtime=0), "R's own format"),
+        (LIBSVM.encode().replace(b"12", b"1\x002"), "not a data format that we read"),
         (zipped(a="1", b="2"), "zip archive of 2 files"),
         *((pack(LIBSVM.encode())[:-9], "cut short") for pack in (gzip.compress, bz2.compress, lzma.compress)),
         ("1 qid:1 1:1\n2 1:1\n", "line 2: there is no qid"),
@@ -99,6 +111,14 @@ def test_a_fault_names_its_file_line_and_cause(read, line, cause):
 def test_a_file_that_cannot_be_used_is_refused(read, content, cause):
     with pytest.raises(InputError, match=f"train.*{cause}"):
         read(content)
+
+
+def test_features_that_begin_with_a_counter_are_no_kernel(read):
+    assert read("1 0:1 1:4 2:6\n-1 0:2 1:5 2:18\n").train.X.shape == (2, 3)
+
+
+def test_the_extreme_classification_layout(read):
+    assert read("3 2 3\n0,1 0:1\n 1:2\n2 0:3\n").digest == read("1,2 1:1\n 2:2\n3 1:3\n").digest
 
 
 def test_lines_are_counted_across_blocks(read, monkeypatch):

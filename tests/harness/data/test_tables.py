@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from harness.data import cells
+from harness.data.files import Reading
 from harness.data.tables import read_table
 from solvers.errors import InputError
 from tests.harness.data.cases import CSV, LIBSVM, X, Y, assert_clean, dense
 
 FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(Class=np.where(Y > 0, "yes", "no"))
 GERMAN = FRAME.to_csv(sep=";", decimal=",", index=False)
+R_TABLE = '"a" "b" "c" "label"\n"1" 1.5 0 -2 TRUE\n"2" 0 0.25 0 FALSE\n"3" 0 0 0 FALSE\n"4" 3 1200.5 4 TRUE\n'
 HEADERLESS = CSV.partition("\n")[2]
 
 
@@ -44,6 +48,28 @@ SPELLINGS = {
     "a sign in a name": CSV.replace(",a,", ",# of rooms,"),
     "a line break in a name": CSV.replace(",a,", ',"a\nin kg",'),
     "pandas with its index": FRAME.to_csv(),
+    "pandas after concat": FRAME.set_axis([0, 1, 0, 1]).to_csv(),
+    "pandas with dates": FRAME.set_axis(pd.to_datetime(["2024-01-01 10:30"] * 4)).to_csv(),
+    "pandas with two indices": FRAME.set_axis(pd.MultiIndex.from_product([["u", "v"], [1, 2]])).to_csv(),
+    "pandas, read and saved again": pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
+    "pandas, printed": FRAME.to_string(),
+    "pandas without a name for its index": FRAME.to_csv(index_label=False),
+    "R's write.csv2": R_TABLE.replace('"a"', '"" "a"').replace(" ", ";").replace(".", ","),
+    "R's write.table": R_TABLE,
+    "R's write.table with named rows": R_TABLE.replace('"3"', '"Fiat 128"'),
+    "R's write.table with tabs": R_TABLE.replace('"', "").replace(" ", "\t"),
+    "a sheet with blank columns": "".join(f",{line.replace(',', ',,', 1)}\n" for line in CSV.split()),
+    "a sign in the last cell": FRAME.replace({"yes": "ward # 2", "no": "ward # 1"}).to_csv(index=False),
+    "a sign in the first cell": CSV.replace("\n1,", "\nward # 2,").replace("\n-1,", "\nward # 1,"),
+    "a sign in one class": FRAME.replace({"yes": "ward # 2"}).to_csv(index=False),
+    "a sign in the row names": FRAME.set_axis([f"run # {n}" for n in range(4)]).to_csv(),
+    "comments after labels": FRAME.to_csv(index=False)
+    .replace("Class", "Class # ill")
+    .replace("4.0,yes", "4.0,yes # sure"),
+    "spaces before quotes": FRAME.replace({"no": "n o"})
+    .to_csv(index=False)
+    .replace("n o", ' "no"', 1)
+    .replace("n o", "no"),
     "numbers for names": pd.DataFrame(X).assign(target=Y > 0).to_csv(index=False),
     "savetxt": saved(np.savetxt, np.column_stack([X, Y]), delimiter=",", header="a,b,c,y"),
     "joined": CSV.replace("-1,0,0,0", "label,a,b,c\n-1,0,0,0"),
@@ -95,6 +121,9 @@ def test_the_label_column_can_be_named_or_numbered(read, content, label):
         (CSV.replace("0.25", "0,25"), "line 3: there are 5 cells"),
         (CSV.replace("-1,0,0,0", ",0,0,0"), "line 4, column label: the label is missing"),
         (CSV.replace("-1,0,0,0", "#N/A,0,0,0"), "line 4, column label: the label is missing"),
+        (CSV.replace("-1,0,0,0", "#DIV/0!,0,0,0"), "line 4, column label: the label is missing"),
+        ('y,a,b\n1,2,3\n0,3,"4\n1,4,5\n', "line 3: a quote is never closed"),
+        (CSV.replace(",c", ""), "line 2: there are 4 cells, but the header has 3"),
         (CSV + "Total,4.5,1200.75,2\n", "line 6, column label: .*'Total'"),
         (GERMAN.replace("no", "No", 1), "line 4, column Class: .*only in case"),
         (GERMAN.replace("0,25", "0.25"), "line 3, column b: .*decimal comma"),
@@ -111,7 +140,7 @@ def test_the_label_column_can_be_named_or_numbered(read, content, label):
         (saved(sparse.save_npz, sparse.csr_array(X)), "--label"),
         (saved(np.savez, data=[1.0], indices=[7], indptr=[0, 1, 1], shape=[2, 2], y=[0, 1]), "damaged"),
     ],
-    ids=range(24),
+    ids=range(27),
 )
 def test_what_is_wrong_or_ambiguous_is_refused(read, content, cause):
     with pytest.raises(InputError, match=f"train.*{cause}"):
@@ -158,7 +187,34 @@ def test_several_label_columns_and_sequences(read):
 def test_what_pandas_writes_is_read_exactly(rows, marks, quoting):
     frame = pd.DataFrame([[0.5] * 3, *rows], columns=["a, b", 'c "d"', "e;f"]).assign(y="x, y")
     text = frame.to_csv(sep=marks[0], decimal=marks[1], quoting=quoting, index=False, lineterminator="\n")
-    assert read_table([text], None, (), None).X[1:].tolist() == rows
+    assert read_table([text], Reading()).X[1:].tolist() == rows
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(8, 70), st.integers(0, 3), st.text('01 \n",.#e+-_xT', max_size=3)), max_size=3
+    ),
+    st.sampled_from([CSV, GERMAN, R_TABLE, CSV.replace("label", "a").replace("c", "y")]),
+)
+def test_arrow_and_csv_read_the_same(edits, text):
+    def outcome():
+        try:
+            examples = read_table([text + "\n"], Reading())
+        except InputError as error:
+            return str(error)
+        return examples.X.tolist(), examples.y.tolist(), examples.warnings
+
+    for at, length, new in edits:
+        text = text[:at] + new + text[at + length :]
+    with mock.patch.object(cells, "_by_columns", return_value=None):
+        by_rows = outcome()
+    assert outcome() == by_rows
+
+
+@pytest.mark.parametrize("text", [CSV, GERMAN, R_TABLE, FRAME.assign(d=Y > 0).to_csv()], ids=range(4))
+def test_a_regular_table_is_left_to_arrow(monkeypatch, text):
+    monkeypatch.delattr(cells, "_by_rows")
+    np.testing.assert_array_equal(read_table([text], Reading()).X[:, :3], X)
 
 
 @settings(max_examples=300)
@@ -173,7 +229,7 @@ def test_damaged_text_is_read_or_refused_and_never_crashes(edits, label):
     for at, length, new in edits:
         text = text[:at] + new + text[at + length :]
     try:
-        examples = read_table([text + "\n"], label, (), None)
+        examples = read_table([text + "\n"], Reading(label))
     except InputError:
         return
     assert np.isfinite(examples.X).all()
