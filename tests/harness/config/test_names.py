@@ -78,3 +78,27 @@ def test_both_run_side_by_side(cells):
 def test_two_users_folders_cannot_share_a_name(cells, plugins, tmp_path):
     with pytest.raises(InputError, match="has the name of"):
         Catalog([plugins, write(tmp_path / "second", THEIRS)])
+
+
+def test_the_reserved_names_are_those_of_the_first_release_and_all_exist():
+    reserved = catalog.read_yaml(catalog.CONF / "reserved.yaml")
+    assert {group: len(names) for group, names in reserved.items()} == {
+        "dataset": 45,
+        "problem": 18,
+        "solver": 37,
+        "experiment": 36,
+    }
+    assert all(set(names) <= set(Catalog().names(group)) for group, names in reserved.items())
+
+
+@pytest.mark.parametrize(
+    "override", ["solver=saga", "solver=fista", "problem=huber", "problem=squared_hinge", "problem=lasso"]
+)
+def test_a_plugin_from_before_a_name_was_ours_stays_theirs(entries, plugins, recwarn, override):
+    group, name = override.split("=")
+    target = {"solver": "methods.py:descent", "problem": "mine.py:Mine"}[group]
+    loss = "from riskbench import Loss\nclass Mine(Loss):\n    def loss(self, scores): ..."
+    write(plugins, {f"{group}/{name}.yaml": f"target: {target}", "mine.py": loss})
+    (entry,) = entries(*SMALL, override)
+    assert getattr(entry.cell, group).target.name == target.partition(":")[2]
+    assert any("is yours" in str(w.message) for w in recwarn) == (name in Catalog().names(group))
