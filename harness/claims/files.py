@@ -1,16 +1,18 @@
 """Reading and checking `conf/claims/<paper>.yaml`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from harness.config.catalog import CONF, read_yaml
-from harness.figures.specs import Spec, check_keys, listed
-from harness.figures.syntax import about, calls, names, nearest, parse
+from harness.config.schema import Flag, Mappings, Names, checked
+from harness.figures.specs import Spec, check_keys
+from harness.figures.syntax import about, calls, names, parse
 from solvers.errors import InputError
 
 COUNTS, SUMMARIES = ("all", "most", "any"), ("median", "geomean")
+_KINDS: dict[str, Any] = {"over": Literal[COUNTS + SUMMARIES], "strict": Flag, "figures": Names}
 
 
 @dataclass
@@ -68,7 +70,7 @@ def read_paper(file: Path) -> Paper:
     with about(file):
         check_keys(content, [part.name for part in fields(Paper)])
         _require(content, "paper", "experiment", "claims")
-        claims = [_claim(entry) for entry in listed(content, "claims", Mapping)]
+        claims = [_claim(entry) for entry in checked("`claims`", content["claims"], Mappings)]
         ids = [claim.id for claim in claims]
         if twice := [name for name in ids if ids.count(name) > 1]:
             raise InputError(f"two claims have the id {twice[0]}")
@@ -83,13 +85,8 @@ def _claim(entry: Spec) -> Claim:
             _require(entry, "blocks", "value", "holds")
         for key in ("holds", "partly", "needs"):
             parse(str(entry.get(key)))
-        if entry.get("over", "all") not in COUNTS + SUMMARIES:
-            raise InputError(
-                f"`over` cannot be {entry['over']}: {nearest(entry['over'], COUNTS + SUMMARIES)}"
-            )
-        if not isinstance(entry.get("strict", False), bool):
-            raise InputError(f"`strict` must be true or false, not {entry['strict']!r}")
-        listed(entry, "figures", str)
+        for key in entry.keys() & _KINDS:
+            checked(f"`{key}`", entry[key], _KINDS[key])
     given = {key: value for key, value in entry.items() if value is not None}
     texts: dict[str, Any] = {
         key: str(value).strip() for key, value in given.items() if key not in ("blocks", "figures", "strict")

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from platformdirs import user_data_path
 
+from harness.config.schema import shaped
 from solvers.errors import InputError
 from solvers.sources import ROOT
 
@@ -113,13 +114,14 @@ def _source(spec: Spec, part: str, given: Any) -> Source:
     known = [field.name for field in fields(Source)]
     keys: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"file": str(given)}
     if "file" not in keys and keys.get("url"):
-        keys["file"] = keys["url"].partition("?")[0].rpartition("/")[2]
+        keys["file"] = str(keys["url"]).partition("?")[0].rpartition("/")[2]
     if "file" not in keys or set(keys) - set(known):
         raise InputError(
             f"dataset {spec['name']}: `{part}` must be a file's name, or have the key `file` and any of "
             f"{', '.join(known[1:])}; it has {', '.join(keys)}"
         )
-    return Source(**keys)
+    source: Source = shaped(f"dataset {spec['name']}: in `{part}`", keys, Source)
+    return source
 
 
 def absent(spec: Spec, places: Places) -> list[Source]:

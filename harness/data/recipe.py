@@ -1,11 +1,13 @@
 """The preprocessing that a dataset's config or an override may ask for."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from msgspec import Meta
 from scipy.sparse import csr_array
 
+from harness.config.schema import Count, Flag, Positive, Share, Whole, checked
 from harness.data.arrays import as_offsets
 from harness.data.examples import Examples
 from harness.data.limits import check_memory
@@ -32,10 +34,18 @@ OVERRIDABLE: dict[str, type] = {
     "storage": str,
     "decimal": str,
 }
-_CHOICES = {
-    "normalize": ("none", "rows", "max_abs", "standard"),
-    "storage": ("auto", "dense", "sparse"),
-    "decimal": ("point", "comma"),
+_KINDS: dict[str, Any] = {
+    **dict.fromkeys(("sample", "rows", "test_rows", "features"), Count),
+    **dict.fromkeys(("test_fraction", "validation"), Share),
+    **dict.fromkeys(("shuffle", "drop_empty_rows", "header"), Flag),
+    "split_seed": Whole,
+    "divide_by": Positive,
+    "weight": Annotated[
+        int | Annotated[str, Meta(min_length=1)], Meta(description="one column's name or number")
+    ],
+    "normalize": Literal["none", "rows", "max_abs", "standard"],
+    "storage": Literal["auto", "dense", "sparse"],
+    "decimal": Literal["point", "comma"],
 }
 
 
@@ -72,25 +82,8 @@ def _checked(key: str, value: Any) -> Any:
         return tuple(str(item).strip() for item in items)
     if key == "label_column":
         return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    if key == "weight":
-        if type(value) not in (str, int) or value == "":
-            raise InputError(f"dataset.weight must be one column's name or number, not {value!r}")
-        return str(value)
-    kind = OVERRIDABLE.get(key, int)
-    if key in _CHOICES:
-        valid, wanted = value in _CHOICES[key], f"one of {', '.join(_CHOICES[key])}"
-    elif kind is int:
-        least = int(key != "split_seed")
-        valid, wanted = type(value) is int and value >= least, f"a whole number of {least} or more"
-    elif key == "divide_by":
-        valid, wanted = type(value) in (int, float) and 0 < value < np.inf, "a positive number"
-    elif kind is float:
-        valid, wanted = type(value) in (int, float) and 0 <= value < 1, "at least 0 and below 1"
-    else:
-        valid, wanted = type(value) is bool, "true or false"
-    if not valid:
-        raise InputError(f"dataset.{key} must be {wanted}, not {value!r}")
-    return kind(value)
+    value = checked(f"dataset.{key}", value, _KINDS[key])
+    return str(value) if key == "weight" else value
 
 
 def select(parts: list[Examples], recipe: Recipe) -> list[Examples]:
