@@ -115,6 +115,8 @@ def test_hydras_own_keys(entries, command):
     assert asked(entries(*SMALL, "hydra.sweeper.params={seed:'range(2)'}"), "seed") == [0, 1]
     assert asked(entries(*SMALL, "budget={seconds:3}"), "seconds") == [3]
     assert command("hydra/launcher=joblib", "hydra.launcher.n_jobs=5").experiments()[0].jobs == 5
+    launched = command(*SMALL, "hydra.launcher.n_jobs=5")
+    assert (launched.width(plans := launched.plan()), command(jobs=3).width(plans)) == (5, 3)
     assert command("hydra/launcher=basic").experiments()[0].jobs == 1
 
 
@@ -141,6 +143,20 @@ def test_logspace_is_numpys_and_meets_the_numbers_that_one_types(entries):
     assert values("logspace(2,5,1)") == [100]
     made = entries(*SMALL, "solver=sublbfgs", "solver.m=logspace(0,2,3)")
     assert [entry.cell.solver.keywords["m"] for entry in made] == [1, 10, 100]
+
+
+def test_lam_ratio_is_a_share_of_the_problems_own_lam_max(entries, plugins):
+    loss = """from riskbench import Loss
+class Mine(Loss):
+    def loss(self, scores): ...
+    def lam_max(self): return self.n
+"""
+    write(plugins, {"problem/mine.yaml": "target: mine.py:Mine", "mine.py": loss})
+    made = entries(
+        "dataset=breast_cancer,digits_binary", "problem=mine", "solver=bmrm", "lam_ratio=logspace(-1,0,2)"
+    )
+    assert [entry.cell.lam for entry in made] == [56.9, 569, 179.7, 1797]
+    assert [entry.columns["lam_ratio"] for entry in made] == [0.1, 1, 0.1, 1]
 
 
 def test_functions_work_under_python_dash_o():
