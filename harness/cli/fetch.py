@@ -24,19 +24,21 @@ def fetch(words: list[str], catalog: Catalog, places: Places, dry: bool = False)
         print("\n".join(_preview(needs, places)))
         return True
     faults: dict[str, str | None] = {}
-    lacking = []
+    lacking, replaced = [], []
     for specs in needs:
         for spec in specs:
             if spec["name"] not in faults:
                 faults[spec["name"]] = _get(spec, places, None if spec is specs[-1] else specs[-1])
             if not faults[spec["name"]]:
+                replaced += [specs[0]["name"]] * (spec is not specs[0] and is_public(specs[0]))
                 break
-            if spec is specs[-1] or is_public(spec):
-                lacking.append(spec["name"])
+        else:
+            lacking += [spec["name"] for spec in specs]
     print(f"\nDatasets ready in {places.data_dir}: {list(faults.values()).count(None)}")
-    if lacking:
-        print(f"Not fetched: {', '.join(dict.fromkeys(lacking))}")
-    return not lacking
+    for title, names in [("Public, but only the stand-in was got", replaced), ("Not fetched", lacking)]:
+        if names:
+            print(f"{title}: {', '.join(dict.fromkeys(names))}")
+    return not (lacking or replaced)
 
 
 def _needs(words: list[str], catalog: Catalog) -> list[list[Spec]]:
@@ -86,7 +88,8 @@ def _preview(needs: list[list[Spec]], places: Places) -> Iterator[str]:
             continue
         lacking = absent(spec, places)
         state = "to build" if spec.get("builder") else "to download" if is_public(spec) else "not public"
-        yield f"{name}: {state if lacking else 'at hand'}"
+        role = f" (stand-in for {spec['stands_in_for']})" if spec.get("stands_in_for") else ""
+        yield f"{name}{role}: {state if lacking else 'at hand'}"
         if lacking and spec.get("builder"):
             lacking = [source for source in originals(spec) if not source.find({}, places.for_originals)]
         to_get |= {source.url for source in lacking if source.url}

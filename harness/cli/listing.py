@@ -48,7 +48,7 @@ def _describe(group: str, spec: Spec, places: Places) -> str:
     if group == "solver":
         remarks = [absence(spec)]
     elif group == "dataset":
-        where = "will be downloaded" if can_download(spec, places) else "not at hand"
+        where = "will be fetched" if can_download(spec, places) else "not at hand"
         remarks = [
             spec.get("stands_in_for") and f"stand-in for {spec['stands_in_for']}",
             None if is_present(spec, places) else where,

@@ -70,12 +70,17 @@ class Sources:
         if (name := spec["name"]) not in self._failed:
             if self.dry and self._is_pending(spec):
                 raise Absent(f"{name} is not at hand, and will be looked for in the mirror")
+            is_new = self._is_pending(spec)
             try:
-                return load(spec, task, self.places)
+                dataset = load(spec, task, self.places)
             except InputError as error:
                 if is_present(spec, self.places) and (not may_skip or self._reads_unchanged(name)):
                     raise
                 self._failed[name] = str(error)
+            else:
+                if is_new and spec.get("terms"):
+                    self.say(f"{name}: fetched. Terms: {spec['terms']}")
+                return dataset
         raise Absent(self._failed[name])
 
     def _reads_unchanged(self, name: str) -> bool:

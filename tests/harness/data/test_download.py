@@ -1,7 +1,6 @@
 import bz2
 import gzip
 import hashlib
-import socket
 import ssl
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,8 @@ from http.server import BaseHTTPRequestHandler
 from ipaddress import ip_address
 
 import pytest
+import requests
+import urllib3
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -145,13 +146,26 @@ def certificates(folder, address):
     return context
 
 
-def test_a_trusted_root_with_no_key_identifier_is_accepted(fetch, serve, tmp_path, monkeypatch):
+@pytest.mark.parametrize("bundle", ["default", "named"])
+def test_a_trusted_root_with_no_key_identifier_is_accepted(fetch, serve, tmp_path, monkeypatch, bundle):
     server = serve(Handler, certificates(tmp_path, "127.0.0.1"))
-    strict = ssl.create_default_context(cafile=tmp_path / "root.pem")
-    strict.verify_flags |= ssl.VERIFY_X509_STRICT  # The default from Python 3.13 on.
-    with pytest.raises(ssl.SSLCertVerificationError, match="Key Identifier"):
-        strict.wrap_socket(socket.create_connection(server.server_address), server_hostname="127.0.0.1")
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "root.pem"))
+    root, create = str(tmp_path / "root.pem"), urllib3.util.create_urllib3_context
+
+    def strict(**keywords):  # The default from Python 3.13 on.
+        context = create(**keywords)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    for module in (urllib3.util, urllib3.connection):
+        monkeypatch.setattr(module, "create_urllib3_context", strict)
+    with pytest.raises(requests.exceptions.SSLError, match="Key Identifier"):
+        requests.get(server.url, verify=root, timeout=30)
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+        monkeypatch.delenv(name, raising=False)
+    if bundle == "default":
+        monkeypatch.setattr(requests.adapters, "DEFAULT_CA_BUNDLE_PATH", root)
+    else:
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", root)
     assert_clean(fetch("good", host=server.url))
 
 

@@ -102,6 +102,17 @@ def test_fetch_goes_on_after_a_failure_and_finds_damage(fetch, tmp_path):
     assert status == 1 and "damaged" in out
 
 
+def test_fetch_tells_a_stand_in_from_nothing(fetch, tmp_path):
+    (tmp_path / "site" / "large").unlink()
+    status, out = fetch("experiment=trial")
+    assert status == 1 and "only the stand-in was got: large\n" in out and "Not fetched" not in out
+
+
+def test_a_run_gives_the_terms_of_what_it_fetches(plan, capsys):
+    plan(), plan()
+    assert capsys.readouterr().err.count("lone: fetched. Terms: ask") == 1
+
+
 @pytest.mark.parametrize(
     ("words", "files"),
     [([], ["large", "lone", "small"]), (["dataset=large"], ["large"]), (["stand_ins=published"], ["small"])],
