@@ -179,7 +179,7 @@ class _Path:
             lam,
             trial.objective,
             trial.lower_bound,
-            gap(trial.objective, trial.lower_bound, judge.absolute_gap),
+            gap(trial.objective, trial.lower_bound, trial.absolute_gap),
             trial.status,
             int(trial.points[-1]["iteration"]),
             trial.clock.wall,
@@ -220,7 +220,7 @@ class _Path:
         if trial.status == "budget":
             if not trial.objective < trial.points[0]["objective"]:
                 raise _NoTimeForReference
-            reached = gap(trial.objective, trial.lower_bound, judge.absolute_gap)
+            reached = gap(trial.objective, trial.lower_bound, trial.absolute_gap)
             asking.run.notes.append(
                 f"the reference run ran out of time at a gap of {reached:.2g}, "
                 "so what the solver took from it is approximate: raise max_seconds"

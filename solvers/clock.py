@@ -21,11 +21,14 @@ class Clock(event.Listener):
         self.cpu = self.wall = 0.0
         #: Whether numba compiled or loaded anything during the solver's turn.
         self.met_compiler = False
+        #: The seconds that it spent on that, in anyone's turn.
+        self.compiling = 0.0
         self._stops = 1
         self._since = (0.0, 0.0)
         # numba tells every listener of every thread's compilations, those of another `solve` included.
         self._lock = RLock()
         self._compiling: Counter[int] = Counter()
+        self._compiling_since = 0.0
 
     def start(self) -> None:
         with self._lock:
@@ -43,6 +46,10 @@ class Clock(event.Listener):
                 self.cpu += wall if abs(cpu - wall) < CPU_TICK else cpu
             self._stops += 1
 
+    def now(self) -> float:
+        """`wall`, with the present stretch if the clock is running."""
+        return self.wall + (0.0 if self._stops else time.perf_counter() - self._since[1])
+
     @contextmanager
     def stopped(self) -> Iterator[None]:
         self.stop()
@@ -56,6 +63,8 @@ class Clock(event.Listener):
         return event.install_listener("numba:compiler_lock", self)
 
     def on_start(self, _event: Any) -> None:
+        if not self._compiling.total():
+            self._compiling_since = time.perf_counter()
         self._compiling[get_ident()] += 1
         self.met_compiler |= self._stops == 0
         self.stop()
@@ -63,4 +72,6 @@ class Clock(event.Listener):
     def on_end(self, _event: Any) -> None:
         if self._compiling[get_ident()]:  # Otherwise it began before this clock was listening.
             self._compiling[get_ident()] -= 1
+            if not self._compiling.total():
+                self.compiling += time.perf_counter() - self._compiling_since
             self.start()

@@ -3,24 +3,28 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from solvers.clock import Clock
 from solvers.data import Data
 from solvers.errors import SolverError
+from solvers.interrupts import OutOfTime, watched
 from solvers.method import Iterate, Run, Step
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
+from solvers.schedule import Schedule
 
 Status: TypeAlias = Literal["converged", "stalled", "budget", "failed"]
 Point: TypeAlias = dict[str, float]
 
 GROWTH = 1.05  # The most that solver time grows between points, where the solver yields that often.
 CHEAP_SECONDS, CHEAP_POINTS = 0.5, 300  # Every step is recorded until measuring has cost this much.
-UNTRACED_SHARE = 0.2  # With no trace wanted, measuring may take this share of the solver's time.
+#: A run with no trace is cut off at this multiple of its budget plus these seconds, measuring included.
+OVERRUN, OVERRUN_SECONDS = 1.25, 0.25
 _NUMBERS = (int, float, np.number, np.bool_)
 
 
@@ -36,9 +40,19 @@ def exceeds(bound: float, value: float) -> bool:
     return bound - value > 1e-9 * abs(value) + 1e-13
 
 
+class _Candidate(NamedTuple):
+    iterate: Iterate
+    objective: float
+    model: Model | None
+
+
 @dataclass
 class Trial:
-    """One run of a solver. After `complete`, even if that raised, its fields hold what was reached."""
+    """One run of a solver. After `complete`, even if that raised, its fields hold what was reached.
+
+    The steps that `Schedule` checks, and those with the least claimed objective, decide the result. A trace
+    has further points, chosen by the clock, which count only if it is the clock that ends the run.
+    """
 
     #: The measuring instance of the problem, which shares nothing with the solver's.
     judge: Problem
@@ -58,20 +72,35 @@ class Trial:
     status: Status = field(default="failed", init=False)
 
     def __post_init__(self) -> None:
+        self.lower_bound = 0.0 if self.judge.may_vanish else -math.inf
         self._measuring = 0.0
         self._recorded_at = 0.0
         self._best_claim = math.inf
-        self._unrecorded_best: tuple[Point, Step] | None = None
+        self._unchecked_best: tuple[Point, Step] | None = None
+        self._best_recorded: _Candidate | None = None
         self._own_model: Model | None = None
 
     def complete(self, problem: Problem, solver: Callable[[Problem, Run], Iterator[Step]]) -> None:
         """Run the solver on its own instance of the problem until it converges, gives up or runs out."""
         problem.X.threads = self.run.threads
-        with self.clock.listening():
-            ending = self._follow(problem, solver)
-        self._record_best()
+        try:
+            with self.clock.listening():
+                ending = self._follow(problem, solver)
+        except OutOfTime as interruption:
+            if interruption.args[0] != self._is_overdue:
+                raise
+            ending = "budget"
+            self.run.notes.append("the time ran out in the middle of a step, whose work is lost")
+        self._check_best()
         self.points.sort(key=lambda point: point["step"])
         self.status = "converged" if self._within_tol(self.objective, True) else ending
+
+    @property
+    def absolute_gap(self) -> bool:
+        """Whether gaps are absolute: always for some problems, and for others while J* may yet be 0."""
+        return self.judge.absolute_gap or (
+            self.judge.may_vanish and max(self.lower_bound, self.known_bound) <= 0
+        )
 
     def model(self) -> Model:
         """The predictor that the run returns."""
@@ -79,30 +108,28 @@ class Trial:
         return self._own_model or self.judge.model(*self.best)
 
     def _follow(self, problem: Problem, solver: Callable[[Problem, Run], Iterator[Step]]) -> Status:
-        last: tuple[Point, Step] | None = None
-        previous_wall = 0.0
+        schedule, previous_wall = Schedule(problem, self.traced), 0.0
         for point, step in self._timed(problem, solver):
-            wall = point["wall_seconds"]
-            spent = self._spent(point)
-            last = (point, step)
-            if spent or self._due(step, wall, wall - previous_wall):
-                if self.traced and not self._improves(step):
-                    self._record_best()  # So the least objective so far is right at every point.
-                self._record(point, step)
-                last = None
-            self._note_claim(point, step, recorded=last is None)
+            wall, late = point["wall_seconds"], self._is_late(point)
+            spent = late or self._is_last(point)
+            checked = spent or schedule.checks(point, step)
+            if checked or self._extends_trace(wall, wall - previous_wall):
+                if self.traced and self._unchecked_best and not self._improves(step):
+                    self._record(*self._unchecked_best)  # So the least objective so far is always right.
+                (self._check if checked else self._record)(point, step)
+            self._note_claim(point, step, checked)
             previous_wall = wall
             if self._within_tol(self._best_claim, self.stop_at_known):
-                self._record_best()
-            done = self._within_tol(self.objective, self.stop_at_known)
-            if done and "objective" not in point:
-                self._record(point, step)
-            if done or spent:
+                self._check_best()
+            if spent or self._within_tol(self.objective, self.stop_at_known):
+                self._check(point, step)
+                if late and self._best_recorded:
+                    self.best, self.objective, self._own_model = self._best_recorded
                 return "budget"
         if not self.points:
             raise SolverError("the solver ended without yielding a step")
-        if last and "objective" not in last[0]:
-            self._record(*last)
+        if not checked:
+            self._check(point, step)
         return "stalled"
 
     def _timed(
@@ -113,11 +140,13 @@ class Trial:
         known = self.stop_at_known and self.known_bound > -math.inf
         run = replace(self.run, w0=self.run.w0.copy(), bound_known=known, reference=self._reference)
         setup = before = (0.0, 0.0)
+        limited = not self.traced and run.max_seconds is not None
         for count in range(2**62):
             clock.start()
             try:
                 steps = steps or iter(solver(problem, run))
-                step = next(steps)
+                with watched(self._is_overdue) if limited and count else nullcontext():
+                    step = next(steps)
             except StopIteration:
                 return
             finally:
@@ -147,37 +176,50 @@ class Trial:
         self.lower_bound = max(self.lower_bound, float(step.lower_bound))
         self._check_bounds()
 
-    def _spent(self, point: Point) -> bool:
-        seconds, iterations = self.run.max_seconds, self.run.max_iterations
-        late = seconds is not None and point["wall_seconds"] >= seconds
-        return late or (iterations is not None and point["iteration"] >= iterations)
+    def _is_last(self, point: Point) -> bool:
+        return self.run.max_iterations is not None and point["iteration"] >= self.run.max_iterations
 
-    def _due(self, step: Step, wall: float, step_seconds: float) -> bool:
-        if not self.points or step.rerun:
-            return True
-        if not self.traced:
-            return step.objective is None and self._measuring <= UNTRACED_SHARE * wall
+    def _is_late(self, point: Point) -> bool:
+        seconds = self.run.max_seconds
+        return seconds is not None and (point["wall_seconds"] >= seconds or self._is_overdue())
+
+    def _is_overdue(self) -> bool:
+        if self.traced or self.run.max_seconds is None:
+            return False
+        return self.clock.now() + self._measuring >= OVERRUN * self.run.max_seconds + OVERRUN_SECONDS
+
+    def _extends_trace(self, wall: float, step_seconds: float) -> bool:
         cheap = self._measuring < CHEAP_SECONDS and len(self.points) < CHEAP_POINTS
         # Looking two steps ahead keeps the next point within the limit, even if that step is slower.
-        return cheap or wall + 2 * step_seconds >= GROWTH * self._recorded_at
+        return self.traced and (cheap or wall + 2 * step_seconds >= GROWTH * self._recorded_at)
 
     def _improves(self, step: Step) -> bool:
         return step.objective is not None and step.objective < self._best_claim
 
-    def _note_claim(self, point: Point, step: Step, recorded: bool) -> None:
+    def _note_claim(self, point: Point, step: Step, checked: bool) -> None:
         """Keep the iterate that the solver says is its best, so that thinning cannot lose it."""
         if step.objective is not None and self._improves(step):
-            self._best_claim = step.objective
-            self._unrecorded_best = None if recorded else (point, replace(step, iterate=step.point()))
+            self._best_claim = self.objective if checked else step.objective
+            self._unchecked_best = None if checked else (point, replace(step, iterate=step.point()))
 
-    def _record_best(self) -> None:
-        if self._unrecorded_best and "objective" not in self._unrecorded_best[0]:
-            self._record(*self._unrecorded_best)
-        self._unrecorded_best = None
+    def _check_best(self) -> None:
+        if self._unchecked_best:
+            self._check(*self._unchecked_best)
+        self._unchecked_best = None
         self._best_claim = self.objective  # A claim counts only as far as the measurement bears it out.
 
-    def _record(self, point: Point, step: Step) -> None:
-        began = time.perf_counter()
+    def _check(self, point: Point, step: Step) -> None:
+        """Measure a step, and take it if it is the best."""
+        iterate = self._record(point, step)
+        if self.best is None or step.answer or point["objective"] <= self.objective:
+            self.best, self.objective = iterate or step.point(), point["objective"]
+            self._own_model = step.model
+
+    def _record(self, point: Point, step: Step) -> Iterate | None:
+        """Add a step to the trace and return its iterate, unless it is there already."""
+        if "objective" in point:
+            return None
+        began = time.perf_counter() - self.clock.compiling
         iterate = step.point()
         where = f"at iteration {point['iteration']}"
         if iterate.w.shape != (self.judge.size,):
@@ -190,19 +232,21 @@ class Trial:
         if math.isnan(point["objective"]):
             raise SolverError(f"the objective is NaN {where}")
         if self.points:  # The first measurement also loads compiled code.
-            self._measuring += time.perf_counter() - began
+            self._measuring += time.perf_counter() - self.clock.compiling - began
         self.points.append(point)
         self._recorded_at = max(self._recorded_at, point["wall_seconds"])
-        if self.best is None or step.answer or point["objective"] <= self.objective:
-            self.best, self.objective, self._own_model = iterate, point["objective"], step.model
+        if not self._best_recorded or step.answer or point["objective"] <= self._best_recorded.objective:
+            self._best_recorded = _Candidate(iterate, point["objective"], step.model)
         self.on_point(point)
         self._check_bounds()
+        return iterate
 
     def _check_bounds(self) -> None:
-        reached = f"the objective {self.objective:.12g} that was reached"
-        if exceeds(self.lower_bound, self.objective):
+        least = self._best_recorded.objective if self._best_recorded else math.inf
+        reached = f"the objective {least:.12g} that was reached"
+        if exceeds(self.lower_bound, least):
             raise SolverError(f"the solver claims the lower bound {self.lower_bound:.12g}, above {reached}")
-        if exceeds(self.known_bound, self.objective):
+        if exceeds(self.known_bound, least):
             raise SolverError(
                 f"the stored lower bound {self.known_bound:.12g} is above {reached}: "
                 "the problem or its reference run is wrong (--force certifies the optimum anew)"
@@ -210,4 +254,7 @@ class Trial:
 
     def _within_tol(self, value: float, use_known: bool) -> bool:
         bound = max(self.lower_bound, self.known_bound) if use_known else self.lower_bound
-        return gap(value, bound, self.judge.absolute_gap) <= self.run.tol
+        if self.absolute_gap and not self.judge.absolute_gap:
+            # Neither small targets nor a small optimum must pass for a perfect fit.
+            return value <= self.run.tol * min(self.run.tol * self.points[0]["objective"], 1.0)
+        return gap(value, bound, self.absolute_gap) <= self.run.tol

@@ -142,7 +142,7 @@ def _attempt(
         outcome.points = sorted(trial.points, key=lambda point: point["step"])
         outcome.objective = trial.objective if trial.points else math.nan
         outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(map(str, run.notes)))
-        outcome.absolute_gap = judge.absolute_gap
+        outcome.absolute_gap = trial.absolute_gap
     if disturbed():
         raise _Disturbed
     assert trial.best is not None

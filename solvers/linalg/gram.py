@@ -5,6 +5,7 @@ from scipy.linalg.lapack import dposv
 
 from solvers.compiled import kernel
 from solvers.data import Array
+from solvers.interrupts import checkpoint
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, row_add, row_entry, row_span
 
@@ -27,6 +28,7 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
     for sign in (1.0, -1.0):
         chosen = np.flatnonzero(sign * weights > 0)
         for start in range(0, len(chosen), BLOCK_ROWS):
+            checkpoint()
             part = chosen[start : start + BLOCK_ROWS]
             block = np.zeros((len(part), X.d))
             _expand(X.rows, which[part], np.sqrt(sign * weights[part]), block)
@@ -35,6 +37,7 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
 
 def solve_positive(matrix: Array, right: Array) -> Array:
     """Solve by Cholesky, from the lower triangle. If rounding has made it indefinite, raise its diagonal."""
+    checkpoint()
     _, solution, failed = dposv(matrix.T, right)
     shift = 1e-14
     while failed and shift < 1e3:

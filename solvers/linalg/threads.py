@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
+from solvers.interrupts import checkpoint
+
 T = TypeVar("T")
 
 #: Waking a thread takes about as long as this many multiplications, so less work than that is not split.
@@ -18,6 +20,7 @@ def split(threads: int, n: int, work: Callable[[int, int], T], cost: float = flo
     `work` should spend its time in kernels, which release the GIL, and must not call `split`.
     `cost` is roughly the number of multiplications in all of it.
     """
+    checkpoint()
     parts = int(max(min(threads, n, cost / LEAST_WORK), 1))
     if parts == 1:
         return [work(0, n)]

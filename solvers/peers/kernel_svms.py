@@ -14,6 +14,7 @@ from scipy.sparse import csr_array, csr_matrix
 from solvers.clock import Clock
 from solvers.data import Array, Features
 from solvers.errors import SolverError
+from solvers.interrupts import watched
 from solvers.linalg.kernels.points import BYTE_DENSITY
 from solvers.linalg.kernels.shifts import drawn_together
 from solvers.method import Iterate, Run, Step, needs
@@ -105,7 +106,8 @@ def _reruns(problem: KernelHinge, run: Run, train: Train, eps: float | None) -> 
             clock.stop()
         a[rows] = coefficients
         seconds = clock.cpu if run.threads == 1 else clock.wall
-        bound = problem.lam * Dual.of(problem, a).value
+        with watched(None):  # The time is spent, so its result is worth having.
+            bound = problem.lam * Dual.of(problem, a).value
         yield Step(
             iteration,
             Iterate(a, b),

@@ -20,13 +20,14 @@ from sklearn.datasets import dump_svmlight_file
 from solvers.data import Array
 from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import penalty_weight, solves
+from solvers.peers.reruns import goes_by_time, penalty_weight, solves
 from solvers.problems.base import Problem
 from solvers.problems.hinge import Hinge
 from solvers.problems.labels import MulticlassHinge
 
 PROGRESS = re.compile(r"^\s*(\d+): tim=([\d.]+), Q_P=([\d.]+)", re.M)
 PLANE_BYTES, MOST_PLANES = 3 * 2**30, 10_000
+LONGEST_SURVEY = 3600.0
 #: Relative distances from the optimum. The margin is for the width of its bracket.
 TARGETS = 0.99 * np.array([0.02, *10.0 ** -np.arange(10)])
 
@@ -42,7 +43,7 @@ def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "oc
     step = Step(0, np.zeros(problem.size), seconds=0.0)
     yield step
     with tempfile.TemporaryDirectory(prefix="riskbench-") as folder:
-        program = Program(problem, Path(folder), method, run.tol / 4)
+        program = Program(problem, Path(folder), method, run.tol / 4, run.max_iterations or MOST_PLANES)
         try:
             yield from _trace(program, run, step)
         except subprocess.TimeoutExpired:
@@ -54,15 +55,20 @@ def _trace(program: "Program", run: Run, step: Step) -> Iterator[Step]:
     horizon, shown = run.max_seconds or 0.25, Progress(0, 0.0, math.inf)
     while horizon > 1:  # Surveys grow fourfold, and the last one is the budget.
         horizon /= 4
+    if not goes_by_time(run):  # One survey, which its own rule or the count ends.
+        horizon = run.max_seconds or LONGEST_SURVEY
     optimum = run.reference()["objective"] / program.problem.lam if run.bound_known else 0.0
     while True:
         survey, ending, last = program.call(horizon, optimum * (1 + run.tol / 2))
-        for record in _records(survey, shown, optimum or min(progress.value for progress in survey)):
+        least = optimum or min(progress.value for progress in survey)
+        for record in _records(survey, shown, least, goes_by_time(run)):
             # It prints six decimals. The rerun's time limit matters only if it never meets the value.
             limit = 2 * record.seconds + 1
             step = last if record == survey[-1] else program.call(limit, record.value + 1e-6)[2]
             yield step
             shown = record
+        if survey[-1].iteration == run.max_iterations:
+            yield Step(survey[-1].iteration, step.iterate, seconds=survey[-1].seconds)
         if "MaxTime" not in ending:
             run.notes.append(f"libocas stopped by its own rule: {ending}")
             return
@@ -72,9 +78,11 @@ def _trace(program: "Program", run: Run, step: Step) -> Iterator[Step]:
         horizon = min(4 * horizon, budget)
 
 
-def _records(survey: list[Progress], shown: Progress, optimum: float) -> Iterator[Progress]:
+def _records(
+    survey: list[Progress], shown: Progress, optimum: float, timed: bool = True
+) -> Iterator[Progress]:
     """Of the iterations after `shown` with the least value so far: the first within each target, the last,
-    and while reruns are cheap, one each time the seconds double.
+    and while reruns are cheap, one each time the seconds double, if the run is `timed`.
     """
     marks = optimum * (1 + TARGETS)
     records = [shown]
@@ -83,7 +91,7 @@ def _records(survey: list[Progress], shown: Progress, optimum: float) -> Iterato
             records.append(progress)
     for record in records[1:]:
         arrives = ((record.value <= marks) & (marks < shown.value)).any()
-        if arrives or record is records[-1] or 2 * shown.seconds < record.seconds < 1:
+        if arrives or record is records[-1] or (timed and 2 * shown.seconds < record.seconds < 1):
             yield (shown := record)
 
 
@@ -93,6 +101,8 @@ class Program:
     folder: Path
     method: str
     tolerance: float
+    #: It has no option for these, but stops when it has as many planes.
+    iterations: int
 
     def __post_init__(self) -> None:
         self.several = isinstance(self.problem, MulticlassHinge)
@@ -102,7 +112,7 @@ class Program:
 
     def call(self, seconds: float, value: float = 0.0) -> tuple[list[Progress], str, Step]:
         """Run until the time or the value is met. Return the progress, the ending and the last iterate."""
-        planes = min(max(PLANE_BYTES // (8 * self.problem.size), 100), MOST_PLANES)
+        planes = min(max(PLANE_BYTES // (8 * self.problem.size), 100), MOST_PLANES, self.iterations)
         settings = {"-c": penalty_weight(self.problem), "-m": int(self.method == "ocas"), "-s": planes}
         settings |= {"-r": self.tolerance, "-t": seconds, "-q": value}
         name = "msvmocas" if self.several else "svmocas"

@@ -47,8 +47,15 @@ def penalty_weight(problem: Problem) -> float:
     return 1 / (problem.lam * problem.n)
 
 
-def rung(seconds: float) -> float:
+def goes_by_time(run: Run) -> bool:
+    """Whether the budget is in seconds alone. Otherwise the reruns must not depend on the clock."""
+    return run.max_seconds is not None and run.max_iterations is None
+
+
+def rung(run: Run, seconds: float) -> float:
     """How much more to ask for after a rerun of this length."""
+    if not goes_by_time(run):
+        return 1.4
     return 1.15 if seconds < 2 else 1.4 if seconds < 10 else 2.0
 
 
@@ -67,5 +74,5 @@ def tightening(fit: Callable[[float], Attempt], tolerance: float, run: Run) -> I
         seconds = time.perf_counter() - began
         reruns, capped = reruns + 1, capped + attempt.capped
         yield Step(reruns, attempt.w, counters={"peer_tolerance": tolerance}, rerun=True)
-        tolerance /= 4 if attempt.capped else rung(seconds) ** 2
+        tolerance /= 4 if attempt.capped else rung(run, seconds) ** 2
     run.notes.append("it stopped at its own limit on iterations" if capped else "it met its least tolerance")

@@ -28,7 +28,7 @@ def skglm(problem: L1Logistic, run: Run) -> Iterator[Step]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             estimator = SparseLogisticRegression(problem.lam, **settings).fit(columns, labels)
-        growth = rung(time.perf_counter() - began)
+        growth = rung(run, time.perf_counter() - began)
         if not np.isfinite(estimator.coef_).all():
             run.notes.append("it diverged")
             return

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import Attempt, penalty_weight, rung, solves, tightening
+from solvers.peers.reruns import Attempt, goes_by_time, penalty_weight, rung, solves, tightening
 from solvers.problems.base import Problem
 from solvers.problems.hinge import Hinge
 from solvers.problems.l1_logistic import L1Logistic
@@ -56,8 +56,8 @@ def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
         began = time.perf_counter()
         w = _fit(problem, estimator, max_iter=limit, tol=tolerance)
         seconds = time.perf_counter() - began
-        growth, to_budget = rung(seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1)
-        growth = to_budget if to_budget < 1.25 * growth else growth
+        growth, to_budget = rung(run, seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1)
+        growth = to_budget if goes_by_time(run) and to_budget < 1.25 * growth else growth
         yield Step(limit, w, counters={"peer_tolerance": tolerance}, rerun=True)
         if np.max(estimator.n_iter_) < limit:
             tolerance /= growth**2

@@ -22,6 +22,8 @@ class Problem(ABC):
     task: ClassVar[Task] = "binary"
     #: Whether J* may be 0, so that gaps are absolute rather than relative.
     absolute_gap: bool = False
+    #: Whether J ≥ 0, and J* = 0 for some data. Gaps are then absolute until a lower bound is positive.
+    may_vanish: bool = False
 
     def __init__(self, data: Data, lam: float) -> None:
         self.data = data

@@ -67,7 +67,7 @@ class ElasticNet(Loss):
             )
         if radius is not None and not 0.0 < radius < math.inf:
             raise InputError(f"radius must be positive and finite, not {radius}")
-        self.gamma = gamma
+        self.gamma, self.may_vanish = gamma, radius is not None
         self.ball = None if radius is None else ElasticBall(gamma, radius)
         self.regularizer = ElasticRegularizer(gamma)
 

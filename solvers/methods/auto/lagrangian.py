@@ -18,8 +18,7 @@ from solvers.data import Array
 from solvers.linalg.newton_search import newton_search
 from solvers.method import Step
 
-#: An objective that claims nothing. With None the driver would measure when it has time to spare, and the
-#: step at which `solve` stops would depend on the clock.
+#: An objective that claims nothing. With None, `solve` would spend time on measuring the step.
 UNKNOWN = math.inf
 
 SHRINK = 2.0  # The factor by which μ falls after a stage.
