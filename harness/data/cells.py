@@ -21,6 +21,9 @@ from harness.data.spelling import canonical
 from solvers.data import Array
 from solvers.errors import InputError
 
+#: Characters that Arrow is given at a time, so that it holds no second copy of the table.
+_BATCH = 2**22
+
 
 class Cells(NamedTuple):
     X: Array
@@ -74,17 +77,38 @@ def _text(cell: str) -> str:
 def _by_columns(layout: Layout, features: list[int], texts: list[int], mark: str) -> Cells | None:
     """None unless each line is one row, with a plain number or truth value in each feature."""
     lines = [n for n in range(layout.start, len(layout.lines) + 1) if layout.lines[n - 1]]
-    text = [layout.lines[n - 1].encode() for n in lines]
     _, first = next(body(layout))
     types = {str(at): pa.bool_() if first[at].lower() in TRUTH else pa.float64() for at in features}
     types |= {str(at): pa.string() for at in texts}
+    X = np.empty((len(lines), len(features)))
+    columns: dict[int, list[str]] = {at: [] for at in texts}
+    step = max(256, _BATCH // max(map(len, layout.lines)))
+    for start in range(0, len(lines), step):
+        table = _arrow_table([layout.lines[n - 1] for n in lines[start : start + step]], layout, types, mark)
+        if table is None:
+            return None
+        for j, at in enumerate(features):
+            X[start : start + step, j] = table[str(at)].to_numpy()
+        for at, cells in columns.items():
+            cells += map(_text, table[str(at)].to_pylist())
+    # Arrow keeps a quote that follows a space, and takes a repeated header of numbers for a row.
+    quoted = any(cell.startswith('"') for cells in columns.values() for cell in set(cells))
+    repeated = layout.names and all(layout.names[at] in cells for at, cells in columns.items())
+    if quoted or (repeated and all(is_number(layout.names[at]) for at in features)):
+        return None
+    return Cells(X, columns, lines) if -LARGEST <= X.min() <= X.max() <= LARGEST else None
+
+
+def _arrow_table(
+    lines: list[str], layout: Layout, types: dict[str, pa.DataType], mark: str
+) -> pa.Table | None:
+    text = "\n".join(lines).encode()
+    names = list(map(str, range(layout.width)))
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(b"\n".join(text)),
+            pa.BufferReader(text),
             pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(layout.width))),
-                use_threads=False,
-                block_size=max(2**24, 2 * max(map(len, text))),
+                column_names=names, use_threads=False, block_size=min(len(text) + 1, 2**30)
             ),
             pyarrow.csv.ParseOptions(delimiter=layout.delimiter),
             pyarrow.csv.ConvertOptions(
@@ -96,19 +120,7 @@ def _by_columns(layout: Layout, features: list[int], texts: list[int], mark: str
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != len(lines) or text[-1].count(b'"') % 2:
-        return None
-    del text
-    X = np.empty((len(lines), len(features)))
-    for j, at in enumerate(features):
-        X[:, j] = table[str(at)].to_numpy()
-    columns = {at: list(map(_text, table[str(at)].to_pylist())) for at in texts}
-    # Arrow keeps a quote that follows a space, and takes a repeated header of numbers for a row.
-    quoted = any(cell.startswith('"') for cells in columns.values() for cell in set(cells))
-    repeated = layout.names and all(layout.names[at] in cells for at, cells in columns.items())
-    if quoted or (repeated and all(is_number(layout.names[at]) for at in features)):
-        return None
-    return Cells(X, columns, lines) if -LARGEST <= X.min() <= X.max() <= LARGEST else None
+    return table if table.num_rows == len(lines) and lines[-1].count('"') % 2 == 0 else None
 
 
 def _by_rows(layout: Layout, features: list[int], texts: list[int], mark: str) -> Cells:

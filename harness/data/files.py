@@ -157,8 +157,9 @@ def _encoding(content: bytes) -> str:
     match = from_bytes(
         content, chunk_size=sampled, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
     ).best()
-    if match is None:
-        raise _foreign("binary, or damaged")
+    # Nearly any bytes pass for UTF-16, where each digit would have a NUL beside it.
+    if match is None or (sampled and not match.bom and 8 * content.count(0) < len(content)):
+        raise _foreign("binary, or damaged by NUL bytes")
     return match.encoding
 
 

@@ -100,7 +100,7 @@ def test_a_fault_names_its_file_line_and_cause(read, line, cause):
         ("5 3 2\n" + LIBSVM, "line 1: it states 5 rows.*cut short"),
         ("4 2 2\n" + LIBSVM, "line 1: .*an index 3"),
         (gzip.compress(b"X\n\0\0\0\3\0\4", mtime=0), "R's own format"),
-        (LIBSVM.encode().replace(b"12", b"1\x002"), "not a data format that we read"),
+        *((LIBSVM.encode().replace(b"12", b"1\x002") + end, "NUL bytes") for end in (b"", b"\n")),
         (zipped(a="1", b="2"), "zip archive of 2 files"),
         *((pack(LIBSVM.encode())[:-9], "cut short") for pack in (gzip.compress, bz2.compress, lzma.compress)),
         ("1 qid:1 1:1\n2 1:1\n", "line 2: there is no qid"),

@@ -217,6 +217,16 @@ def test_a_regular_table_is_left_to_arrow(monkeypatch, text):
     np.testing.assert_array_equal(read_table([text], Reading()).X[:, :3], X)
 
 
+def test_rows_keep_their_order_and_lines_across_batches(monkeypatch):
+    monkeypatch.setattr(cells, "_BATCH", 1)
+    monkeypatch.delattr(cells, "_by_rows")
+    text = "y,a\n" + "".join(f"{n % 3},{n / 2}\n\n" for n in range(600))
+    examples = read_table([text], Reading())
+    np.testing.assert_array_equal(np.c_[examples.y, examples.X], [[n % 3, n / 2] for n in range(600)])
+    with pytest.raises(InputError, match="line 1202, column y: the label is missing"):
+        read_table([text + ",1\n"], Reading())
+
+
 @settings(max_examples=300)
 @given(
     st.lists(
