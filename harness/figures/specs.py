@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from harness.config.schema import Count, Mappings, Names, Pair, Values, checked
 from harness.figures.syntax import about, nearest, parse
 from solvers.errors import InputError
 
@@ -107,8 +108,8 @@ def _check(spec: Spec) -> None:
             _check_column(column)
         return
     for key in ("columns", "max_panels"):
-        if spec.get(key) is not None and not (type(spec[key]) is int and spec[key] > 0):
-            raise InputError(f"`{key}` must be a positive whole number")
+        if spec.get(key) is not None:
+            checked(f"`{key}`", spec[key], Count)
 
 
 def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
@@ -137,17 +138,12 @@ def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
 
 
 def listed(entry: Spec, key: str, item: type) -> list[Any]:
-    values = entry.get(key, [])
-    if not isinstance(values, list | tuple) or not all(isinstance(value, item) for value in values):
-        what = " of names" if item is str else " of mappings" if item is Mapping else ""
-        raise InputError(f"`{key}` must be a list{what}, not {values!r}")
+    values = checked(f"`{key}`", entry.get(key, []), {str: Names, Mapping: Mappings, object: Values}[item])
     return list(values)
 
 
 def _check_limits(key: str, limits: object) -> None:
-    if not isinstance(limits, list | tuple) or len(limits) != 2:
-        raise InputError(f"`{key}` must be a list of two numbers, expressions or nulls")
-    for limit in limits:
+    for limit in checked(f"`{key}`", limits, Pair):
         parse(str(limit))
 
 
