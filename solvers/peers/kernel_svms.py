@@ -65,7 +65,9 @@ def intelex(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iter
     """In float64. Its dense code is built on BLAS, and is the faster unless the data is very sparse."""
     from sklearnex.svm import SVC
 
-    return _reruns(problem, run, _estimator(problem, SVC, BYTE_DENSITY, n_jobs=run.threads), eps)
+    # It takes the default, max_iter=-1, for 10,000 and not for no limit.
+    train = _estimator(problem, SVC, BYTE_DENSITY, n_jobs=run.threads, max_iter=2**31 - 1)
+    return _reruns(problem, run, train, eps)
 
 
 def _estimator(problem: KernelHinge, SVC: Any, dense_from: float, **extra: int) -> Train:

@@ -1,12 +1,14 @@
 """scikit-learn's `LinearSVC` and `LogisticRegression`. Each point's time is that of one `fit`."""
 
 import math
+import re
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
+from sklearn import __version__
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
@@ -20,11 +22,16 @@ from solvers.problems.l1_logistic import L1Logistic
 from solvers.problems.labels import MulticlassHinge
 from solvers.problems.logistic import Logistic
 
-# Since version 1.8 `l1_ratio` alone chooses the penalty.
-L1: dict[str, Any] = {"penalty": "l1"} if LogisticRegression().penalty == "l2" else {"l1_ratio": 1.0}
+VERSION = tuple(int(part) for part in re.findall(r"\d+", __version__)[:2])
 
 
-@needs(check=solves(Hinge, MulticlassHinge, Logistic, L1Logistic))
+def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    if type(problem) is Logistic and settings.get("logistic_solver") == "liblinear" and VERSION >= (1, 12):
+        return "scikit-learn has had no logistic_solver=liblinear since 1.12: use solver=liblinear"
+    return solves(Hinge, MulticlassHinge, Logistic, L1Logistic)(problem, settings)
+
+
+@needs(check=_check)
 def sklearn(
     problem: Problem,
     run: Run,
@@ -37,13 +44,29 @@ def sklearn(
     if isinstance(problem, Hinge):
         yield from lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
     elif isinstance(problem, Logistic):
-        yield from lengthening(problem, LogisticRegression(solver=logistic_solver, tol=1e-12, **shared), run)
+        yield from lengthening(problem, _logistic(solver=logistic_solver, tol=1e-12, **shared), run)
     elif isinstance(problem, L1Logistic):
-        estimator = LogisticRegression(solver="liblinear", max_iter=10**5, **L1, **shared)
+        penalty = {"l1_ratio": 1.0} if VERSION >= (1, 8) else {"penalty": "l1"}
+        estimator = _logistic(solver=_l1_method(problem), max_iter=10**5, **penalty, **shared)
         yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 1.0, run)
     else:
         estimator = LinearSVC(multi_class="crammer_singer", max_iter=10**5, **shared)
         yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 16.0, run)
+
+
+def _l1_method(problem: Problem) -> str:
+    """Version 1.10 adds two Newton methods, and says that 1.12 will drop its copy of LIBLINEAR.
+
+    Its own choice would build the Hessian of any tall data, however wide, and otherwise take `newton-cd`,
+    which on sparse text is several times slower than LIBLINEAR.
+    """
+    if VERSION >= (1, 10) and problem.size <= min(problem.n, 1000):
+        return "newton-cd-gram"
+    return "newton-cd" if VERSION >= (1, 12) else "liblinear"
+
+
+def _logistic(*, C: Any, **settings: Any) -> LogisticRegression:
+    return LogisticRegression(**({"alpha": 1 / C} if VERSION >= (1, 10) else {"C": C}), **settings)
 
 
 def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
@@ -68,6 +91,7 @@ def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
 def _fit(problem: Problem, estimator: Any, **settings: float) -> Array:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The solver 'liblinear' was deprecated", FutureWarning)
         coefficients = estimator.set_params(**settings).fit(problem.data.X, problem.y).coef_
     if not isinstance(problem, MulticlassHinge):
         return coefficients.ravel()

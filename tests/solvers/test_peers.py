@@ -1,10 +1,14 @@
 import shutil
+from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from solvers.driver import Trial
 from solvers.method import Run, refusal
+from solvers.peers import sklearn_peer
 from solvers.peers.libocas_peer import Progress, _records, libocas
 from solvers.peers.sklearn_peer import sklearn
 from solvers.problems.hinge import Hinge
@@ -61,3 +65,28 @@ def test_a_peer_refuses_an_objective_that_it_would_change():
     assert "margin" in refusal(sklearn, label_problem(0, False, matrix=True), {})
     assert "only" in refusal(libocas, L1Logistic(data, 1.0), {})
     assert refusal(sklearn, Hinge(data, np.pi), {}) is None
+
+
+def test_sklearn_builds_no_hessian_of_wide_data(monkeypatch):
+    for version, wide in [((1, 10), "liblinear"), ((1, 12), "newton-cd")]:
+        monkeypatch.setattr(sklearn_peer, "VERSION", version)
+        assert sklearn_peer._l1_method(SimpleNamespace(n=800_000, size=47_000)) == wide
+        assert sklearn_peer._l1_method(SimpleNamespace(n=800_000, size=123)) == "newton-cd-gram"
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.parametrize("method", ["lbfgs", "newton-cg", "newton-cholesky", "liblinear", "l1"])
+def test_each_logistic_solver_of_sklearn_meets_the_conditions_of_optimality(method):
+    """On wide data, for which the L1 problem has a method of its own."""
+    data, lam = binary_data(n=12, d=20), 0.05
+    problem = (L1Logistic if method == "l1" else Logistic)(data, lam)
+    settings = {} if method == "l1" else {"logistic_solver": method}
+    if reason := refusal(sklearn, problem, settings):
+        pytest.skip(reason)
+    *_, last = islice(sklearn(problem, Run(problem.start()), **settings), 45)
+    w = last.iterate
+    gradient = -data.X.T @ (data.y * expit(-data.y * (data.X @ w))) / 12
+    if method == "l1":
+        assert np.abs(gradient).max() == pytest.approx(lam, rel=1e-2)
+    else:
+        assert gradient == pytest.approx(-lam * w, abs=1e-5)

@@ -74,3 +74,11 @@ def test_peers_solve_the_same_problem(name, package, kernel, first_label):
 
 def test_peers_refuse_a_problem_without_a_bias():
     assert "intercept=true" in refusal(peers.libsvm, maker()(), {"eps": None})
+
+
+def test_intelex_is_not_held_to_its_default_of_ten_thousand_iterations(monkeypatch):
+    SVC, limits = pytest.importorskip("sklearnex.svm").SVC, []
+    fit = SVC.fit
+    monkeypatch.setattr(SVC, "fit", lambda model, X, y: limits.append(model.max_iter) or fit(model, X, y))
+    drive(maker(intercept=True), peers.intelex, eps=1e-3)
+    assert min(limits) > 10**9
