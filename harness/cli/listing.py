@@ -11,19 +11,22 @@ KINDS = tuple(f"{group}s" for group in GROUPS)
 
 def listing(kinds: list[str], catalog: Catalog, places: Places) -> str:
     sections = []
+    faults: dict[str, str] = {}
     for kind in kinds or KINDS:
         if kind == "pairs":
-            rows = [[problem, ", ".join(solvers)] for problem, solvers in pairs(catalog).items()]
+            rows = [[problem, ", ".join(solvers)] for problem, solvers in pairs(catalog, faults).items()]
         elif (group := kind.removesuffix("s")) in GROUPS:
             specs = [catalog.get(group, name) for name in catalog.names(group)]
             rows = [[spec["name"], _describe(group, spec, places)] for spec in specs]
         else:
             raise unknown("list", kind, (*KINDS, "pairs"))
         sections.append(f"{kind}:\n{aligned(rows, '  ')}")
+    if faults:
+        sections.append(f"left out of the pairs:\n{aligned([list(item) for item in faults.items()], '  ')}")
     return "\n\n".join(sections)
 
 
-def pairs(catalog: Catalog) -> dict[str, list[str]]:
+def pairs(catalog: Catalog, faults: dict[str, str] | None = None) -> dict[str, list[str]]:
     """The installed solvers that accept each problem, with and without an intercept where it has one."""
     from harness.config.binding import bind_problem, solvers_that_fit
     from solvers.data import placeholder
@@ -39,7 +42,7 @@ def pairs(catalog: Catalog) -> dict[str, list[str]]:
             except InputError:
                 continue
             title = name + "".join(f" {key}={str(value).lower()}" for key, value in options.items())
-            found[title] = solvers_that_fit(catalog, problem, spec)
+            found[title] = solvers_that_fit(catalog, problem, spec, faults)
     return found
 
 

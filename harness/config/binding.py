@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from harness.config.catalog import BUILT_IN, Catalog, Spec
-from harness.config.peers import absence
-from harness.config.targets import Target
+from harness.config.peers import absence, in_a_line
+from harness.config.targets import Target, targets_of
 from harness.config.typed import complete, keywords
 from harness.spelling import unknown
 from solvers.data import Array, Data
@@ -26,6 +26,10 @@ VECTORS_NEEDED = 6
 
 class Refused(InputError):
     """Each part is valid, but they cannot run together."""
+
+
+class Unanswered(Refused):
+    """A peer raised an error when it was asked whether it fits."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def _protected(data: Data) -> Data:
 
 
 def problem_target(spec: Spec) -> Target:
-    target = _targets(spec, "problem")[0]
+    target = targets_of(spec, "problem")[0]
     loaded = target.load()
     if not (isinstance(loaded, type) and issubclass(loaded, Problem)):
         raise InputError(f"the target of the problem {spec['name']} must be a subclass of riskbench.Problem")
@@ -94,9 +98,20 @@ def bind_solver(
     )
 
 
-def solvers_that_fit(catalog: Catalog, problem: Problem, problem_spec: Spec) -> list[str]:
-    names = (name for name in catalog.names("solver") if not absence(catalog.get("solver", name)))
-    return [name for name in names if isinstance(_first_fit(catalog, name, {}, problem, problem_spec), Bound)]
+def solvers_that_fit(
+    catalog: Catalog, problem: Problem, problem_spec: Spec, faults: dict[str, str] | None = None
+) -> list[str]:
+    """A peer or plug-in that cannot say whether it fits is left out, and `faults` gets the reason."""
+    names, faults = [], {} if faults is None else faults
+    for name in catalog.names("solver"):
+        try:
+            if reason := absence(catalog.get("solver", name)):
+                faults[name] = reason
+            elif isinstance(_first_fit(catalog, name, {}, problem, problem_spec), Bound):
+                names.append(name)
+        except InputError as error:
+            faults.setdefault(name, in_a_line(error))
+    return names
 
 
 def setting_names(catalog: Catalog, name: str, problem_spec: Spec) -> set[str]:
@@ -121,8 +136,13 @@ def _first_fit(
         solver, given = target.load(), {**preset, **settings}
         known = {key: value for key, value in given.items() if key in keywords(solver)}
         bound = Bound(target, complete(solver, known, f"setting of {name}"))
-        with target.blamed():
-            why = refusal(solver, problem, bound.keywords)
+        try:
+            with target.blamed():
+                why = refusal(solver, problem, bound.keywords)
+        except (Exception, SystemExit) as error:
+            if not catalog.get("solver", name).get("requires"):
+                raise
+            raise Unanswered(f"{name} is unavailable, as it failed to answer: {in_a_line(error)}") from error
         if why:
             abilities = getattr(solver, "abilities", ())
             reasons[why.rstrip(".")] = all(isinstance(problem, ability) for ability in abilities)
@@ -138,16 +158,10 @@ def candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tupl
     """The targets that a name stands for, in order of preference, each with its preset."""
     if name != "auto":
         spec = catalog.get("solver", name)
-        yield from ((target, spec.get("settings") or {}) for target in _targets(spec, "solver"))
+        yield from ((target, spec.get("settings") or {}) for target in targets_of(spec, "solver"))
         return
     for entry in [*(problem_spec.get("auto") or []), LAST_RESORT]:
         if ":" in entry and not entry.startswith(BUILT_IN):
             yield Target.parse(entry, problem_spec["folder"]), {}
         else:
             yield from candidates(catalog, entry, problem_spec)
-
-
-def _targets(spec: Spec, group: str) -> list[Target]:
-    if not (texts := spec.get("target")):
-        raise InputError(f"the {group} {spec['name']} in {spec['folder']} has no `target: file.py:name`")
-    return [Target.parse(text, spec["folder"]) for text in ([texts] if isinstance(texts, str) else texts)]

@@ -1,23 +1,101 @@
-"""Whether the outside package or program behind a peer is installed, and in which version."""
+"""Whether the outside package or program behind a peer is installed and works, and in which version."""
 
 import hashlib
+import os
+import platform
 import shutil
+import subprocess
+import sys
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from harness.config.catalog import Spec
+from harness.config.targets import targets_of
+from harness.config.typed import keywords
+from solvers.compiled import cache_folder
+from solvers.errors import InputError
+
+IMPORT_SECONDS = 120
+#: Imports a package. After whatever that prints comes a null character, and then the error if there is one.
+_TRIAL = """
+import importlib, os, sys
+try:
+    importlib.import_module(sys.argv[1])
+    report = ""
+except BaseException as error:
+    report = f"{type(error).__name__}: {error}"
+sys.stdout.flush()
+os.write(1, b"\\0" + report.encode(errors="replace"))
+os._exit(0)
+"""
 
 
 def absence(spec: Spec) -> str | None:
     """Why this solver cannot run here, or None."""
-    needs = spec.get("requires") or {}
+    if not (needs := spec.get("requires")):
+        return None
     package, program = needs.get("package"), needs.get("program")
-    if (package and not find_spec(package)) or (program and not shutil.which(program)):
+    if (package and not find_spec(package.partition(".")[0])) or (program and not shutil.which(program)):
         return f"{package or program} is not installed" + (
             f" ({needs['install']})" if "install" in needs else ""
         )
+    if package and (fault := _import_fault(package)):
+        return f"{package} is unavailable, as importing it {fault}"
+    return _adapter_fault(spec)
+
+
+def in_a_line(error: BaseException) -> str:
+    text = " ".join(str(error).split())
+    return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
+
+
+def _adapter_fault(spec: Spec) -> str | None:
+    try:
+        for target in targets_of(spec, "solver"):
+            keywords(target.load())
+    except (Exception, SystemExit) as error:
+        return f"it is unavailable, as its adapter failed: {in_a_line(error)}"
     return None
+
+
+@cache
+def _import_fault(package: str) -> str | None:
+    """Compiled code can crash or hang as it loads, so another process tries first."""
+    if package in sys.modules or _success_mark(package).exists():
+        return None
+    try:
+        trial = subprocess.run(
+            [sys.executable, "-P", "-c", _TRIAL, package],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=IMPORT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"took more than {IMPORT_SECONDS} seconds"
+    _, reported, error = trial.stdout.rpartition("\0")
+    if not reported:
+        return f"ended the process with status {trial.returncode}"
+    if error:
+        return f"raised {' '.join(error.split())}"
+    with suppress(OSError):
+        mark = _success_mark(package)  # Anew, as the first import may have made a __pycache__.
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
+    return None
+
+
+def _success_mark(package: str) -> Path:
+    """A file that spares later commands the trial, until anything is installed beside the package."""
+    found = find_spec(package.partition(".")[0])
+    file = Path((found and found.origin) or sys.executable)
+    stamps = [path.stat().st_mtime_ns for path in (file, *file.parents[:2]) if path.exists()]
+    state = repr([package, platform.node(), sys.executable, file, stamps])
+    return cache_folder() / "imported" / hashlib.sha256(state.encode()).hexdigest()[:20]
 
 
 def peer_version(spec: Spec) -> str:

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from harness.config import plugins
+from harness.config.catalog import Spec
 from harness.config.imports import OUR_PACKAGES, elsewhere, gather, is_users, ours_used, read_source
 from harness.spelling import unknown
 from solvers.errors import InputError, SolverError
@@ -139,3 +140,9 @@ def _loaded_by_path(module: ModuleType) -> list[Path]:
     files = [vars(value).get("__file__") for value in values if inspect.ismodule(value)]
     files += [value.__code__.co_filename for value in values if inspect.isfunction(value)]
     return [Path(file) for file in files if file and is_users(Path(file))]
+
+
+def targets_of(spec: Spec, group: str) -> list[Target]:
+    if not (texts := spec.get("target")):
+        raise InputError(f"the {group} {spec['name']} in {spec['folder']} has no `target: file.py:name`")
+    return [Target.parse(text, spec["folder"]) for text in ([texts] if isinstance(texts, str) else texts)]

@@ -11,6 +11,7 @@ from harness.config.bad_settings import why_bad
 from harness.config.binding import (
     Bound,
     Refused,
+    Unanswered,
     bind_problem,
     bind_solver,
     candidates,
@@ -192,6 +193,8 @@ class Planner:
         key = repr([request.solver, request.settings])
         try:
             solver = bind_solver(*asked)
+        except Unanswered:
+            raise
         except Refused:
             if key not in self._bad and (reason := why_bad(*asked)):
                 self._bad[key] = f"bad setting of {request.solver}: {reason}"
