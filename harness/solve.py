@@ -1,7 +1,7 @@
 """Solving one problem on arrays in memory, with the same solvers and driver as the harness."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
@@ -10,18 +10,20 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from harness.columns import column_names, in_training_order
-from harness.config.binding import bind_solver, check_memory, problem_target
+from harness.config.binding import bind_solver, built, check_memory, problem_keywords, problem_target
 from harness.config.catalog import Catalog, Spec
 from harness.config.peers import absence
-from harness.config.typed import bounded, complete
+from harness.config.typed import bounded, complete, keywords
 from harness.data.arrays import as_data, as_features, as_offsets
+from harness.data.weights import weighted
 from solvers.clock import Clock
-from solvers.data import Array, Data, Features, placeholder
+from solvers.data import Array, Features, placeholder
 from solvers.driver import Status, Trial, gap
 from solvers.errors import InputError
 from solvers.linalg.matrix import frozen
 from solvers.method import Run, Solver, Step, refusal
 from solvers.problems.base import Problem
+from solvers.problems.composite import as_problem
 from solvers.problems.model import Model
 from solvers.thread_limits import limited_threads
 
@@ -81,12 +83,16 @@ def solve(
     seed: int = 0,
     w0: Any = None,
     qid: Any = None,
+    sample_weight: Any = None,
+    class_weight: Any = None,
     **problem_options: Any,
 ) -> Result:
     """Minimise λ·Ω(w) + the mean loss until the relative gap is certified within `tol`, or the budget ends.
 
     `problem` and `solver` are names from `riskbench list`, or your own class and generator. Further keywords
-    are the problem's options, such as `intercept=True`. Check the result's `status`.
+    are the problem's options, such as `intercept=True` or `regularizer="l1"`. With weights the risk is
+    their weighted mean. `class_weight` is "balanced" or a weight for each label, and multiplies
+    `sample_weight`. Check the result's `status`.
     """
     limits = {
         "tol": tol,
@@ -95,7 +101,8 @@ def solve(
         "threads": threads,
         "seed": seed,
     }
-    return _Path(X, y, qid, problem, problem_options, solver, solver_options, limits, w0).solve(lam)
+    weights = {"sample_weight": sample_weight, "class_weight": class_weight}
+    return _Path(X, y, qid, problem, problem_options | weights, solver, solver_options, limits, w0).solve(lam)
 
 
 def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list[Result]:
@@ -115,12 +122,14 @@ def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list
     call.apply_defaults()
     given = call.arguments
     limits = {key: given[key] for key in _LIMITS}
+    given["problem_options"] |= {key: given[key] for key in _WEIGHTS}
     parts = (given[key] for key in ("qid", "problem", "problem_options", "solver", "solver_options"))
     path = _Path(X, y, *parts, limits, given["w0"])  # type: ignore[call-arg]
     results = {lam: path.solve(lam) for lam in sorted(set(values), reverse=True)}
     return [results[lam] for lam in values]
 
 
+_WEIGHTS = ("sample_weight", "class_weight")
 _LIMITS: dict[str, tuple[Any, bool]] = {
     "tol": (float, True),
     "max_seconds": (float | None, False),
@@ -149,12 +158,16 @@ class _Path:
             key: bounded(key, limits[key], kind, zero=zero) for key, (kind, zero) in _LIMITS.items()
         }
         self.spec, problem_class = load_problem(problem)
-        given = {**(self.spec.get("options") or {}), **options}
-        self.problem_class: Callable[[Data, float], Problem] = partial(
-            problem_class, **complete(problem_class, given, f"option of {self.spec['name']}")
-        )
+        # A user's problem may have an option of either name.
+        weights = {key: options.get(key) for key in _WEIGHTS if key not in keywords(problem_class)}
+        options = {
+            key: value
+            for key, value in options.items()
+            if key not in weights and not (key in _WEIGHTS and value is None)
+        }
+        self.build = partial(built, problem_class, *problem_keywords(problem_class, self.spec, options))
         task = problem_class.task
-        self.data = placeholder(task) if task == "none" else as_data(X, y, task, qid)
+        self.data = placeholder(task) if task == "none" else weighted(as_data(X, y, task, qid), **weights)
         self.feature_names = column_names(X)
         self.solver, self.settings, self.w0 = solver, settings or {}, w0
         self.carry: dict[str, Any] = {}
@@ -162,7 +175,7 @@ class _Path:
 
     def solve(self, lam: float) -> Result:
         lam = bounded("lam", lam, float)
-        judge, problem = self._build(lam), self._build(lam)
+        judge, problem = self.build(self.data, lam), self.build(self.data, lam)
         solver = self._bind(self.solver, self.settings, problem)
         if self.last:
             judge.X, problem.X = self.last[0].X, self.last[1].X
@@ -187,10 +200,6 @@ class _Path:
             self.feature_names,
         )
 
-    def _build(self, lam: float) -> Problem:
-        """The data may be the caller's own arrays, so a problem sees them through read-only views."""
-        return self.problem_class(replace(self.data, X=_read_only(self.data.X), y=frozen(self.data.y)), lam)
-
     def _bind(self, solver: str | Solver, settings: Mapping[str, Any], problem: Problem) -> Solver:
         if isinstance(solver, str):
             if reason := absence(_catalog().get("solver", solver)):
@@ -206,7 +215,7 @@ class _Path:
 
     def _reference(self, asking: Trial) -> dict[str, float]:
         """The measures of the optimum. All the time that finding it takes goes on the asking run's clock."""
-        judge, problem = self._build(asking.judge.lam), self._build(asking.judge.lam)
+        judge, problem = (self.build(self.data, asking.judge.lam) for _ in range(2))
         budget = asking.run.max_seconds and REFERENCE_SHARE * asking.run.max_seconds
         trial = Trial(judge, Run(judge.start(), threads=asking.run.threads, max_seconds=budget), traced=False)
         solver, clock = self._bind("auto", {}, problem), Clock()
@@ -259,6 +268,7 @@ def load_problem(problem: str | type[Problem]) -> tuple[Spec, type[Problem]]:
     if isinstance(problem, str):
         spec = _catalog().get("problem", problem)
         return spec, problem_target(spec).load()
+    problem = as_problem(problem)
     if not (isinstance(problem, type) and issubclass(problem, Problem)):
         raise InputError(f"problem must be a name or a subclass of riskbench.Problem, not {problem!r}")
     return {"name": problem.__name__}, problem

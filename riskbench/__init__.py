@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 _EXPORTS = {
     "harness.solve": ("solve", "solve_path", "Result"),
-    "harness.estimators": ("LinearClassifier", "KernelClassifier", "MultilabelClassifier"),
+    "harness.estimators": ("LinearClassifier", "LinearRegressor", "KernelClassifier", "MultilabelClassifier"),
     "harness.datasets": ("load_dataset",),
     "harness.run": ("run", "figures"),
     "harness.results": ("load_runs", "load_traces", "load_solution", "load_experiment"),
@@ -18,7 +18,14 @@ _EXPORTS = {
     "solvers.method": ("Step", "Run", "Iterate", "needs"),
     "solvers.problems.base": ("Problem",),
     "solvers.problems.loss": ("Loss",),
-    "solvers.problems.abilities": ("HasRisk", "HasOracle", "HasLineSearch", "HasBoxDual"),
+    "solvers.problems.abilities": (
+        *("HasRisk", "HasOracle", "HasLineSearch", "HasBoxDual"),
+        *("HasGradient", "HasProx", "HasFiniteSum", "HasDualBound"),
+    ),
+    "solvers.problems.finite_sum": ("FiniteSum",),
+    "solvers.losses.base": ("RowLoss",),
+    "solvers.losses.piecewise": ("PiecewiseLoss", "DualForm"),
+    "solvers.regularizers.base": ("Regularizer",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -36,14 +36,18 @@ class Data:
     weights: Array | None = None
 
 
+class Placeholder(Data):
+    """Made-up rows, against which no option is to be checked."""
+
+
 def placeholder(task: Task) -> Data:
     """A few made-up rows: enough to build a problem and ask what it can do, before any file is read."""
     if task == "none":
-        return Data(np.zeros((0, 0)), np.zeros(0), task)
+        return Placeholder(np.zeros((0, 0)), np.zeros(0), task)
     X = np.sin(np.arange(24.0) ** 2).reshape(8, 3)
     codes = np.arange(8, dtype=np.int32) % 2
     if task in ("binary", "regression"):
-        return Data(X, 2.0 * codes - 1.0, task, np.array([-1, 1]))
+        return Placeholder(X, 2.0 * codes - 1.0, task, np.array([-1, 1]))
     if task == "multilabel":
-        return Data(X, np.eye(2, dtype=np.uint8)[codes], task, np.arange(2))
-    return Data(X, codes, task, np.arange(2), np.array([0, 3, 8]) if task == "sequence" else None)
+        return Placeholder(X, np.eye(2, dtype=np.uint8)[codes], task, np.arange(2))
+    return Placeholder(X, codes, task, np.arange(2), np.array([0, 3, 8]) if task == "sequence" else None)

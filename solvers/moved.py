@@ -13,8 +13,12 @@ _PACKAGES = {
     "pegasos": "methods.stochastic",
 }
 _MODULES = {
-    "accelerated.abilities": "problems.smoothing",
-    "accelerated.penalty": "regularizers.penalty",
+    **{
+        f"problems.{name}": "problems.released"
+        for name in ("logistic", "regression", "l1_logistic", "l1_hinge")
+    },
+    **dict.fromkeys(["accelerated.coordinate", "auto.l1", "auto.logistic"], "methods.auto.linear"),
+    "accelerated.linear_program": "peers.highs_peer",
     "dual.coordinate": "methods.coordinate.dual_cd",
     "kernel.functions": "linalg.kernels.functions",
     "kernel.peers": "peers.kernel_svms",

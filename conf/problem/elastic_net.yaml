@@ -1,3 +1,2 @@
 description: Least squares with the elastic net as a penalty, or with problem.radius as a constraint
 target: solvers.problems.elastic_net:ElasticNet
-auto: ["solvers.methods.accelerated.coordinate:auto_elastic_net"]

@@ -1,3 +1,3 @@
 description: Support vector regression, with the ε-insensitive loss
-target: solvers.problems.regression:EpsilonInsensitive
-auto: [ocas, bmrm]
+target: solvers.losses.epsilon_insensitive:EpsilonInsensitive
+auto: ["solvers.methods.auto.linear:auto_linear", ocas]

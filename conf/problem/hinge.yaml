@@ -1,3 +1,2 @@
-description: L2-regularized binary hinge loss (the linear SVM)
+description: The binary hinge loss, which with l2 is the linear SVM
 target: solvers.problems.hinge:Hinge
-auto: ["solvers.methods.auto.hinge:auto_hinge"]

@@ -1,3 +1,3 @@
-description: L1-regularized logistic loss
-target: solvers.problems.l1_logistic:L1Logistic
-auto: ["solvers.methods.auto.l1:auto_l1"]
+description: The logistic loss with the L1 regularizer
+target: solvers.losses.logistic:Logistic
+options: {regularizer: l1}

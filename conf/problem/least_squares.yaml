@@ -1,3 +1,3 @@
-description: L2-regularized least-squares regression (ridge)
-target: solvers.problems.regression:LeastSquares
-auto: [ocas, bmrm]
+description: Least-squares regression, which with l2 is ridge regression
+target: solvers.losses.least_squares:LeastSquares
+auto: ["solvers.methods.auto.linear:auto_linear", ocas]

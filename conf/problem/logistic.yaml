@@ -1,3 +1,3 @@
-description: L2-regularized logistic regression
-target: solvers.problems.logistic:Logistic
-auto: ["solvers.methods.auto.logistic:auto_logistic", ocas]
+description: Logistic regression
+target: solvers.losses.logistic:Logistic
+auto: ["solvers.methods.auto.linear:auto_linear", ocas]

@@ -1,4 +1,4 @@
-description: "Peer: SciPy's HiGHS on the whole linear program of the L1-regularized hinge"
-target: solvers.methods.accelerated.linear_program:highs
+description: "Peer: SciPy's HiGHS on the whole linear program of a piecewise linear loss with L1"
+target: solvers.peers.highs_peer:highs
 label: HiGHS
 requires: {package: scipy, install: pip install scipy}

@@ -34,9 +34,9 @@ def pairs(catalog: Catalog, faults: dict[str, str] | None = None) -> dict[str, l
     found = {}
     for name in catalog.names("problem"):
         spec = catalog.get("problem", name)
-        default = bind_problem(spec, {}).keywords.get("intercept")
+        default = bind_problem(spec, {}, catalog).keywords.get("intercept")
         for options in [{}] if default is None else [{}, {"intercept": not default}]:
-            bound = bind_problem(spec, options)
+            bound = bind_problem(spec, options, catalog)
             try:
                 problem = bound.problem(placeholder(bound.target.load().task), 0.1)
             except InputError:

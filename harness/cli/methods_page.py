@@ -1,12 +1,15 @@
 """Writes the manual's page of problems and solvers from the code: `make docs`."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from harness.cli.listing import pairs
-from harness.config.binding import bind_problem, candidates
+from harness.config.binding import bind_problem, candidates, solvers_that_fit
 from harness.config.catalog import Catalog, Spec
+from harness.config.targets import Target
 from harness.config.typed import keywords
+from solvers.data import placeholder
 
 _OPENING = """# Problems and solvers
 
@@ -16,13 +19,18 @@ and the installed peers. Each paper's page explains its options and settings."""
 
 def page(catalog: Catalog) -> str:
     problems = [catalog.get("problem", name) for name in catalog.names("problem")]
+    regularizers = [catalog.get("regularizer", name) for name in catalog.names("regularizer")]
     every = [catalog.get("solver", name) for name in catalog.names("solver")]
     ours = {spec["name"]: spec for spec in every if "requires" not in spec}
     fits = pairs(catalog).items()
     sections = {
         "Problems": _table(
             ["problem", "what it is", "options"],
-            ([*_named(spec), _defaults(bind_problem(spec, {}).keywords)] for spec in problems),
+            ([*_named(spec), _defaults(bind_problem(spec, {}, catalog).keywords)] for spec in problems),
+        ),
+        "Regularizers": _table(
+            ["regularizer", "Ω(w)", "options"],
+            ([*_named(spec), _regularizer_options(spec)] for spec in regularizers),
         ),
         "Solvers": _table(
             ["solver", "what it is", "settings"],
@@ -30,14 +38,41 @@ def page(catalog: Catalog) -> str:
         ),
         "Which solver runs on which problem": _table(
             ["problem", "solvers"],
-            ([f"`{title}`", ", ".join(f"`{n}`" for n in names if n in ours)] for title, names in fits),
+            ([f"`{title}`", _code(n for n in names if n in ours)] for title, names in fits),
         ),
+        "Losses and regularizers": _table(["losses", "regularizers", "solvers"], _by_pair(catalog, ours)),
         "Peers": _table(
             ["peer", "what it is", "to install it"],
             ([*_named(s), s["requires"].get("install", "")] for s in every if s["name"] not in ours),
         ),
     }
     return "\n\n".join([_OPENING, *(f"## {title}\n\n{table}" for title, table in sections.items())])
+
+
+def _by_pair(catalog: Catalog, ours: Mapping[str, Spec]) -> Iterator[list[str]]:
+    """The solvers for each pair, with no intercept or weights. Pairs that have the same ones share a row."""
+    losses: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name in catalog.names("problem"):
+        spec = catalog.get("problem", name)
+        if spec.get("options") or "regularizer" not in bind_problem(spec, {}).keywords:
+            continue
+        regularizers = defaultdict(list)
+        for regularizer in catalog.names("regularizer"):
+            bound = bind_problem(spec, {"regularizer": regularizer})
+            fit = solvers_that_fit(catalog, bound.problem(placeholder(bound.target.load().task), 0.1), spec)
+            regularizers[_code(solver for solver in fit if solver in ours)].append(regularizer)
+        for solvers, alike in regularizers.items():
+            losses[_code(alike), solvers].append(name)
+    return ([_code(names), *key] for key, names in losses.items())
+
+
+def _code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _regularizer_options(spec: Spec) -> str:
+    known = keywords(Target.parse(spec["target"], spec["folder"]).load(), 0)
+    return _defaults({key: default for key, (_, default) in known.items()})
 
 
 def _named(spec: Spec) -> list[str]:

@@ -42,5 +42,5 @@ def _problems(catalog: Catalog) -> Iterator[Problem]:
     for name in catalog.names("problem"):
         for options in ({}, {"intercept": True}):
             with suppress(InputError):
-                bound = bind_problem(catalog.get("problem", name), options)
+                bound = bind_problem(catalog.get("problem", name), options, catalog)
                 yield bound.problem(placeholder(bound.target.load().task), 0.1)

@@ -1,15 +1,17 @@
 """From a problem's and a solver's config to the code that runs, with the refusal of impossible pairs."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from harness.config.catalog import BUILT_IN, Catalog, Spec
+from harness.config.catalog import BUILT_IN, Catalog, Spec, is_built_in
 from harness.config.peers import absence, in_a_line
+from harness.config.regularizers import BoundRegularizer, split_options
 from harness.config.targets import Target, targets_of
 from harness.config.typed import complete, keywords
 from harness.spelling import unknown
@@ -19,9 +21,11 @@ from solvers.memory import memory_size
 from solvers.method import Solver, refusal
 from solvers.problems.base import Problem
 
-LAST_RESORT = "bmrm"
+#: What `auto` tries after the solvers that a problem's config lists.
+FALLBACKS = ("solvers.methods.auto.linear:auto_linear", "bmrm", f"{BUILT_IN}fista")
 #: No run does with fewer vectors of weights: the start, the iterate, a gradient, and the measured copies.
 VECTORS_NEEDED = 6
+_our_catalog = cache(Catalog)
 
 
 class Refused(InputError):
@@ -38,19 +42,50 @@ class Bound:
 
     target: Target
     keywords: Mapping[str, Any]
+    #: That of a linear problem. Its options are among the keywords.
+    regularizer: BoundRegularizer | None = None
 
     def problem(self, data: Data, lam: float) -> Problem:
-        with self.target.blamed():
-            problem: Problem = self.target.load()(_protected(data), lam, **self.keywords)
-        return problem
+        with ExitStack() as stack:
+            for target in self.targets():
+                stack.enter_context(target.blamed())
+            return built(self.target.load(), self.keywords, self.regularizer, data, lam)
 
     def solver(self) -> Solver:
         return partial(self.target.load(), **self.keywords)
 
+    def targets(self) -> list[Target]:
+        """All the code that it names."""
+        return [self.target, *([self.regularizer.target] if self.regularizer else [])]
+
     def departures(self) -> dict[str, Any]:
         """The keywords that are not at their defaults."""
-        defaults = keywords(self.target.load())
-        return {key: value for key, value in self.keywords.items() if value != defaults[key][1]}
+        defaults = {key: default for key, (_, default) in keywords(self.target.load()).items()}
+        defaults = (self.regularizer.defaults() if self.regularizer else {}) | defaults
+        return {key: value for key, value in self.keywords.items() if value != defaults[key]}
+
+
+def problem_keywords(
+    kind: type[Problem], spec: Spec, options: Mapping[str, Any], catalog: Catalog | None = None
+) -> tuple[dict[str, Any], BoundRegularizer | None]:
+    """Every option of a problem and of its regularizer, checked or at its default."""
+    presets = spec.get("options") or {}
+    own, regularizer = split_options(kind, presets, options, catalog or _our_catalog(), is_built_in(spec))
+    extra = regularizer.options if regularizer else None
+    return complete(kind, own, f"option of {spec['name']}") | dict(extra or {}), regularizer
+
+
+def built(
+    kind: type[Problem],
+    options: Mapping[str, Any],
+    regularizer: BoundRegularizer | None,
+    data: Data,
+    lam: float,
+) -> Problem:
+    if regularizer and regularizer.options is not None:
+        options = {key: value for key, value in options.items() if key not in regularizer.options}
+        options |= {"regularizer": regularizer.load()(**regularizer.options)}
+    return kind(_protected(data), lam, **options)
 
 
 def _protected(data: Data) -> Data:
@@ -66,8 +101,8 @@ def _protected(data: Data) -> Data:
     else:
         X = copy(data.X)
         X.data, X.indices, X.indptr = view(X.data), view(X.indices), view(X.indptr)
-    offsets = None if data.offsets is None else view(data.offsets)
-    return replace(data, X=X, y=view(data.y), classes=data.classes.copy(), offsets=offsets)
+    offsets, weights = (None if array is None else view(array) for array in (data.offsets, data.weights))
+    return replace(data, X=X, y=view(data.y), classes=data.classes.copy(), offsets=offsets, weights=weights)
 
 
 def problem_target(spec: Spec) -> Target:
@@ -78,10 +113,10 @@ def problem_target(spec: Spec) -> Target:
     return target
 
 
-def bind_problem(spec: Spec, options: Mapping[str, Any]) -> Bound:
+def bind_problem(spec: Spec, options: Mapping[str, Any], catalog: Catalog | None = None) -> Bound:
+    """Without a catalog, only our regularizers are known."""
     target = problem_target(spec)
-    given = {**(spec.get("options") or {}), **options}
-    return Bound(target, complete(target.load(), given, f"option of {spec['name']}"))
+    return Bound(target, *problem_keywords(target.load(), spec, options, catalog))
 
 
 def bind_solver(
@@ -160,8 +195,8 @@ def candidates(catalog: Catalog, name: str, problem_spec: Spec) -> Iterator[tupl
         spec = catalog.get("solver", name)
         yield from ((target, spec.get("settings") or {}) for target in targets_of(spec, "solver"))
         return
-    for entry in [*(problem_spec.get("auto") or []), LAST_RESORT]:
+    for entry in [*(problem_spec.get("auto") or []), *FALLBACKS]:
         if ":" in entry and not entry.startswith(BUILT_IN):
-            yield Target.parse(entry, problem_spec["folder"]), {}
+            yield Target.parse(entry, problem_spec.get("folder", "")), {}
         else:
             yield from candidates(catalog, entry, problem_spec)

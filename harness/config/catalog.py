@@ -17,7 +17,7 @@ from harness.spelling import unknown as unknown
 from solvers.errors import InputError
 
 Spec: TypeAlias = dict[str, Any]
-GROUPS = ("dataset", "problem", "solver", "experiment")
+GROUPS = ("dataset", "problem", "regularizer", "solver", "experiment")
 BUILT_IN = "builtin:"
 #: An experiment in Hydra's form keeps its defaults list and its keys of a run, as written, under this key.
 HYDRA_FORM = "@package _global_"
@@ -27,6 +27,7 @@ _GLOBAL_HEADER = re.compile(rb"(\xef\xbb\xbf)?(\s*#.*\n)*?\s*#\s*@package\s+_glo
 _REFERENCES: dict[str, dict[str, str]] = {
     "dataset": {"stand_in": "dataset", "problem": "problem"},
     "problem": {"auto": "solver"},
+    "regularizer": {},
     "solver": {},
     "experiment": {"include": "experiment", "parts": "experiment"},
 }

@@ -1,5 +1,6 @@
 """Overrides in Hydra's grammar, and the typed request for one cell that a choice of their values makes."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +21,9 @@ from solvers.errors import InputError
 Axes: TypeAlias = dict[str, list[Any]]
 COMMAND_KEYS = ("experiment", "scale", "name", "figure", JOBS)
 #: The groups from which a cell has one config each.
-CHOICES = tuple(group for group in GROUPS if group != "experiment")
+CHOICES = tuple(group for group in GROUPS if group not in ("experiment", "regularizer"))
+#: `regularizer=NAME` and `regularizer.OPTION` are options of the problem.
+_ALIASES = re.compile(r"^(regularizer\.|(?=regularizer$))")
 _WEIGHTS = ("lam", "C", "lam_ratio")
 
 
@@ -69,6 +72,7 @@ def parse(texts: Iterable[str], catalog: Catalog, built_in: bool = False) -> Axe
     """With `built_in`, the texts are from a config of ours, whose names mean our configs."""
     axes: Axes = {}
     for sign, key, values in _assignments(texts, lambda key: catalog.names(key, built_in)):
+        key = _ALIASES.sub("problem.", key)
         _check_key(key, sign)
         values = [prepared(key, value) for value in values]
         if key in GROUPS:
@@ -168,7 +172,7 @@ def _check_key(key: str, sign: str) -> None:
         raise InputError(f"cannot use ~{key}: leave {key} out")
     is_parent = sign == "~" and any(known.startswith(f"{key}.") for known in defaults())
     if key not in (*defaults(), *COMMAND_KEYS) and not (dot and group in CHOICES) and not is_parent:
-        raise unknown("key", key, [*defaults(), *COMMAND_KEYS])
+        raise unknown("key", key, [*defaults(), *COMMAND_KEYS, "regularizer"])
 
 
 def _choice(group: str, value: Any, catalog: Catalog, built_in: bool) -> str | None:

@@ -49,7 +49,7 @@ class _Problem(TypedDict, total=False):
     auto: list[str] | None
 
 
-_SHAPES = {"experiment": _Experiment, "solver": _Solver, "problem": _Problem}
+_SHAPES = {"experiment": _Experiment, "solver": _Solver, "problem": _Problem, "regularizer": _Problem}
 EXPERIMENT_KEYS = tuple(_Experiment.__annotations__)
 
 

@@ -52,7 +52,12 @@ class Target:
         module = self._module()
         if not hasattr(module, self.name):
             raise unknown(f"name in {self.where}:", self.name, (n for n in vars(module) if n[0] != "_"))
-        return getattr(module, self.name)
+        loaded = getattr(module, self.name)
+        if not inspect.isclass(loaded):
+            return loaded
+        from solvers.problems.composite import as_problem  # It brings in numba.
+
+        return as_problem(loaded)
 
     def _module(self) -> ModuleType:
         try:

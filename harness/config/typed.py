@@ -47,29 +47,35 @@ def bounded(key: str, value: Any, kind: Any, *, zero: bool = False) -> Any:
 
 
 @cache
-def keywords(target: Any) -> dict[str, tuple[Any, Any]]:
-    """The annotation and default of each setting of a solver, or of each option of a problem's class."""
+def keywords(target: Any, leading: int = 2) -> dict[str, tuple[Any, Any]]:
+    """The annotation and default of each setting of a solver, or of each option of a problem's class.
+
+    They follow the `leading` arguments, such as the data and λ. A problem has the options of its loss too.
+    """
     found: dict[str, tuple[Any, Any]] = {}
     is_class = inspect.isclass(target)
-    for function in (
+    functions = (
         [vars(c)["__init__"] for c in target.__mro__ if "__init__" in vars(c)] if is_class else [target]
-    ):
+    )
+    for function in functions:
         parameters = list(inspect.signature(function).parameters.values())
         try:
             hints = get_type_hints(function)
         except (NameError, TypeError):
             hints = {}
         for position, p in enumerate(parameters):
-            if p.default is not p.empty and position >= 2 + is_class:
+            if p.default is not p.empty and position >= leading + is_class:
                 found.setdefault(p.name, (hints.get(p.name, Any), p.default))
+        if loss := function.__qualname__ == "Composite.__init__" and getattr(target, "loss_type", None):
+            found = keywords(loss, 0) | found
         if all(p.kind is not p.VAR_KEYWORD for p in parameters):
             break
     return found
 
 
-def complete(target: Any, given: Mapping[str, Any], what: str) -> dict[str, Any]:
+def complete(target: Any, given: Mapping[str, Any], what: str, leading: int = 2) -> dict[str, Any]:
     """Every keyword of the target: the given ones checked, and the others at their defaults."""
-    known = keywords(target)
+    known = keywords(target, leading)
     for key in given:
         if key not in known:
             raise unknown(f"{what}:", key, known)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from solvers.problems.hinge_form import HingeSaddle
 
 from harness.figures.canvas import Canvas
 from harness.figures.selection import Selection
 from harness.figures.specs import Spec, listed
 from solvers.errors import InputError
 from solvers.linalg.matrix import Matrix
-from solvers.problems.hinge_form import HingeSaddle
 
 LINES = ("--", "-.", ":")
 

@@ -158,6 +158,8 @@ class Vocabulary:
             with suppress(InputError, ImportError):  # As of a peer that is not installed.
                 for key, (kind, _) in keywords(target.load()).items():
                     found.setdefault(f"{group}.{key}", set()).update(_words(kind))
+        for target in self._targets("regularizer") if group == "problem" else ():
+            found |= {f"problem.{key}": set() for key in keywords(target.load(), 0)}
         return found
 
 

@@ -37,7 +37,8 @@ def optimum_id(data_digest: str, spec: Spec, problem: Bound, lam: float) -> str:
     """Edits to our code leave this alone. An edit to a user's loss may be a new problem."""
     ours = _STORED_NAMES.get(spec["name"], identity("problem", spec))
     name = ours if is_built_in(spec) else problem.target.name
-    return digest([data_digest, name, problem.target.own_digest(), _options(spec, problem), lam])
+    code = "".join(target.own_digest() for target in problem.targets())
+    return digest([data_digest, name, code, _options(spec, problem), lam])
 
 
 def config_id(

@@ -88,7 +88,7 @@ def execute(job: Job, journal_path: str, deadline_path: str, debug: bool = False
         if debug:
             raise
         outcome.status, outcome.traceback = "failed", traceback.format_exc()
-        outcome.error = describe(error, job.problem.target, job.solver.target)
+        outcome.error = describe(error, *job.problem.targets(), job.solver.target)
     return outcome
 
 

@@ -87,7 +87,10 @@ class Planner:
         """What a cell's dataset, problem and solver have by default, for a `${…}` to refer to."""
         problem = self._problem_for(config["problem"], config["dataset"], config.get("dataset.positive"))
         dataset = self.catalog.get("dataset", config["dataset"])
-        groups = {"dataset": dataset.get("options") or {}, "problem": bind_problem(problem, {}).keywords}
+        groups = {
+            "dataset": dataset.get("options") or {},
+            "problem": bind_problem(problem, {}, self.catalog).keywords,
+        }
         if not absence(self.catalog.get("solver", config["solver"])):
             target, preset = next(candidates(self.catalog, config["solver"], problem))
             groups["solver"] = {
@@ -146,7 +149,7 @@ class Planner:
         solver_spec, problem_spec = self.catalog.get("solver", request.solver), self._problem_spec(request)
         if reason := absence(solver_spec):
             raise Refused(f"{request.solver} cannot run: {reason}")
-        bound = bind_problem(problem_spec, request.problem_options)
+        bound = bind_problem(problem_spec, request.problem_options, self.catalog)
         task = problem_target(problem_spec).load().task
         request, dataset_spec, dataset = self.sources.data_for(request, task, experiment)
         lam = self._lam(request, bound, dataset, problem_spec["name"])
@@ -161,7 +164,7 @@ class Planner:
         test = (
             not experiment.is_named if request.test is None else request.test
         ) and dataset.test is not None
-        code = self._code(bound.target, solver.target)
+        code = self._code(*bound.targets(), solver.target)
         # Runs go by plain names, so that our figures and claims find them though a user has the name too.
         requested = self.catalog.get("dataset", request.dataset)["name"]
         return Cell(
@@ -180,7 +183,8 @@ class Planner:
 
     def _lam(self, request: Request, bound: Bound, dataset: Dataset, name: str) -> float:
         if request.C is not None:  # The problem knows what an example is: a row, or a whole sequence.
-            return float(1 / (request.C * max(bound.problem(dataset.train, request.lam).n, 1)))
+            n, weights = bound.problem(dataset.train, request.lam).n, dataset.train.weights
+            return float(1 / (request.C * (max(n, 1) if weights is None else weights.sum())))
         if request.lam_ratio is None:
             return request.lam
         if (key := repr([dataset.digest, bound])) not in self._lam_max:

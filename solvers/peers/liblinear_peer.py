@@ -10,19 +10,16 @@ from scipy.sparse import csr_matrix
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import Attempt, penalty_weight, solves, tightening
+from solvers.peers.reruns import Attempt, pair, penalty_weight, solves, tightening
 from solvers.problems.base import Problem
-from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
 from solvers.problems.labels import MulticlassHinge
-from solvers.problems.logistic import Logistic
 
 #: The option -s for each problem, and a tolerance so loose that the solver stops at once.
-METHODS: dict[type, tuple[int, float]] = {
-    Hinge: (3, 16.0),
-    MulticlassHinge: (4, 16.0),
-    Logistic: (0, 1.0),
-    L1Logistic: (6, 1.0),
+METHODS: dict[str, tuple[int, float]] = {
+    "hinge with l2": (3, 16.0),
+    "multiclass_hinge with l2": (4, 16.0),
+    "logistic with l2": (0, 1.0),
+    "logistic with l1": (6, 1.0),
 }
 
 
@@ -31,7 +28,7 @@ def liblinear(problem: Problem, run: Run) -> Iterator[Step]:
     """Each point's time is that of converting the matrix once, and of one call of `train`."""
     examples = api.problem(problem.y.astype(np.float64), csr_matrix(problem.data.X))
     yield Step(0, np.zeros(problem.size))
-    method, loosest = METHODS[type(problem)]
+    method, loosest = METHODS[str(pair(problem))]
     messages: list[bytes] = []
     listener = api.PRINT_STRING_FUN(messages.append)
 

@@ -22,7 +22,6 @@ from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
 from solvers.peers.reruns import goes_by_time, penalty_weight, solves
 from solvers.problems.base import Problem
-from solvers.problems.hinge import Hinge
 from solvers.problems.labels import MulticlassHinge
 
 PROGRESS = re.compile(r"^\s*(\d+): tim=([\d.]+), Q_P=([\d.]+)", re.M)
@@ -38,7 +37,7 @@ class Progress(NamedTuple):
     value: float
 
 
-@needs(check=solves(Hinge, MulticlassHinge))
+@needs(check=solves("hinge with l2", "multiclass_hinge with l2"))
 def libocas(problem: Problem, run: Run, *, method: Literal["ocas", "bmrm"] = "ocas") -> Iterator[Step]:
     step = Step(0, np.zeros(problem.size), seconds=0.0)
     yield step

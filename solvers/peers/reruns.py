@@ -11,30 +11,31 @@ from typing import Any, NamedTuple
 from solvers.data import Array
 from solvers.method import Check, Run, Step
 from solvers.problems.base import Problem
-from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.composite import Composite
 from solvers.problems.labels import MulticlassHinge
-from solvers.problems.logistic import Logistic
-from solvers.problems.regularizers import Quadratic
-
-TITLES: dict[type, str] = {
-    Hinge: "the binary hinge",
-    Logistic: "the logistic loss",
-    L1Logistic: "the L1-regularized logistic loss",
-    MulticlassHinge: "the multiclass hinge",
-}
+from solvers.regularizers.choice import built_in
 
 
-def solves(*kinds: type) -> Check:
+def pair(problem: Any) -> str | None:
+    """The loss and the regularizer in words, such as "logistic with l1". None for a user's own of either."""
+    if type(problem) is MulticlassHinge:
+        return "multiclass_hinge with l2"
+    if not (isinstance(problem, Composite) and type(problem).__module__.startswith("solvers.")):
+        return None
+    names = {kind: name for name, kind in built_in().items()}
+    return f"{problem.loss_type.__module__.rpartition('.')[2]} with {names.get(type(problem.regularizer))}"
+
+
+def solves(*pairs: str) -> Check:
     """A check that the problem is exactly one of these, with no option that a peer would ignore."""
 
     def check(problem: Any, _settings: object) -> str | None:
-        if type(problem) not in kinds:
-            return "it solves only " + ", ".join(TITLES[kind] for kind in kinds)
+        if pair(problem) not in pairs:
+            return "it solves only " + ", ".join(pairs)
         if getattr(problem, "intercept", False):
             return "it is run without an intercept"
-        if not isinstance(getattr(problem, "regularizer", Quadratic()), Quadratic):
-            return "it needs the quadratic regularizer"
+        if problem.data.weights is not None:
+            return "it is run without sample weights"
         if isinstance(problem, MulticlassHinge) and (problem.delta.ndim or problem.delta != 1):
             return "it needs the uniform margin delta=1"
         return None

@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.problems.abilities import HasOracle
+from solvers.problems.abilities import HasOracle, HasQuadraticRegularizer
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
@@ -25,7 +25,7 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     return None if getattr(problem, "smooth", False) else "it needs a differentiable objective"
 
 
-@needs(HasOracle, check=_check)
+@needs(HasOracle, HasQuadraticRegularizer, check=_check)
 def scipy_lbfgs(problem: Any, run: Run, *, m: int = 10) -> Iterator[Step]:
     """m is the number of pairs kept, SciPy's `maxcor`."""
     yield Step(0, run.w0)

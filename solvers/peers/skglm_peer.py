@@ -10,11 +10,11 @@ from skglm import SparseLogisticRegression
 
 from solvers.method import Run, Step, needs
 from solvers.peers.reruns import rung, solves
-from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.base import Problem
 
 
-@needs(check=solves(L1Logistic))
-def skglm(problem: L1Logistic, run: Run) -> Iterator[Step]:
+@needs(check=solves("logistic with l1"))
+def skglm(problem: Problem, run: Run) -> Iterator[Step]:
     """Each point's time is that of storing the matrix by columns once, and of one `fit` with a `max_iter`."""
     X = problem.data.X
     columns = np.array(X, order="F") if isinstance(X, np.ndarray) else csc_matrix(X)

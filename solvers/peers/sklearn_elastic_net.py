@@ -14,6 +14,8 @@ from solvers.problems.elastic_net import ElasticNet
 def _check(problem: Any, _settings: object) -> str | None:
     if type(problem) is not ElasticNet:
         return "it solves only the elastic net"
+    if problem.data.weights is not None:
+        return "it is run without sample weights"
     return "it takes the elastic net as a penalty, not as a constraint" if problem.ball else None
 
 

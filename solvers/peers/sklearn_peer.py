@@ -15,20 +15,23 @@ from sklearn.svm import LinearSVC
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import Attempt, goes_by_time, penalty_weight, rung, solves, tightening
+from solvers.peers.reruns import Attempt, goes_by_time, pair, penalty_weight, rung, solves, tightening
 from solvers.problems.base import Problem
-from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
 from solvers.problems.labels import MulticlassHinge
-from solvers.problems.logistic import Logistic
 
 VERSION = tuple(int(part) for part in re.findall(r"\d+", __version__)[:2])
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
-    if type(problem) is Logistic and settings.get("logistic_solver") == "liblinear" and VERSION >= (1, 12):
+    if (
+        pair(problem) == "logistic with l2"
+        and settings.get("logistic_solver") == "liblinear"
+        and VERSION >= (1, 12)
+    ):
         return "scikit-learn has had no logistic_solver=liblinear since 1.12: use solver=liblinear"
-    return solves(Hinge, MulticlassHinge, Logistic, L1Logistic)(problem, settings)
+    return solves("hinge with l2", "multiclass_hinge with l2", "logistic with l2", "logistic with l1")(
+        problem, settings
+    )
 
 
 @needs(check=_check)
@@ -41,11 +44,11 @@ def sklearn(
     """The Crammer-Singer solver ignores `max_iter` and the L1 one takes few, so their tolerance tightens."""
     yield Step(0, np.zeros(problem.size))
     shared = {"C": penalty_weight(problem), "fit_intercept": False, "random_state": run.seed % 2**32}
-    if isinstance(problem, Hinge):
+    if pair(problem) == "hinge with l2":
         yield from lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
-    elif isinstance(problem, Logistic):
+    elif pair(problem) == "logistic with l2":
         yield from lengthening(problem, _logistic(solver=logistic_solver, tol=1e-12, **shared), run)
-    elif isinstance(problem, L1Logistic):
+    elif pair(problem) == "logistic with l1":
         penalty = {"l1_ratio": 1.0} if VERSION >= (1, 8) else {"penalty": "l1"}
         estimator = _logistic(solver=_l1_method(problem), max_iter=10**5, **penalty, **shared)
         yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 1.0, run)

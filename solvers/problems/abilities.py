@@ -1,13 +1,13 @@
-"""The abilities that most solvers use. A family keeps those that only it needs in its own package.
+"""What a problem can offer a solver. It offers an ability by having its members, unless `lacks` says why not.
 
 The first line of each docstring completes "it needs ..." in the message that refuses a pair.
 """
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from solvers.data import Array
 from solvers.linalg.matrix import Matrix
-from solvers.problems.regularizers import Regularizer
+from solvers.problems.smoothing import Saddle, SmoothedRisk
 
 
 @runtime_checkable
@@ -15,7 +15,8 @@ class HasRisk(Protocol):
     """The risk's value and a subgradient, beside a strongly convex regularizer."""
 
     lam: float
-    regularizer: Regularizer
+    #: Ω, with `value(w)` and `conjugate(v)`.
+    regularizer: Any
     #: A lower bound on R, or -inf if none is known.
     risk_floor: float
 
@@ -78,3 +79,73 @@ class HasBoxDual(Protocol):
 
     def dual_value(self, beta: Array) -> float:
         """A lower bound on J*, from any feasible β in [0, 1]ⁿ."""
+
+
+@runtime_checkable
+class HasQuadraticRegularizer(Protocol):
+    """The quadratic regularizer."""
+
+    regularizer: Any
+
+
+@runtime_checkable
+class HasBlockNorm(Protocol):
+    """The regularizer l2, l1, elastic_net or group_l1."""
+
+    regularizer: Any
+
+
+@runtime_checkable
+class HasGradient(Protocol):
+    """A differentiable risk."""
+
+    def risk(self, w: Array) -> tuple[float, Array]:
+        """R(w), and its gradient in a new array."""
+
+    def risk_lipschitz(self) -> float:
+        """A Lipschitz constant of that gradient, or infinity if none is known. It costs some passes."""
+
+
+@runtime_checkable
+class HasProx(Protocol):
+    """A regularizer with a prox step."""
+
+    def prox_step(self, v: Array, step: float) -> Array:
+        """The w that minimises step·λΩ(w) + ½‖w − v‖²."""
+
+
+@runtime_checkable
+class HasFiniteSum(Protocol):
+    """A risk that is a mean over rows of a `RowLoss`."""
+
+    def finite_sum(self) -> Any:
+        """The `FiniteSum`: each row's derivative, a batch's gradient, the prox step and a certificate."""
+
+
+@runtime_checkable
+class HasDualBound(Protocol):
+    """A dual certificate of its own."""
+
+    def dual_bound(self, position: Any, effort: float = 0.0) -> float:
+        """A lower bound on J*, on which about `effort` gradients' worth of work may be spent."""
+
+
+@runtime_checkable
+class HasSmoothing(Protocol):
+    """A risk that is smooth or can be smoothed, beside a regularizer with a cheap prox step."""
+
+    #: The prox-functions d₂ on offer, the default first: "euclidean", "entropy", "spectral" or "row_norm".
+    prox_functions: tuple[str, ...]
+
+    def smoothed_risk(self, prox: str) -> SmoothedRisk: ...
+
+
+@runtime_checkable
+class HasProjectedDual(Protocol):
+    """A smooth dual over a domain that it can project onto."""
+
+    #: Whether projections are exact. Pragam only needs them feasible; AGM's dual schemes need them exact.
+    exact_projection: bool
+
+    def saddle_form(self, prox: str) -> Saddle:
+        """Pragam asks for "euclidean" unless the problem lists other `prox_functions`."""

@@ -1,14 +1,19 @@
 """What every problem has: an objective, a starting point and a predictor."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar
+from functools import wraps
+from typing import Any, ClassVar
 
 import numpy as np
 
 from solvers.data import Array, Data, Task
+from solvers.errors import InputError
 from solvers.linalg.matrix import Matrix, frozen
+from solvers.problems.abilities import HasBlockNorm, HasQuadraticRegularizer
 from solvers.problems.model import Iterate, LinearModel, Model
+from solvers.regularizers.penalty import Penalty, scaled
 
 
 class Problem(ABC):
@@ -24,8 +29,12 @@ class Problem(ABC):
     absolute_gap: bool = False
     #: Whether J ≥ 0, and J* = 0 for some data. Gaps are then absolute until a lower bound is positive.
     may_vanish: bool = False
+    #: Whether the objective heeds `data.weights`.
+    takes_sample_weights: ClassVar[bool] = False
 
     def __init__(self, data: Data, lam: float) -> None:
+        if data.weights is not None and not self.takes_sample_weights:
+            raise InputError(f"the problem {type(self).__name__} does not take sample weights")
         self.data = data
         self.lam = lam
         self.X = Matrix(data.X)
@@ -44,15 +53,34 @@ class Problem(ABC):
         """The flat vector for a warm start, which users give in the shape of their result's `w`."""
         return w0.T.ravel()
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        """A problem with no intercept may write `objective(self, w)`."""
+        super().__init_subclass__(**keywords)
+        own = vars(cls).get("objective")
+        if (
+            inspect.isfunction(own)
+            and own.__code__.co_argcount == 2
+            and not inspect.getfullargspec(own).varargs
+        ):
+            cls.objective = wraps(own)(lambda self, w, b=None: own(self, w))  # type: ignore[method-assign]
+
     @abstractmethod
     def objective(self, w: Array, b: float | None = None) -> float:
         """The true, unsmoothed J. With an intercept, b = None means the best one for w."""
 
-    def model(self, w: Array, b: float | None = None) -> Model:
+    def model(self, w: Array, b: Any = None) -> Model:
         """The predictor at a point. Several outputs are laid out in w as features × outputs."""
         several = self.task in ("multiclass", "multilabel")
         weights = w.reshape(self.X.d, -1).T if several else w
-        return LinearModel(self.task, self.data.classes, weights, b or 0.0)
+        return LinearModel(self.task, self.data.classes, weights, 0.0 if b is None else b)
+
+    def scaled_regularizer(self) -> Penalty:
+        """λΩ, for a problem that has a `regularizer`."""
+        return scaled(self.regularizer, self.lam)  # type: ignore[attr-defined]
+
+    def lam_max(self) -> float:
+        """The least λ at which w = 0 is optimal."""
+        raise InputError("no λ makes w exactly 0: that needs the regularizer l1, elastic_net or group_l1")
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         """A point's columns in the trace. This runs with the clock stopped, on the harness's instance."""
@@ -61,11 +89,18 @@ class Problem(ABC):
 
     def lacks(self) -> Mapping[type, str]:
         """Abilities that the class has and that this instance's options take away, each with the reason."""
-        return {}
+        if not hasattr(self, "regularizer"):
+            return {}
+        penalty = self.scaled_regularizer()
+        holds = {HasQuadraticRegularizer: penalty.quadratic, HasBlockNorm: penalty.norm is not None}
+        return {ability: needed(ability) for ability in holds if not holds[ability]}
 
     def why_not(self, ability: type) -> str | None:
-        """Why a solver cannot use an ability here, or None. An ability's docstring begins with its name."""
-        if isinstance(self, ability):
-            return self.lacks().get(ability)
-        name = (ability.__doc__ or ability.__name__).strip().splitlines()[0].rstrip(".")
-        return f"it needs {name[0].lower()}{name[1:]}"
+        """Why a solver cannot use an ability here, or None."""
+        return self.lacks().get(ability) if isinstance(self, ability) else needed(ability)
+
+
+def needed(ability: type) -> str:
+    """The reason that a solver gives where an ability is missing."""
+    name = (ability.__doc__ or ability.__name__).strip().splitlines()[0].rstrip(".")
+    return f"it needs {name[0].lower()}{name[1:]}"

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.linalg.gram import add_gram
+from solvers.losses.least_squares import LeastSquares
+from solvers.losses.piecewise import DualForm
 from solvers.problems.abilities import HasRisk
-from solvers.problems.loss import Fit, Loss
+from solvers.problems.composite import Composite
 from solvers.problems.model import Iterate
-from solvers.problems.regularizers import Product
-from solvers.problems.smooth_loss import SmoothLoss
+from solvers.problems.smooth_risk import SmoothRisk
 from solvers.regularizers.penalty import Penalty
 from solvers.regularizers.sets.bounded import ElasticBall
 
@@ -22,34 +22,21 @@ from solvers.regularizers.sets.bounded import ElasticBall
 GRAM_FEATURES = 256
 
 
-@dataclass
-class ElasticRegularizer:
-    """Ω(w) = γ‖w‖₁ + ½‖w‖²."""
+@dataclass(frozen=True, kw_only=True)
+class SquaredError(LeastSquares):
+    """(f − y)², without the half."""
 
-    gamma: float
-
-    def value(self, w: Array) -> float:
-        return Penalty(1.0, l1=self.gamma).value(w)
-
-    def conjugate(self, v: Array) -> tuple[float, Array]:
-        return Penalty(1.0, l1=self.gamma).conjugate(v)
-
-    def conjugate_hessian(self, v: Array) -> Product:
-        active = np.abs(v) >= self.gamma
-        return lambda u: u * active
+    form = DualForm(-math.inf, math.inf, kappa=0.5)
 
 
-class ElasticNet(Loss):
+class ElasticNet(Composite):
     """J(w) = λ(γ‖w‖₁ + ½‖w‖²) + mean of (yᵢ − ⟨w, xᵢ⟩ − b)², which is Eq. 52 if there is no intercept.
 
     With a `radius`, λ is not used: J is the mean alone, subject to γ‖w‖₁ + ½‖w‖² ≤ radius.
     """
 
     task = "regression"
-    risk_floor = 0.0
-    smooth = True
-    curvature = 2.0
-    proxes: tuple[str, ...] = ()
+    loss_type = SquaredError
 
     def __init__(
         self,
@@ -60,31 +47,19 @@ class ElasticNet(Loss):
         radius: float | None = None,
         intercept: bool = False,
     ) -> None:
-        super().__init__(data, lam, intercept=intercept)
         if not 0.0 <= gamma < math.inf:
             raise InputError(
                 f"gamma, the weight of the L1 norm, must be finite and not negative, not {gamma}"
             )
         if radius is not None and not 0.0 < radius < math.inf:
             raise InputError(f"radius must be positive and finite, not {radius}")
-        self.gamma, self.may_vanish = gamma, radius is not None
-        self.ball = None if radius is None else ElasticBall(gamma, radius)
-        self.regularizer = ElasticRegularizer(gamma)
+        self.gamma, self.ball = gamma, None if radius is None else ElasticBall(gamma, radius)
+        self.may_vanish = radius is not None
+        penalty = Penalty(0.0, self.ball) if self.ball else Penalty(1.0, weight=gamma)
+        super().__init__(data, lam, intercept=intercept, regularizer=penalty)
 
-    def loss(self, scores: Array) -> tuple[float, Array]:
-        errors = scores - self.y
-        return float(errors @ errors) / self.n, errors * (2 / self.n)
-
-    def fit(self, scores: Array, guess: float = 0.0) -> Fit:
-        b = float(np.mean(self.y - scores)) if self.intercept else 0.0
-        return Fit(*self.loss(scores + b), b)
-
-    def objective(self, w: Array, b: float | None = None) -> float:
-        if self.ball and not self.ball.holds(w):
-            return math.inf
-        scores = self.X.dot(w)
-        risk = self.loss(scores + b)[0] if b is not None and self.intercept else self.fit(scores).value
-        return self.penalty().value(w) + risk
+    def regularization(self, w: Array) -> float:
+        return math.inf if self.ball and not self.ball.holds(w) else super().regularization(w)
 
     def flatten(self, w0: Array) -> Array:
         """A warm start from outside the constraint is projected onto it."""
@@ -98,29 +73,17 @@ class ElasticNet(Loss):
             return {**super().lacks(), HasRisk: "it needs a strongly convex penalty, not a constraint"}
         return super().lacks()
 
-    def penalty(self) -> Penalty:
-        return Penalty(0.0, self.ball) if self.ball else Penalty(self.lam, l1=self.lam * self.gamma)
-
-    def smoothed(self, prox: str) -> SmoothLoss:
-        return SmoothLoss(self, self._least_curvature())
-
-    def gram(self) -> Array:
-        """XᵀX, for centred features if there is an intercept."""
-        X = self.X
-        gram = np.zeros((X.d, X.d))
-        add_gram(X, np.ones(X.n), np.arange(X.n), gram)
-        gram = np.tril(gram) + np.tril(gram, -1).T
-        return gram - np.outer(self.sums, self.sums / X.n)
-
-    @cached_property
-    def sums(self) -> Array:
-        """The sum of each feature if there is an intercept, and otherwise 0."""
-        return self.X.combine(np.ones(self.n)) if self.intercept else np.zeros(self.X.d)
+    def smoothed_risk(self, prox: str) -> SmoothRisk:
+        return SmoothRisk(self, self.risk_floor, self._least_curvature())
 
     def _least_curvature(self) -> float:
         """λ₁: the least eigenvalue of the risk's Hessian, less what rounding may have added."""
-        if self.X.d > min(GRAM_FEATURES, self.n):
+        X = self.X
+        if not 0 < X.d <= min(GRAM_FEATURES, self.n):
             return 0.0
-        gram = self.gram()
-        rounding = 1e-10 * float(gram.trace() + self.sums @ self.sums / self.n)
-        return 2 * max(float(np.linalg.eigvalsh(gram)[0]) - rounding, 0.0) / self.n
+        gram = np.zeros((X.d, X.d))
+        add_gram(X, self.shares, np.arange(X.n), gram)
+        means = X.combine(self.shares) if self.intercept else np.zeros(X.d)
+        return 2 * max(
+            float(np.linalg.eigvalsh(gram - np.outer(means, means))[0] - 1e-10 * gram.trace()), 0.0
+        )

@@ -8,7 +8,8 @@ import numpy as np
 from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.problems.base import Problem
-from solvers.problems.regularizers import Quadratic, Regularizer
+from solvers.regularizers.base import Regularizer
+from solvers.regularizers.l2 import L2
 
 
 class Hadamard(Problem):
@@ -41,7 +42,7 @@ class Hadamard(Problem):
             raise InputError(f"construction must be repaired or printed, not {construction!r}")
         self.d = d
         self.printed = self.absolute_gap = construction == "printed"
-        self.regularizer: Regularizer = Quadratic()
+        self.regularizer: Regularizer = L2()
         self.risk_floor = 0.0 if zero_plane else -math.inf
         self.shift = 0.0 if self.printed else 1 / lam
 

@@ -1,5 +1,6 @@
 """The binary hinge, with its oracle and exact line search (sublbfgs-2008, Section 3)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,21 +8,39 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.linalg.piecewise import minimise_piecewise
+from solvers.losses.hinge import Hinge as HingeLoss
 from solvers.problems import hinge_loops
-from solvers.problems.abilities import HasBoxDual, HasLineSearch, HasOracle, Line, Position
-from solvers.problems.loss import Fit, Loss
+from solvers.problems.abilities import (
+    HasBoxDual,
+    HasQuadraticRegularizer,
+    Line,
+    Position,
+)
+from solvers.problems.base import needed
+from solvers.problems.composite import Composite
+from solvers.problems.positions import Fit
 
 # In floating point a line search lands beside a hinge, not on it, so the margin set needs a width.
 MARGIN_WIDTH = 1e-10
 
 
-class Hinge(Loss):
-    """J(w) = λΩ(w) + mean of max(0, 1 − yᵢ(⟨w, xᵢ⟩ + b)), with Ω = ½‖w‖² and no b unless asked."""
+class Hinge(Composite):
+    """The hinge loss, with the oracle, the line search and the dual that its plain form allows."""
 
-    risk_floor = 0.0
-    _quadratic_abilities = (HasOracle, HasLineSearch, HasBoxDual)
+    loss_type = HingeLoss
+
+    def lacks(self) -> Mapping[type, str]:
+        reason = None if self.scaled_regularizer().quadratic else needed(HasQuadraticRegularizer)
+        reason = reason if self.data.weights is None else "it does not take sample weights"
+        return {**super().lacks(), HasBoxDual: reason} if reason else super().lacks()
+
+    @cached_property
+    def _plain(self) -> bool:
+        return not (self.intercept or self.scaled_regularizer().sparse) and self.data.weights is None
 
     def loss(self, scores: Array) -> tuple[float, Array]:
+        if self.data.weights is not None:
+            return super().loss(scores)
         margins = self.y * scores
         return hinge_loops.mean_loss(margins), (margins < 1) * self.y / -self.n
 
@@ -32,7 +51,7 @@ class Hinge(Loss):
         it is level after the lowest n₊. As many positive as negative rows then count, however ties fall.
         """
         positives = self._positives
-        if positives in (0, self.n):
+        if positives in (0, self.n) or self.data.weights is not None:
             return super().best_intercept(scores, guess)
         kinks = self.y - scores
         order = np.argpartition(kinks, positives)
@@ -49,7 +68,7 @@ class Hinge(Loss):
         return margins
 
     def at(self, w: Array) -> Position:
-        return super().at(w) if self.intercept else HingePosition(self, w, self.margins(w))
+        return HingePosition(self, w, self.margins(w)) if self._plain else super().at(w)
 
     def line(self, origin: Position, p: Array) -> Line:
         if isinstance(origin, HingePosition):
@@ -58,12 +77,7 @@ class Hinge(Loss):
 
     def dual_value(self, beta: Array) -> float:
         """With an intercept, the heavier class is first scaled down to meet ⟨β, y⟩ = 0."""
-        if self.intercept:
-            positive = self.y > 0
-            totals = np.array([beta[~positive].sum(), beta[positive].sum()])
-            beta = beta * (totals.min() / np.maximum(totals, 1e-300))[positive.astype(np.intp)]
-        pull = self.X.combine(beta * self.y) / self.n
-        return float(beta.mean() - pull @ pull / (2 * self.lam))
+        return self.bound_from(beta * -self.y)
 
     @cached_property
     def _positives(self) -> int:

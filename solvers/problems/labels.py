@@ -25,7 +25,8 @@ from solvers.problems.hinge import MARGIN_WIDTH, ViolatorSum
 from solvers.problems.label_loops import LabelSets
 from solvers.problems.label_ranking import RankingModel, best_cut
 from solvers.problems.model import Model
-from solvers.problems.regularizers import Quadratic, Regularizer
+from solvers.regularizers.base import Regularizer
+from solvers.regularizers.l2 import L2
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ class LabelHinge(Problem):
 
     def __init__(self, data: Data, lam: float, *, delta: ArrayLike = 1.0) -> None:
         super().__init__(data, lam)
-        self.regularizer: Regularizer = Quadratic()
+        self.regularizer: Regularizer = L2()
         self.n_classes = len(data.classes)
         self.delta = _checked_delta(delta)
         #: How far the next line search looks at first. It affects the search's cost, not its result.

@@ -1,48 +1,49 @@
-"""Linear predictors under any convex loss that is given by a value and a subgradient."""
+"""Linear predictors under any convex risk of their scores, beside any regularizer."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
-from solvers.data import Array, Data
+from solvers.data import Array, Data, Placeholder
 from solvers.errors import InputError, SolverError
-from solvers.linalg.convex import Tangent, minimise_convex, minimise_on_ray
-from solvers.problems.abilities import HasLineSearch, HasOracle, Line, Position
-from solvers.problems.base import Problem
+from solvers.linalg.convex import Tangent, minimise_convex
+from solvers.linalg.eigen import top_eigenpair
+from solvers.linalg.offsets import Shifted
+from solvers.problems import abilities as can
+from solvers.problems.abilities import HasLineSearch, HasOracle, HasRisk, Line, Position
+from solvers.problems.base import Problem, needed
 from solvers.problems.model import Iterate, Model
-from solvers.problems.regularizers import RegularizerName, check_quadratic, named_regularizer
+from solvers.problems.positions import Fit, ScoreLine, ScorePosition
+from solvers.problems.smooth_risk import SmoothRisk
+from solvers.problems.smoothing import SmoothedRisk
+from solvers.regularizers.base import HasConjugate, HasDualNorm
+from solvers.regularizers.choice import RegularizerChoice, chosen
+from solvers.regularizers.penalty import scaled
+from solvers.regularizers.unnormalized_entropy import UnnormalizedEntropy
+from solvers.rounding import dot_error
 
-# The oracle of a nonsmooth loss looks this far ahead in the scores, to see past a kink that they sit on.
-LOOK_AHEAD = 1e-9
-
-
-class Fit(NamedTuple):
-    """The risk at some scores, its subgradient with respect to them, and the intercept that was added."""
-
-    value: float
-    slopes: Array
-    b: float = 0.0
+NO_LINE_SEARCH = "it needs an exact line search, which takes the quadratic regularizer"
 
 
 class Loss(Problem):
     """J(w) = λΩ(w) + R(Xw + b). A subclass writes `loss`, and sets `task` if it is "regression".
 
-    It gains the options `intercept`, `regularizer` and `p`, and a line search. The intercept is not
-    regularized, and solvers never see it: the risk is minimised over b inside each evaluation.
+    It gains the options `intercept` and `regularizer`, and a line search. The intercept is not regularized,
+    and solvers never see it: the risk is minimised over b in each evaluation. With one, `X` has its far-off
+    columns moved to the origin, which changes b alone; `model` moves them back.
     """
 
-    #: A lower bound on the risk. The bundle methods start faster with one.
+    #: A lower bound on the risk. The bundle methods start faster with one, and a norm's certificate needs it.
     risk_floor = -math.inf
-    #: Whether the loss is differentiable, which spares the steepest-subgradient oracle its work.
-    smooth: ClassVar[bool] = False
-    #: For a smooth loss, n times the most that it curves in one score. AGM with a fixed L needs it.
-    curvature: ClassVar[float] = math.inf
-    _quadratic_abilities: ClassVar[tuple[type, ...]] = (HasOracle, HasLineSearch)
+    #: Whether the loss is differentiable, which admits the gradient methods.
+    smooth: bool = False
+    #: For a smooth loss, n times the most that it curves in one score. A fixed step needs it.
+    curvature: float = math.inf
+    prox_functions: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -50,14 +51,18 @@ class Loss(Problem):
         lam: float,
         *,
         intercept: bool = False,
-        regularizer: RegularizerName = "l2",
+        regularizer: RegularizerChoice = "l2",
         p: float | None = None,
     ) -> None:
         super().__init__(data, lam)
         self.intercept = intercept
-        self.regularizer = named_regularizer(regularizer, p)
-        if regularizer == "unnormalized_entropy" and self.risk_floor == -math.inf:
+        if intercept:
+            self.X = Shifted(data.X)
+        self.regularizer = chosen(regularizer, p)
+        if isinstance(self.regularizer, UnnormalizedEntropy) and self.risk_floor == -math.inf:
             raise InputError("regularizer=unnormalized_entropy needs a loss that declares its risk_floor")
+        if not isinstance(data, Placeholder):
+            self.regularizer = self.regularizer.shaped(self.X.d, self.scores_per_row())
 
     @abstractmethod
     def loss(self, scores: Array) -> tuple[float, Array]:
@@ -65,41 +70,110 @@ class Loss(Problem):
 
     def start(self) -> Array:
         """The minimiser of Ω."""
-        return self.regularizer.conjugate(np.zeros(self.size))[1]
+        zero = np.zeros(self.size)
+        if self.scaled_regularizer().strongly_convex and isinstance(self.regularizer, HasConjugate):
+            return self.regularizer.conjugate(zero)[1]
+        return self.prox_step(zero, 1.0) if self.scaled_regularizer().has_step else zero
 
     def objective(self, w: Array, b: float | None = None) -> float:
         if b is None or not self.intercept:
             return self.at(w).objective
-        return self.lam * self.regularizer.value(w) + self._checked(self.X.dot(w) + b).value
+        return self.regularization(w) + self._checked(self.scores_at(w) + b).value
+
+    def regularization(self, w: Array) -> float:
+        return self.lam * self.regularizer.value(w)
+
+    def prox_step(self, v: Array, step: float) -> Array:
+        return self.scaled_regularizer().prox(v, step)
+
+    def scores_per_row(self) -> int:
+        return 1
+
+    def scores_at(self, w: Array) -> Array:
+        return self.X.dot(w)
+
+    def gradient_from(self, slopes: Array, rows: Array | None = None) -> Array:
+        return self.X.combine(slopes, rows)
 
     def risk(self, w: Array) -> tuple[float, Array]:
         return self.at(w).risk()
 
+    def risk_lipschitz(self) -> float:
+        return self.curvature * self._top_eigenvalue if self.curvature < math.inf else math.inf
+
+    @cached_property
+    def _top_eigenvalue(self) -> float:
+        """That of the mean of xxᵀ."""
+        X, weights = self.X, self.data.weights
+        if weights is None:
+            return top_eigenpair(lambda v: X.combine(X.dot(v)), X.d)[0] / self.n
+        return top_eigenpair(lambda v: X.combine(X.dot(v) * weights), X.d)[0] / float(weights.sum())
+
     def at(self, w: Array) -> Position:
-        return ScorePosition(self, w, self.X.dot(w))
+        return ScorePosition(self, w, self.scores_at(w))
 
     def line(self, origin: Position, p: Array) -> Line:
-        return ScoreLine(cast(ScorePosition, origin), p, self.X.dot(p))
+        return ScoreLine(cast(ScorePosition, origin), p, self.scores_at(p))
 
-    def model(self, w: Array, b: float | None = None) -> Model:
-        return super().model(w, self.fit(self.X.dot(w)).b if b is None and self.intercept else b)
+    def smoothed_risk(self, prox: str) -> SmoothedRisk:
+        return SmoothRisk(self, self.risk_floor)
+
+    def dual_bound(self, position: Any, effort: float = 0.0) -> float:
+        """The least value of λΩ plus the risk's tangent plane."""
+        value, slope = position.risk()
+        offset = value - float(slope @ position.w) - dot_error(slope, position.w)
+        return float(self.scaled_regularizer().least(slope, offset, self.risk_floor))
+
+    def lam_max(self) -> float:
+        norm = scaled(self.regularizer, 1.0)
+        if not (norm.weight and isinstance(norm.term, HasDualNorm)):
+            return super().lam_max()
+        return norm.term.dual_norm(self.gradient_from(self.slopes_at_zero())) / norm.weight
+
+    def slopes_at_zero(self) -> Array:
+        return self.fit(self.scores_at(np.zeros(self.size))).slopes
+
+    def model(self, w: Array, b: Any = None) -> Model:
+        if not self.intercept:
+            return super().model(w, b)
+        return super().model(w, self.unshifted(w, self.fit(self.scores_at(w)).b if b is None else b))
+
+    def unshifted(self, w: Array, b: Any) -> Any:
+        """The intercept for the data as it was given."""
+        moved = cast(Shifted, self.X).shift @ w.reshape(self.X.d, self.scores_per_row())
+        return b - moved if self.task == "multiclass" else float(b - moved[0])
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
-        """A smooth J also gets `hessian_bound`, the H of Theorem 5, from the trace of XᵀX."""
+        """A smooth J also gets `hessian_bound`, the H of bmrm-2007's Theorem 5, from the trace of XᵀX."""
         columns = super().measure(point, test)
-        if self.curvature < math.inf and not check_quadratic(self):
-            columns["hessian_bound"] = self.lam + self.curvature * float(self.X.squared_norms.mean())
+        if self.curvature < math.inf and self.scaled_regularizer().quadratic:
+            norms = float(np.average(self.X.squared_norms, weights=self.data.weights))
+            columns["hessian_bound"] = self.lam + self.curvature * norms
+        if self.scaled_regularizer().sparse:
+            columns["nonzeros"] = float(np.count_nonzero(point.w))
         return columns
 
     def lacks(self) -> Mapping[type, str]:
-        reason = check_quadratic(self)
-        return dict.fromkeys(self._quadratic_abilities, reason) if reason else {}
+        penalty = self.scaled_regularizer()
+        searchable = needed(can.HasBlockNorm) if penalty.norm is None else None
+        reasons = {
+            HasRisk: None if penalty.strongly_convex else "it needs a strongly convex regularizer",
+            HasOracle: searchable,
+            HasLineSearch: searchable or (None if penalty.quadratic else NO_LINE_SEARCH),
+            can.HasGradient: None if self.smooth else needed(can.HasGradient),
+            can.HasProx: None if penalty.has_step and penalty.euclidean else needed(can.HasProx),
+            can.HasSmoothing: None if penalty.has_step and self._can_smooth() else needed(can.HasSmoothing),
+        }
+        return {**super().lacks(), **{ability: reason for ability, reason in reasons.items() if reason}}
 
-    def fit(self, scores: Array, guess: float = 0.0) -> Fit:
+    def _can_smooth(self) -> bool:
+        return self.smooth or bool(self.prox_functions)
+
+    def fit(self, scores: Array, guess: Any = 0.0) -> Fit:
         """The loss, at the best intercept if the problem has one."""
         return self.best_intercept(scores, guess) if self.intercept else self._checked(scores)
 
-    def best_intercept(self, scores: Array, guess: float) -> Fit:
+    def best_intercept(self, scores: Array, guess: Any) -> Fit:
         """A search for b, which a subclass with a closed form replaces.
 
         A subgradient of the minimum over b is one whose entries sum to 0. At a kink `loss` need not return
@@ -107,7 +181,7 @@ class Loss(Problem):
         """
 
         def shifted(b: float) -> Tangent:
-            value, slopes, _ = self._checked(scores + b)
+            value, slopes = self._checked(scores + b)[:2]
             return Tangent(b, value, float(slopes.sum()), slopes)
 
         start = shifted(guess)
@@ -125,71 +199,3 @@ class Loss(Problem):
         if value < self.risk_floor - 1e-9:
             raise SolverError(f"{name} returned {value:g}, below its risk_floor of {self.risk_floor:g}")
         return Fit(float(value), np.asarray(slopes, dtype=np.float64))
-
-
-@dataclass
-class ScorePosition:
-    problem: Loss
-    w: Array
-    #: Xw, without the intercept.
-    scores: Array
-    guess: float = 0.0
-
-    @cached_property
-    def fit(self) -> Fit:
-        return self.problem.fit(self.scores, self.guess)
-
-    @cached_property
-    def objective(self) -> float:
-        return self.problem.lam * self.problem.regularizer.value(self.w) + self.fit.value
-
-    def risk(self) -> tuple[float, Array]:
-        return self.fit.value, self.problem.X.combine(self.fit.slopes)
-
-    def subgradient(self) -> Array:
-        return self._subgradient
-
-    def steepest(self, p: Array) -> Array:
-        """The subgradient just ahead along p, which by convexity is at least as steep as any here."""
-        problem = self.problem
-        if problem.smooth:
-            return self._subgradient
-        rates = problem.X.dot(p)
-        reach = LOOK_AHEAD * max(float(np.abs(self.scores).mean()), 1.0) / (float(np.abs(rates).max()) or 1.0)
-        change = problem.fit(self.scores + reach * rates, self.fit.b).slopes - self.fit.slopes
-        rows = np.flatnonzero(change)
-        return problem.X.combine(change[rows], rows, out=self._subgradient.copy())
-
-    @cached_property
-    def _subgradient(self) -> Array:
-        return self.risk()[1] + self.problem.lam * self.w
-
-
-@dataclass
-class ScoreLine:
-    origin: ScorePosition
-    p: Array
-    rates: Array
-
-    def minimiser(self) -> float:
-        """A search on the cached scores, to rounding accuracy in J."""
-        origin, problem = self.origin, self.origin.problem
-        slope, curvature = problem.lam * float(origin.w @ self.p), problem.lam * float(self.p @ self.p)
-
-        drift = 0.0  # The best intercept's change with η, from the last trial.
-
-        def along(eta: float) -> Tangent:
-            nonlocal drift
-            fit = origin.fit
-            if eta:
-                fit = problem.fit(origin.scores + eta * self.rates, fit.b + eta * drift)
-                drift = (fit.b - origin.fit.b) / eta
-            value = fit.value + eta * (slope + 0.5 * curvature * eta)
-            return Tangent(eta, value, float(fit.slopes @ self.rates) + slope + curvature * eta)
-
-        return minimise_on_ray(along, curvature)
-
-    def at(self, eta: float) -> ScorePosition:
-        origin = self.origin
-        scores = origin.scores + eta * self.rates
-        return ScorePosition(origin.problem, origin.w + eta * self.p, scores, origin.fit.b)

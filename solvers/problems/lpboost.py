@@ -13,10 +13,11 @@ from solvers.linalg.matrix import Matrix
 from solvers.linalg.simplex import SimplexQP
 from solvers.problems.base import Problem
 from solvers.problems.model import Model
-from solvers.problems.regularizers import Product
 from solvers.problems.smoothing import Saddle
 from solvers.problems.stumps import Stumps, StumpVote, choose_stumps
-from solvers.regularizers.penalty import Domain, Penalty
+from solvers.regularizers.base import Product, Regularizer
+from solvers.regularizers.penalty import Penalty
+from solvers.regularizers.sets.base import Domain
 from solvers.regularizers.sets.bounded import CappedSimplex, Simplex
 
 
@@ -28,7 +29,7 @@ class LPBoost(Problem):
     """
 
     risk_floor = 0.0
-    proxes: tuple[str, ...] = ("entropy", "euclidean")
+    prox_functions: tuple[str, ...] = ("entropy", "euclidean")
     exact_projection = True
 
     def __init__(
@@ -90,13 +91,13 @@ class LPBoost(Problem):
         votes[best] = math.copysign(1.0, edges[best])
         return abs(float(edges[best])), self.margins(votes)
 
-    def penalty(self) -> Penalty:
+    def scaled_regularizer(self) -> Penalty:
         return Penalty(self.lam, self.simplex)
 
-    def saddle(self, prox: str) -> "EdgeSaddle":
+    def saddle_form(self, prox: str) -> "EdgeSaddle":
         return EdgeSaddle(self, prox == "entropy")
 
-    smoothed = saddle
+    smoothed_risk = saddle_form
 
     def _covariance(self, weights: Array) -> Array:
         """Σ weightᵢ·(uᵢ − ū)(uᵢ − ū)ᵀ, where uᵢ holds yᵢh(xᵢ) for each stump, with weighted mean ū."""
@@ -116,7 +117,7 @@ class LPBoost(Problem):
         margins = -self.lam * np.log(np.maximum(w, 1e-300))
         margins -= free @ margins / (free.sum() or 1.0)
         hessian = np.kron([[1.0, -1.0], [-1.0, 1.0]], self._covariance(free) / self.lam)
-        gains = self.saddle("entropy").scores(w + free * margins / self.lam)
+        gains = self.saddle_form("entropy").scores(w + free * margins / self.lam)
         qp = SimplexQP(len(gains))
         for k, gain in enumerate(gains):
             qp.append(hessian[k, : k + 1], gain, float(k == 0))
@@ -126,7 +127,7 @@ class LPBoost(Problem):
 
 
 @dataclass
-class CappedEntropy:
+class CappedEntropy(Regularizer):
     """Ω, as the bundle methods take it."""
 
     problem: LPBoost
@@ -158,7 +159,7 @@ class EdgeSaddle(Saddle):
         edges = self.problem.edges(w)
         return np.concatenate([edges, -edges])
 
-    def pull(self, alpha: Array) -> Array:
+    def adjoint(self, alpha: Array) -> Array:
         return self.problem.margins(alpha[: self.count] - alpha[self.count :])
 
     def new_domain(self) -> Domain:

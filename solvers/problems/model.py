@@ -55,16 +55,20 @@ class Model(ABC):
         """Test metrics: the mean squared error, or the share of wrong labels."""
         decided = self.decide(test.X, test.offsets)
         if self.task == "regression":
-            return {"test_mse": float(np.mean((decided - test.y) ** 2))}
-        return {"test_error": float(np.mean(decided != test.y))}
+            return {"test_mse": _mean((decided - test.y) ** 2, test.weights)}
+        return {"test_error": _mean(decided != test.y, test.weights)}
+
+
+def _mean(values: Array, weights: Array | None) -> float:
+    return float(np.average(values, axis=0, weights=weights).mean())
 
 
 @dataclass
 class LinearModel(Model):
-    """f(x) = ⟨w, x⟩ + b, where w is a vector or classes × features."""
+    """f(x) = ⟨w, x⟩ + b, where w is a vector or classes × features. There b may have an entry a class."""
 
     w: Array
-    b: float = 0.0
+    b: float | Array = 0.0
 
     @property
     def n_features(self) -> int:

@@ -8,7 +8,7 @@ from solvers.data import Array, Data
 from solvers.errors import InputError
 from solvers.problems.loss import Loss
 from solvers.problems.model import Iterate
-from solvers.problems.regularizers import RegularizerName
+from solvers.regularizers.choice import RegularizerChoice
 
 
 class RocArea(Loss):
@@ -22,7 +22,7 @@ class RocArea(Loss):
         lam: float,
         *,
         intercept: bool = False,
-        regularizer: RegularizerName = "l2",
+        regularizer: RegularizerChoice = "l2",
         p: float | None = None,
     ) -> None:
         if intercept:

@@ -3,16 +3,13 @@
 The solvers only ever average points, so they average the scores Aw with them and multiply by A once a step.
 """
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, Protocol, runtime_checkable
-
-import numpy as np
+from typing import NamedTuple
 
 from solvers.data import Array
-from solvers.regularizers.penalty import Domain, Penalty
+from solvers.regularizers.penalty import Penalty
+from solvers.regularizers.sets.base import Domain
 
 
 class Tangent(NamedTuple):
@@ -31,6 +28,8 @@ class SmoothedRisk(ABC):
     spread: float = 0.0
     #: λ₁, the strong convexity of R_μ with respect to the penalty's prox-function.
     convexity: float = 0.0
+    #: A lower bound on R, or -inf.
+    floor: float = 0.0
 
     @abstractmethod
     def scores(self, w: Array) -> Array:
@@ -58,7 +57,7 @@ class Saddle(SmoothedRisk):
         """Q₂ with d₂. Each run of like projections gets its own, which may start from its last answer."""
 
     @abstractmethod
-    def pull(self, alpha: Array) -> Array:
+    def adjoint(self, alpha: Array) -> Array:
         """Aᵀα, the adjoint of `scores`."""
 
     @abstractmethod
@@ -80,51 +79,7 @@ class Saddle(SmoothedRisk):
         slack = self.gains + scores
         alpha = self.domain.nearest(slack / mu)
         lift = mu * self.domain.prox(alpha)
-        return Tangent(float(slack @ alpha.x) - lift, self.pull(alpha.x), lift)
+        return Tangent(float(slack @ alpha.x) - lift, self.adjoint(alpha.x), lift)
 
     def curvature(self, mu: float) -> float:
         return self.squared_norm() / mu
-
-
-@runtime_checkable
-class HasSmoothing(Protocol):
-    """A risk that is smooth or can be smoothed, beside a penalty with a cheap prox step."""
-
-    #: The prox-functions d₂ on offer, the default first: "euclidean", "entropy", "spectral" or "row_norm".
-    proxes: tuple[str, ...]
-
-    def penalty(self) -> Penalty:
-        """Ψ, with λ included. For (λ/2)‖w‖² it is `Penalty(lam)`."""
-
-    def smoothed(self, prox: str) -> SmoothedRisk: ...
-
-
-@runtime_checkable
-class HasProjectedDual(Protocol):
-    """A smooth dual over a domain that it can project onto."""
-
-    #: Whether projections are exact. Pragam only needs them feasible; AGM's dual schemes need them exact.
-    exact_projection: bool
-
-    def penalty(self) -> Penalty:
-        """Ψ, which is strongly convex."""
-
-    def saddle(self, prox: str) -> Saddle:
-        """Pragam asks for "euclidean" unless the problem lists other `proxes`."""
-
-
-def top_eigenpair(product: Callable[[Array], Array], size: int) -> tuple[float, Array]:
-    """The largest eigenvalue of a positive semidefinite operator, rounded up by its residual, and its vector.
-
-    Lanczos iteration replaces the paper's power iteration, which stops below the eigenvalue.
-    """
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
-    start = np.random.default_rng(0).random(size) + 0.5
-    vector = start / math.sqrt(start @ start)
-    if size > 1 and product(vector).any():
-        operator = LinearOperator((size, size), matvec=product, dtype=np.float64)
-        vector = eigsh(operator, k=1, v0=start, ncv=min(size, 8), tol=1e-4)[1][:, 0].copy()
-    image = product(vector)
-    value = float(vector @ image)
-    return value + float(np.linalg.norm(image - value * vector)), vector

@@ -1,110 +1,133 @@
-"""The nonsmooth term Ψ of a composite objective, and its prox-function d (agm-2010, 2.1)."""
+"""The sum that solvers see of any regularizer: Ψ of agm-2010, Section 2.1, with its prox-function d."""
 
 import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from solvers.data import Array
+from solvers.regularizers.base import HasConjugate, HasDualNorm, HasProxStep, Product, Regularizer
+from solvers.regularizers.l1 import L1
+from solvers.regularizers.norms import BlockNorm
+from solvers.regularizers.sets.base import Domain, Point
+from solvers.regularizers.sets.bounded import CappedSimplex
+from solvers.rounding import error
 
-
-class Point(NamedTuple):
-    """x with ∇d(x). For the entropy that is a logarithm, which stays exact after x has underflowed."""
-
-    x: Array
-    mirror: Array
-
-
-class Domain:
-    """A closed convex set Q with a prox-function d that is 1-strongly convex and has least value 0.
-
-    This base is the whole space with d = ½‖x‖². A Euclidean subset need only subclass `Subset`.
-    """
-
-    #: The largest value of d on Q.
-    spread: float = math.inf
-
-    def lift(self, x: Array) -> Point:
-        return Point(x, x)
-
-    def nearest(self, v: Array) -> Point:
-        """The x in Q that maximises ⟨v, x⟩ − d(x). It may keep or overwrite v."""
-        return Point(v, v)
-
-    def prox(self, p: Point) -> float:
-        """d(x)."""
-        return 0.5 * float(p.mirror @ p.mirror)
-
-    def divergence(self, p: Point, q: Point) -> float:
-        """The Bregman divergence Δ(p, q)."""
-        step = p.x - q.x
-        return 0.5 * float(step @ step)
-
-    def support(self, v: Array) -> float:
-        """The largest ⟨v, x⟩ over Q."""
-        return math.inf if v.any() else 0.0
-
-
-class Subset(Domain):
-    """A bounded set with d = ½‖x − centre‖². Subclasses give `project`, `support` and `spread`."""
-
-    #: A point of the set, where dual methods start.
-    centre: Array
-
-    def project(self, v: Array) -> Array:
-        """The nearest point. An iterative projection may be inexact, but must return a point of the set."""
-        raise NotImplementedError
-
-    def lift(self, x: Array) -> Point:
-        return Point(x, x - self.centre)
-
-    def nearest(self, v: Array) -> Point:
-        return self.lift(self.project(v + self.centre))
+# A check against a protocol takes many microseconds.
+_is: Callable[[type, type], bool] = cache(issubclass)
 
 
 @dataclass
-class Penalty:
-    """Ψ(x) = strength·d(x) + l1·‖x‖₁ on a domain. The L1 term is for the whole space only.
+class Penalty(Regularizer):
+    """Ψ(w) = strength·d(w) + weight·term(w) on a domain. By default d = ½‖w‖², and the term is ‖w‖₁.
 
-    With a positive strength it is also a `Regularizer`, as the bundle methods need.
+    A term is for the whole space only.
     """
 
     strength: float
     domain: Domain = field(default_factory=Domain)
-    l1: float = 0.0
+    weight: float = 0.0
+    term: Any = field(default_factory=L1)
+
+    @property
+    def sparse(self) -> bool:  # type: ignore[override]
+        return bool(self.weight) and isinstance(self.term, Regularizer) and self.term.sparse
+
+    @property
+    def norm(self) -> BlockNorm | None:
+        """The term, if Ψ is a ridge plus a block norm. Either may have the factor 0."""
+        return self.term if type(self.domain) is Domain and isinstance(self.term, BlockNorm) else None
+
+    @property
+    def quadratic(self) -> bool:
+        return type(self.domain) is Domain and not self.weight
+
+    @property
+    def euclidean(self) -> bool:
+        return not isinstance(self.domain, CappedSimplex)
+
+    @property
+    def has_step(self) -> bool:
+        return _is(type(self.term), HasProxStep)
+
+    @property
+    def strongly_convex(self) -> bool:
+        return self.strength > 0 or _is(type(self.term), HasConjugate)
+
+    def times(self, factor: float) -> "Penalty":
+        return Penalty(factor * self.strength, self.domain, factor * self.weight, self.term)
+
+    def plus_prox_function(self, strength: float) -> "Penalty":
+        return replace(self.times(1.0), strength=self.strength + strength)
 
     def value(self, w: Array) -> float:
-        return self.at(self.domain.lift(w)) if self.strength else self._l1_term(w)
+        return self.at(self.domain.lift(w)) if self.strength else self._term_value(w)
 
     def at(self, p: Point) -> float:
-        return self.strength * self.domain.prox(p) + self._l1_term(p.x)
+        return self.strength * self.domain.prox(p) + self._term_value(p.x)
 
-    def step(self, pull: Array, weight: float = 0.0) -> Point:
-        """The x that minimises Ψ(x) + weight·d(x) − ⟨pull, x⟩ (Assumption 2)."""
-        if self.l1:
-            pull = pull - np.clip(pull, -self.l1, self.l1)
-        return self.domain.nearest(pull * (1.0 / (self.strength + weight)))
+    def step(self, v: Array, extra: float = 0.0) -> Point:
+        """The w that minimises Ψ(w) + extra·d(w) − ⟨v, w⟩ (Assumption 2)."""
+        reach = 1.0 / (self.strength + extra)
+        if not self.weight:
+            return self.domain.nearest(v * reach)
+        return self.domain.nearest(self.term.prox(v * reach, self.weight * reach))
+
+    def prox(self, v: Array, step: float) -> Array:
+        """The prox step, where d = ½‖w‖²."""
+        return self.step(v / step, 1.0 / step).x
 
     def conjugate(self, v: Array) -> tuple[float, Array]:
-        """Ψ*(v) and its gradient, for a positive strength."""
+        if not self.strength and _is(type(self.term), HasConjugate):
+            value, w = self.term.conjugate(v / self.weight)
+            return self.weight * value, w
+        if self.quadratic:
+            w = v / self.strength
+            return 0.5 * float(v @ w), w
         best = self.step(v)
         return float(v @ best.x) - self.at(best), best.x
 
+    def conjugate_hessian(self, v: Array) -> Product:
+        """For a ridge with the L1 norm."""
+        active = (np.abs(v) >= self.weight) / self.strength
+        return lambda u: u * active
+
     def support(self, v: Array) -> float:
-        """Ψ*(v), on a bounded domain or with a positive strength."""
-        return self.conjugate(v)[0] if self.strength else self.domain.support(v)
+        """Ψ*(v), or infinity where nothing is known of it."""
+        if self.strongly_convex:
+            return self.conjugate(v)[0]
+        if self.weight:
+            return 0.0 if self.admitted(v) == 1.0 else math.inf
+        return self.domain.support(v)
 
-    def least(self, slope: Array, offset: Array | float) -> Array | float:
-        """A lower bound on Ψ + R, given a plane below R. This is D(α) of Eq. 39.
+    def least(self, slope: Array, offset: Array | float, floor: float = 0.0) -> Array | float:
+        """A lower bound on Ψ + R, given a plane below R and that R ≥ floor. This is D(α) of Eq. 39.
 
-        The L1 norm alone needs ‖slope‖∞ ≤ l1 (Eq. 42). Scaling the plane to that assumes R ≥ 0.
+        A norm alone needs the slope in its dual ball (Eq. 42), so the plane is mixed with the floor.
         """
-        if self.l1 and not self.strength:
-            return offset * self.l1 / max(self.l1, float(np.abs(slope).max()))
-        if type(self.domain) is Domain and not self.l1:
-            return offset - float(slope @ slope) / (2 * self.strength)  # With no temporary of w's size.
-        return offset - self.support(-slope)
+        if self.weight and not self.strongly_convex:
+            t = self.admitted(-slope)
+            t -= error(t)
+            return t * offset + (1 - t) * floor
+        # The first form needs no temporary of w's size.
+        cost = float(slope @ slope) / (2 * self.strength) if self.quadratic else self.support(-slope)
+        return offset - cost - error(np.abs(offset) + abs(cost))
 
-    def _l1_term(self, w: Array) -> float:
-        return self.l1 * float(np.abs(w).sum()) if self.l1 else 0.0
+    def admitted(self, v: Array, margin: float = 0.0) -> float:
+        """The largest t ≤ 1 at which the conjugate of the term vanishes at t·v (agm-2010, Eq. 42)."""
+        if not (self.weight and _is(type(self.term), HasDualNorm)):
+            return 0.0
+        return self.weight / max(self.weight, float(self.term.dual_norm(v)) + margin)
+
+    def _term_value(self, w: Array) -> float:
+        return self.weight * float(self.term.value(w)) if self.weight else 0.0
+
+
+def scaled(regularizer: Regularizer, lam: float) -> Penalty:
+    """λ·Ω."""
+    if isinstance(regularizer, Penalty):
+        return regularizer.times(lam)
+    return Penalty(0.0, weight=lam, term=regularizer)

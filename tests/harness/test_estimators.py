@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, make_multilabel_classification
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -14,14 +15,29 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from harness.config.catalog import Catalog
 from harness.solve import load_problem
-from riskbench import InputError, KernelClassifier, LinearClassifier, MultilabelClassifier, solve
+from riskbench import (
+    InputError,
+    KernelClassifier,
+    LinearClassifier,
+    LinearRegressor,
+    MultilabelClassifier,
+    solve,
+)
 from solvers.problems.labels import MulticlassHinge
 
 CANCER, BENIGN = load_breast_cancer(return_X_y=True)
 IRIS, SPECIES = scale(load_iris().data), load_iris().target_names[load_iris().target]
 
 
-@parametrize_with_checks([LinearClassifier(), KernelClassifier(), MultilabelClassifier()])
+@parametrize_with_checks(
+    [
+        LinearClassifier(),
+        LinearClassifier(problem="softmax", intercept=True),
+        LinearRegressor(),
+        KernelClassifier(),
+        MultilabelClassifier(),
+    ]
+)
 def test_the_checks_of_scikit_learn(estimator, check):
     check(estimator)
 
@@ -103,3 +119,33 @@ def test_reordered_columns_are_refused_or_matched(estimator):
         estimator(lam=0.1).fit(named, SPECIES).predict(named.iloc[:, ::-1])
     fitted = estimator(lam=0.1).fit(numbered, SPECIES)
     np.testing.assert_array_equal(fitted.predict(numbered.iloc[:, ::-1]), fitted.predict(IRIS))
+
+
+def test_multinomial_probabilities_with_weights_are_scikit_learns():
+    weights, shared = np.arange(150) % 4 + 0.5, {"C": 0.3, "tol": 1e-10, "class_weight": {"setosa": 3}}
+    ours = LinearClassifier(problem="softmax", intercept=True, **shared).fit(IRIS, SPECIES, weights)
+    theirs = LogisticRegression(**shared).fit(IRIS, SPECIES, weights)
+    np.testing.assert_allclose(ours.predict_proba(IRIS), theirs.predict_proba(IRIS), atol=1e-4)
+
+
+def test_balanced_classes_are_scikit_learns():
+    shared = {"C": 0.1, "tol": 1e-10, "class_weight": "balanced"}
+    ours = LinearClassifier(problem="logistic", intercept=True, **shared).fit(scale(CANCER), BENIGN)
+    np.testing.assert_allclose(
+        ours.coef_, LogisticRegression(**shared).fit(scale(CANCER), BENIGN).coef_, atol=1e-4
+    )
+
+
+def test_weighted_ridge_regression_is_scikit_learns():
+    X, y, weights = scale(CANCER[:, 1:]), CANCER[:, 0], BENIGN + 0.2
+    ours = LinearRegressor(C=0.5, intercept=True, tol=1e-10).fit(X, y, weights)
+    np.testing.assert_allclose(ours.predict(X), Ridge(alpha=2).fit(X, y, weights).predict(X), atol=1e-4)
+
+
+def test_select_from_model_keeps_the_support_of_an_l1_model():
+    X, y = scale(CANCER[:, 1:]), CANCER[:, 0]
+    theirs = SelectFromModel(Lasso(alpha=0.01, tol=1e-10, max_iter=10**5)).fit(X, y).get_support()
+    for options in ({"problem": "lasso"}, {"regularizer": "l1"}, {"problem_options": {"regularizer": "l1"}}):
+        ours = SelectFromModel(LinearRegressor(lam=0.01, intercept=True, tol=1e-10, **options)).fit(X, y)
+        assert (ours.get_support() == theirs).all()
+    assert LinearRegressor().penalty is None

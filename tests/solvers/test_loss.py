@@ -10,11 +10,10 @@ from solvers.data import Data
 from solvers.errors import InputError, SolverError
 from solvers.method import Iterate
 from solvers.problems.hinge import Hinge
-from solvers.problems.logistic import Logistic
 from solvers.problems.loss import Loss
-from solvers.problems.regression import EpsilonInsensitive
-from solvers.problems.regularizers import named_regularizer
+from solvers.problems.released import EpsilonInsensitive, Logistic
 from solvers.problems.roc_area import RocArea
+from solvers.regularizers.choice import chosen
 from tests.solvers.methods.bundle.cases import LOSSES, WITH_AND_WITHOUT_INTERCEPT, case
 from tests.support import binary_data
 
@@ -82,7 +81,7 @@ def test_roc_area_is_measured_on_test_data():
 
 @pytest.mark.parametrize("name", ["l2", "p_norm", "entropy", "unnormalized_entropy"])
 def test_conjugates_meet_fenchel_and_finite_differences(name):
-    regularizer, (v, u) = named_regularizer(name, None), np.random.default_rng(0).normal(size=(2, 6))
+    regularizer, (v, u) = chosen(name).shaped(6, 1), np.random.default_rng(0).normal(size=(2, 6))
     value, w = regularizer.conjugate(v)
     assert value + regularizer.value(w) == pytest.approx(v @ w)
     ahead, behind = regularizer.conjugate(v + 1e-6 * u), regularizer.conjugate(v - 1e-6 * u)

@@ -12,8 +12,7 @@ from solvers.peers import sklearn_peer
 from solvers.peers.libocas_peer import Progress, _records, libocas
 from solvers.peers.sklearn_peer import sklearn
 from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
-from solvers.problems.logistic import Logistic
+from solvers.problems.released import L1Logistic, Logistic
 from tests.solvers.methods.quasi_newton.cases import l1_solution, label_optimum, label_problem
 from tests.support import binary_data, hinge_optimum
 
@@ -61,7 +60,7 @@ def test_libocas_is_rerun_to_the_first_iteration_within_each_target():
 def test_a_peer_refuses_an_objective_that_it_would_change():
     data = binary_data()
     assert "intercept" in refusal(sklearn, Hinge(data, 1.0, intercept=True), {})
-    assert "quadratic" in refusal(sklearn, Logistic(data, 1.0, regularizer="entropy"), {})
+    assert "logistic with l2" in refusal(sklearn, Logistic(data, 1.0, regularizer="entropy"), {})
     assert "margin" in refusal(sklearn, label_problem(0, False, matrix=True), {})
     assert "only" in refusal(libocas, L1Logistic(data, 1.0), {})
     assert refusal(sklearn, Hinge(data, np.pi), {}) is None

@@ -9,10 +9,10 @@ from typing import Any, Literal, TypeAlias
 
 from solvers.errors import InputError
 from solvers.method import Run, Solver, Step, needs
-from solvers.methods.accelerated import forms
+from solvers.methods.accelerated import options
+from solvers.methods.accelerated.formulations import Bounds, Dual, Primal
 from solvers.methods.accelerated.lipschitz import Lipschitz, check_factors
 from solvers.methods.accelerated.pragam import pragam
-from solvers.methods.accelerated.sides import DualSide, PrimalSide, Reading
 from solvers.problems.base import Problem
 
 Scheme: TypeAlias = Literal["anneal", "smooth_primal", "smooth_dual", "excessive_gap", "dual"]
@@ -34,8 +34,8 @@ def _check(problem: Problem, settings: Mapping[str, Any]) -> str | None:
     if settings["restart"] and scheme == "excessive_gap":
         raise InputError("scheme=excessive_gap cannot restart: it takes no warm start")
     if scheme in PRIMAL_SCHEMES:
-        return forms.why_no_primal(problem, settings["prox"], settings["adaptive"])
-    return forms.why_no_dual(problem, settings["prox"], euclidean=scheme == "excessive_gap")
+        return options.why_no_primal(problem, settings["prox"], settings["adaptive"])
+    return options.why_no_dual(problem, settings["prox"], euclidean=scheme == "excessive_gap")
 
 
 def _solver(full_memory: bool) -> Solver:
@@ -45,7 +45,7 @@ def _solver(full_memory: bool) -> Solver:
         run: Run,
         *,
         scheme: Scheme = "anneal",
-        prox: forms.Prox = "default",
+        prox: options.Prox = "default",
         epsilon: float | None = None,
         adaptive: bool = True,
         shrink: float = 1.1,
@@ -65,11 +65,11 @@ def _solver(full_memory: bool) -> Solver:
             yield from pragam(problem, run, adaptive=adaptive, shrink=shrink, grow=grow, prox=prox)
             return
         yield Step(0, run.w0)
-        side = _side(problem, run, scheme, forms.chosen_prox(problem, prox))
-        schedule = _schedule(side, scheme, epsilon, max(run.tol, SOLVED), restart)
-        search = Lipschitz(partial(side.f.curvature, schedule.mu), adaptive, shrink, grow)
-        search.begin(side.optimistic(schedule.mu) if adaptive else 0.0, side.f.convexity)
-        yield from _stages(side, schedule, search, full_memory, run)
+        form = _formulation(problem, run, scheme, options.chosen_prox(problem, prox))
+        schedule = _schedule(form, scheme, epsilon, max(run.tol, SOLVED), restart)
+        search = Lipschitz(partial(form.f.curvature, schedule.mu), adaptive, shrink, grow)
+        search.begin(form.optimistic(schedule.mu) if adaptive else 0.0, form.f.convexity)
+        yield from _stages(form, schedule, search, full_memory, run)
 
     return agm
 
@@ -78,13 +78,11 @@ agm_inf = _solver(full_memory=True)
 agm_one = _solver(full_memory=False)
 
 
-def _side(problem: Problem, run: Run, scheme: str, prox: str) -> PrimalSide | DualSide:
+def _formulation(problem: Any, run: Run, scheme: str, prox: str) -> Primal | Dual:
     if scheme in PRIMAL_SCHEMES:
-        form = forms.primal_form(problem)
-        return PrimalSide(form.smoothed(prox), form.penalty(), run.w0)
-    forms.note_cold_start(problem, run)
-    dual = forms.dual_form(problem)
-    return DualSide(dual.saddle(prox), dual.penalty(), problem.start())
+        return Primal(problem.smoothed_risk(prox), problem.scaled_regularizer(), run.w0)
+    options.note_cold_start(problem, run)
+    return Dual(problem.saddle_form(prox), problem.scaled_regularizer(), problem.start())
 
 
 @dataclass
@@ -101,14 +99,14 @@ class Schedule:
     _history: list[float] = field(default_factory=list)
     _last_length: int = 4
 
-    def stage_over(self, reading: Reading) -> bool:
+    def stage_over(self, bounds: Bounds) -> bool:
         """Annealing moves on once the smoothing accounts for half of the duality gap."""
-        smoothed_gap = reading.smoothed_objective - reading.smoothed_bound
+        smoothed_gap = bounds.smoothed_objective - bounds.smoothed_bound
         if math.isnan(self.opening_gap):
             self.opening_gap = smoothed_gap
-        cool = self.mu > self.coldest * abs(reading.objective)
-        bias = reading.objective - reading.bound - smoothed_gap
-        cool &= smoothed_gap <= bias or (self.watch_progress and self._level(reading, bias))
+        cool = self.mu > self.coldest * abs(bounds.objective)
+        bias = bounds.objective - bounds.bound - smoothed_gap
+        cool &= smoothed_gap <= bias or (self.watch_progress and self._level(bounds, bias))
         if cool or (self.restart and RESTART_GAIN * smoothed_gap <= self.opening_gap):
             self.mu /= COOLING if cool else 1.0
             self.opening_gap = math.nan if cool else smoothed_gap
@@ -116,45 +114,43 @@ class Schedule:
             return True
         return False
 
-    def _level(self, reading: Reading, bias: float) -> bool:
+    def _level(self, bounds: Bounds, bias: float) -> bool:
         """Whether the stage's second half gained next to nothing. Stages lengthen, so μ cannot run away."""
         history = self._history
-        history.append(min([reading.smoothed_objective, *history[-1:]]))
+        history.append(min([bounds.smoothed_objective, *history[-1:]]))
         long_enough = len(history) >= 3 * self._last_length
         return long_enough and history[len(history) // 2] - history[-1] <= LEVEL * bias
 
 
-def _schedule(
-    side: PrimalSide | DualSide, scheme: str, epsilon: float | None, tol: float, restart: bool
-) -> Schedule:
+def _schedule(form: Primal | Dual, scheme: str, epsilon: float | None, tol: float, restart: bool) -> Schedule:
     """μ = ε/D (Eq. 57). An ε taken from tol·J(w₀) is lowered if J* turns out to be too small for it."""
-    if scheme == "dual" or not side.spread:
+    if scheme == "dual" or not form.spread:
         return Schedule(0.0, math.inf, restart)
     if epsilon is not None:
-        return Schedule(epsilon / side.spread, math.inf, restart)
+        return Schedule(epsilon / form.spread, math.inf, restart)
     if scheme == "anneal":
-        return Schedule(0.5 * side.scale / side.spread, 0.0, restart, not side.penalty.strength)
-    return Schedule(tol * side.scale / side.spread, 0.5 * tol / side.spread, restart)
+        return Schedule(0.5 * form.scale / form.spread, 0.0, restart, not form.penalty.strength)
+    return Schedule(tol * form.scale / form.spread, 0.5 * tol / form.spread, restart)
 
 
 def _stages(
-    side: PrimalSide | DualSide, schedule: Schedule, search: Lipschitz, full_memory: bool, run: Run
+    form: Primal | Dual, schedule: Schedule, search: Lipschitz, full_memory: bool, run: Run
 ) -> Iterator[Step]:
-    iterations, x = count(1), side.start
+    iterations, x = count(1), form.start
     while True:
-        composite = side.composite(schedule.mu)
-        search.constant = partial(side.f.curvature, schedule.mu)
-        origin = composite.domain.lift(x)
-        constants = {"mu": schedule.mu, "spread": side.spread, "convexity": composite.folded.strength}
-        constants |= {"risk_convexity": side.f.convexity, "domain_spread": composite.domain.spread}
-        for state in composite.iterates(x, search, full_memory):
-            reading = side.read(composite, state)
-            counters = constants | search.counters() | reading.counters()
-            counters["distance"] = composite.domain.divergence(composite.domain.lift(state.x), origin)
-            yield Step(next(iterations), reading.w, reading.bound, reading.objective, counters)
-            if schedule.stage_over(reading):
+        method = form.method(schedule.mu)
+        search.constant = partial(form.f.curvature, schedule.mu)
+        origin = method.domain.lift(x)
+        constants = {"mu": schedule.mu, "spread": form.spread, "convexity": method.folded.strength}
+        constants |= {"risk_convexity": form.f.convexity, "domain_spread": method.domain.spread}
+        for state in method.iterates(x, search, full_memory):
+            bounds = form.bounds(method, state)
+            counters = constants | search.counters() | bounds.counters()
+            counters["distance"] = method.domain.divergence(method.domain.lift(state.x), origin)
+            yield Step(next(iterations), bounds.w, bounds.bound, bounds.objective, counters)
+            if schedule.stage_over(bounds):
                 break
-            if reading.smoothed_objective - reading.smoothed_bound <= SOLVED * abs(reading.objective):
+            if bounds.smoothed_objective - bounds.smoothed_bound <= SOLVED * abs(bounds.objective):
                 cause = "a smaller epsilon would come closer" if schedule.mu else "rounding allows no more"
                 run.notes.append(f"the objective is minimised as far as it can be: {cause}")
                 return

@@ -8,17 +8,18 @@ Each prox-function has σ = 1.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from solvers.data import Array
+from solvers.linalg.vectors import mix
 from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz
 from solvers.problems.smoothing import SmoothedRisk
-from solvers.regularizers.penalty import Penalty, Point
-from solvers.regularizers.sets.loops import mix
+from solvers.regularizers.penalty import Penalty
+from solvers.regularizers.sets.base import Point
 
 
 class Plane(NamedTuple):
@@ -50,8 +51,8 @@ class State(NamedTuple):
 
 
 @dataclass
-class Composite:
-    """f = R_μ, and Ψ."""
+class AgmEf:
+    """The method for f + Ψ, where f = R_μ."""
 
     f: SmoothedRisk
     mu: float
@@ -59,7 +60,7 @@ class Composite:
 
     def __post_init__(self) -> None:
         #: Ψ + λ₁·d. Every tangent has that same term, so the models take it together with Ψ.
-        self.folded = replace(self.penalty, strength=self.penalty.strength + self.f.convexity)
+        self.folded = self.penalty.plus_prox_function(self.f.convexity)
         self.domain = self.penalty.domain
 
     def iterates(self, x0: Array, search: Lipschitz, full_memory: bool) -> Iterator[State]:
@@ -69,27 +70,32 @@ class Composite:
             state = search.settle(partial(self._step, state, anchor, full_memory))
             yield state
 
-    def bounds(self, plane: Plane) -> Array:
+    def lower_bounds(self, plane: Plane) -> Array:
         """Lower bounds on the smoothed and on the true optimum."""
-        return np.asarray(self.folded.least(plane.slope, plane.offsets))
+        return np.asarray(self.folded.least(plane.slope, plane.offsets, self.f.floor))
 
     def _step(self, old: State, anchor: Point, full_memory: bool, L: float) -> Attempt[State]:
+        """The body of the loop, for one trial L."""
         first = not old.planes
+        # The step size, and the query point u between x and z.
         theta, share = (1.0, 0.0) if first else self._weights(old.rho + self.folded.strength, L)
         rho = L - self.f.convexity if first else (1 - theta) * old.rho
-        plane = self._tangent(mix(old.x, old.z.x, share), mix(old.x_scores, old.z_scores, share))
+        u, u_scores = mix(old.x, old.z.x, share), mix(old.x_scores, old.z_scores, share)
+        # The tangent at u joins the model, and z is the model's minimiser.
+        plane = self._tangent(u, u_scores)
         average = plane if first else Plane(*map(partial(mix, share=theta), old.planes[1], plane))
         if first or full_memory:
             z, least = self._full_model(average, anchor, rho)
         else:
             z, least = self._short_model(plane, old, theta)
         z_scores = self.f.scores(z.x)
+        # x moves towards z. L passes if J(x) is at most the model's least value.
         x, x_scores = mix(old.x, z.x, theta), mix(old.x_scores, z_scores, theta)
         risk, penalty = self.f.value(x_scores, self.mu), self.penalty.value(x)
         new = State(x, x_scores, z, z_scores, theta, rho, risk, penalty, least, (plane, average))
         moved = self.domain.divergence(z, anchor) if first else 0.0
-        seen = L + (risk + penalty - least) / moved if moved > 0.0 else 0.0
-        return Attempt(new, risk + penalty, least, seen)
+        curvature = L + (risk + penalty - least) / moved if moved > 0.0 else 0.0
+        return Attempt(new, risk + penalty, least, curvature)
 
     def _weights(self, c: float, L: float) -> tuple[float, float]:
         """θ, and the share of z in u (Algorithm 3, lines 6 to 8)."""

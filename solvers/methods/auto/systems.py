@@ -1,18 +1,17 @@
 """The Newton systems (ridge·I + Σ cᵢxᵢxᵢᵀ)·p = r of a linear model, by Cholesky or by conjugate gradients."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from solvers.compiled import kernel
 from solvers.data import Array
+from solvers.linalg.cg import conjugate_gradients
 from solvers.linalg.gram import add_gram, row_cost, solve_positive
 from solvers.linalg.matrix import Matrix
 
 CHOLESKY_LIMIT = 3000  # The largest system to factorise: 72 MB, and a third of a second.
 PRODUCTS = 60  # What a solve by conjugate gradients is expected to need.
-CG_STEPS, CG_ACCURACY = 500, 0.1
 
 
 def cholesky_work(size: int) -> float:
@@ -52,34 +51,6 @@ class Design:
     def combine(self, weights: Array, rows: Array | None = None) -> Array:
         total = self.X.combine(weights, rows)
         return np.append(total, weights.sum()) if self.intercept else total
-
-
-def conjugate_gradients(
-    times: Callable[[Array], Array], right: Array, precondition: Callable[[Array], Array] = np.copy
-) -> Array:
-    """Solve until a step adds little to the quadratic model's fall (Nash and Sofer, 1990).
-
-    `precondition` returns a new array. Every iterate is a direction of descent.
-    """
-    solution, residual = np.zeros_like(right), right.copy()
-    direction = precondition(residual)
-    size, fall = np.vdot(residual, direction), 0.0
-    for steps in range(1, CG_STEPS + 1):
-        image = times(direction)
-        curvature = np.vdot(direction, image)
-        if not (curvature > 0 and size > 0):
-            break
-        step = size / curvature
-        solution += step * direction
-        fall += step * size
-        if steps * step * size <= CG_ACCURACY * fall:
-            break
-        residual -= step * image
-        scaled = precondition(residual)
-        size, before = np.vdot(residual, scaled), size
-        direction *= size / before
-        direction += scaled
-    return solution
 
 
 class CholeskySystem:

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
 from solvers.method import Run, Step, needs
 from solvers.methods.bundle.fenchel import FenchelBundle
 from solvers.methods.bundle.model import MAX_PLANES, MEMORY_GIB, STALLED, QuadraticBundle, check_limits
-from solvers.problems.abilities import HasRisk
-from solvers.problems.regularizers import Quadratic
+from solvers.problems.abilities import HasQuadraticRegularizer, HasRisk
 
 
 @needs(HasRisk, check=check_limits)
 def bmrm(
-    problem: HasRisk, run: Run, *, max_planes: int = MAX_PLANES, memory_gib: float = MEMORY_GIB
+    problem: Any, run: Run, *, max_planes: int = MAX_PLANES, memory_gib: float = MEMORY_GIB
 ) -> Iterator[Step]:
     """Minimise the cutting-plane model, add the risk's tangent at that minimiser, and repeat.
 
@@ -21,7 +21,7 @@ def bmrm(
     best iterate and not the last, since J(wₜ) does not fall steadily. The greatest `gradient_norm` is the G
     of Theorem 5. `Bundle` says how memory is bounded.
     """
-    kind = QuadraticBundle if isinstance(problem.regularizer, Quadratic) else FenchelBundle
+    kind = FenchelBundle if problem.why_not(HasQuadraticRegularizer) else QuadraticBundle
     bundle = kind(problem, run, max_planes, memory_gib)
     w, least = run.w0, math.inf
     for t in count():

@@ -9,11 +9,10 @@ import numpy as np
 from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
 from solvers.methods.bundle.model import STALLED, plane_offset
-from solvers.problems.abilities import HasRisk
-from solvers.problems.regularizers import check_quadratic
+from solvers.problems.abilities import HasQuadraticRegularizer, HasRisk
 
 
-@needs(HasRisk, check=check_quadratic)
+@needs(HasRisk, HasQuadraticRegularizer)
 def bmrm_dual_ls(problem: HasRisk, run: Run) -> Iterator[Step]:
     """Keep one averaged plane ⟨−λv, ·⟩ + r, and mix each new plane into it by the best share η (Eq. 15).
 

@@ -6,6 +6,7 @@ from solvers.data import Array
 from solvers.linalg.convex import Tangent, narrow
 from solvers.linalg.simplex import SimplexQP
 from solvers.methods.bundle.model import Bundle
+from solvers.regularizers.base import HasConjugateHessian, Product
 
 NEWTON_STEPS = 50
 # Newton's method stops once the dual's own gap is this share of what the newest plane opened.
@@ -54,7 +55,7 @@ class FenchelBundle(Bundle):
 
     def _newton_step(self, v: Array, working: Array, gradient: Array) -> Array:
         """The move to the maximum of the dual's quadratic model, whose Hessian is −Aᵀ∇²Ω*(v)A/λ."""
-        hessian, alpha = self.regularizer.conjugate_hessian(v), self._alpha[working]
+        hessian, alpha = self._conjugate_hessian(v), self._alpha[working]
         H = np.zeros((len(working), len(working)))
         for k in range(len(working)):
             slope = self.planes.combine(np.ones(1), working[k : k + 1])
@@ -66,6 +67,18 @@ class FenchelBundle(Bundle):
             qp.append(H[k, : k + 1], b, alpha[k])
         qp.solve()
         return qp.alpha - alpha
+
+    def _conjugate_hessian(self, v: Array) -> Product:
+        """Ω's own, or else differences of ∇Ω*."""
+        if isinstance(self.regularizer, HasConjugateHessian):
+            return self.regularizer.conjugate_hessian(v)
+        w, reach = self.regularizer.conjugate(v)[1], 1e-7 * (float(np.abs(v).max()) or 1.0)
+
+        def times(u: Array) -> Array:
+            h = reach / (float(np.abs(u).max()) or 1.0)
+            return np.asarray((self.regularizer.conjugate(v + h * u)[1] - w) / h)
+
+        return times
 
     def _search(self, v: Array, working: Array, step: Array) -> float:
         """The best share of the step."""

@@ -13,8 +13,7 @@ from solvers.methods.bundle.model import (
     QuadraticBundle,
     check_limits,
 )
-from solvers.problems.abilities import HasLineSearch, HasRisk, Position
-from solvers.problems.regularizers import check_quadratic
+from solvers.problems.abilities import HasLineSearch, HasQuadraticRegularizer, HasRisk, Position
 
 MU = 0.1
 
@@ -25,10 +24,10 @@ class _Searchable(HasRisk, HasLineSearch, Protocol): ...
 def check_ocas(problem: Any, settings: Mapping[str, Any]) -> str | None:
     if not 0 < settings["mu"] <= 1:
         return f"mu must be above 0 and at most 1, not {settings['mu']}"
-    return check_quadratic(problem, settings) or check_limits(problem, settings)
+    return check_limits(problem, settings)
 
 
-@needs(HasRisk, HasLineSearch, check=check_ocas)
+@needs(HasRisk, HasQuadraticRegularizer, HasLineSearch, check=check_ocas)
 def ocas(
     problem: _Searchable,
     run: Run,

@@ -1,10 +1,12 @@
 """Plain BFGS, which takes any subgradient for a gradient: the foil of sublbfgs-2008, Section 2.4."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
+from solvers.methods.backtracking import backtrack
 from solvers.methods.quasi_newton.curvature import FullMatrix
 from solvers.methods.quasi_newton.stopping import certified_steps
 from solvers.methods.quasi_newton.subbfgs import check_matrix, exact_step
@@ -19,7 +21,7 @@ def bfgs(
     problem: HasOracle, run: Run, *, line_search: Literal["backtracking", "exact"] = "backtracking"
 ) -> Iterator[Step]:
     """Eqs. 2 to 6. It ends when a line search fails, as an exact one does once it has landed on a hinge."""
-    search = exact_step if line_search == "exact" else _backtrack
+    search = exact_step if line_search == "exact" else _wolfe_by_backtracking
 
     def path() -> Iterator[tuple[Position, int]]:
         B, here = FullMatrix(len(run.w0)), problem.at(run.w0)
@@ -32,22 +34,21 @@ def bfgs(
     yield from certified_steps(problem, run, path(), min_progress=0.0, certify=True)
 
 
-def _backtrack(problem: Any, here: Position, p: Array) -> tuple[float, Position] | None:
+def _wolfe_by_backtracking(problem: Any, here: Position, p: Array) -> tuple[float, Position] | None:
     """Start from a step that obeys the curvature condition (5), and shrink it until (4) holds as well."""
     slope, eta = float(here.subgradient() @ p), 1.0
     if not slope < 0.0:
         return None
 
-    def curved(there: Position) -> bool:
-        return float(there.subgradient() @ p) >= C2 * slope
+    at = lru_cache(1)(lambda eta: problem.at(here.w + eta * p))
+
+    def too_short(_eta: float, there: Position) -> bool:
+        return not float(there.subgradient() @ p) >= C2 * slope
 
     for _ in range(TRIALS):
-        if curved(there := problem.at(here.w + eta * p)):
+        if not too_short(eta, at(eta)):
             break
         eta *= 2.0
-    while curved(there):
-        if there.objective <= here.objective + C1 * eta * slope:
-            return eta, there
-        eta *= DECAY
-        there = problem.at(here.w + eta * p)
-    return None
+    return backtrack(
+        at, lambda eta, there: there.objective <= here.objective + C1 * eta * slope, too_short, eta, DECAY
+    )

@@ -12,7 +12,7 @@ least σ solves a small quadratic program. Once those include the optimum's own,
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
@@ -20,18 +20,11 @@ from scipy.sparse import issparse
 from solvers.data import Array
 from solvers.methods.bundle.model import plane_offset
 from solvers.methods.quasi_newton.shares import best_shares
-from solvers.problems.abilities import HasRisk, Position
+from solvers.problems.abilities import HasBoxDual, HasDualBound, HasRisk, Position
 from solvers.problems.hinge import Hinge
 from solvers.problems.labels import LabelHinge, LabelPosition
 
 FEWEST_PIECES, MOST_PIECES = 400, 2500
-
-
-@runtime_checkable
-class HasDualBound(Protocol):
-    """A dual certificate of its own."""
-
-    def dual_bound(self, position: Position, effort: float) -> float: ...
 
 
 class Pieces(NamedTuple):
@@ -48,15 +41,15 @@ class Pieces(NamedTuple):
 
 def lower_bound(problem: Any, here: Position, effort: float) -> float:
     """A bound on J* from this position, or -inf. It costs roughly as much as `effort` iterations."""
-    if isinstance(problem, HasDualBound):
-        return problem.dual_bound(here, effort)
-    if isinstance(problem, Hinge | LabelHinge):
+    if isinstance(problem, LabelHinge) or (isinstance(problem, Hinge) and not problem.why_not(HasBoxDual)):
         outputs = problem.size / max(problem.X.d, 1)
         work = effort * ((problem.X.nnz + 10 * problem.n) * outputs + 50 * problem.size)
         count = int(np.clip(np.cbrt(work), FEWEST_PIECES, MOST_PIECES))
         nearest: Any = _binary_pieces if isinstance(problem, Hinge) else _label_pieces
         pieces = nearest(problem, here, count)
         return pieces.bound(_shares(problem, pieces))
+    if isinstance(problem, HasDualBound):
+        return problem.dual_bound(here, effort)
     if isinstance(problem, HasRisk):
         return _plane_bound(problem, here.w, *here.risk())
     return -math.inf

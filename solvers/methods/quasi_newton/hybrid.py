@@ -10,14 +10,14 @@ from solvers.methods.bundle.ocas import MU, check_ocas, ocas_from
 from solvers.methods.quasi_newton.curvature import LimitedMemory
 from solvers.methods.quasi_newton.stopping import LEVEL, Progress
 from solvers.methods.quasi_newton.subbfgs import check_settings, descend
-from solvers.problems.abilities import HasLineSearch, HasRisk, Position
+from solvers.problems.abilities import HasLineSearch, HasQuadraticRegularizer, HasRisk, Position
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     return check_ocas(problem, settings) or check_settings(problem, settings)
 
 
-@needs(HasRisk, HasLineSearch, check=_check)
+@needs(HasRisk, HasQuadraticRegularizer, HasLineSearch, check=_check)
 def hybrid(
     problem: Any,
     run: Run,

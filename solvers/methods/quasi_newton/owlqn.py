@@ -1,35 +1,40 @@
 """OWL-QN (Andrew and Gao, 2007), and OWL-QN*, which finds its directions by Algorithm 2 of sublbfgs-2008."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
+from solvers.methods.backtracking import backtrack
 from solvers.methods.quasi_newton.curvature import InverseHessian, LimitedMemory
 from solvers.methods.quasi_newton.direction import descent_direction
 from solvers.methods.quasi_newton.stopping import certified_steps
 from solvers.methods.quasi_newton.subbfgs import check_settings
-from solvers.problems.l1_logistic import L1Logistic, L1Position
+from solvers.problems.abilities import HasGradient, HasOracle
+from solvers.problems.loss import Loss
+from solvers.problems.positions import ScorePosition
+from solvers.regularizers.l1 import L1
 
 SUFFICIENT_DECREASE = 1e-4
 # OWL-QN* has OWL-QN's direction to fall back on, so its Algorithm 2 need not try for long.
 PATIENCE = 100
 
 #: Gives a direction, the subgradient that picks the orthant, and the direction-finding iterations.
-Finder: TypeAlias = Callable[[L1Position, InverseHessian], tuple[Array, Array, int]]
+Finder: TypeAlias = Callable[[ScorePosition, InverseHessian], tuple[Array, Array, int]]
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
-    if not isinstance(problem, L1Logistic):
-        return "it needs a smooth loss beside the L1 regularizer"
+    penalty = problem.scaled_regularizer()
+    if not (isinstance(problem, Loss) and penalty.weight and isinstance(penalty.norm, L1)):
+        return "it needs a smooth loss beside the L1 regularizer or the elastic net"
     return check_settings(problem, settings)
 
 
-@needs(check=_check)
+@needs(HasGradient, HasOracle, check=_check)
 def owlqn(
-    problem: L1Logistic,
+    problem: Loss,
     run: Run,
     *,
     m: int = 15,
@@ -37,21 +42,21 @@ def owlqn(
     min_progress: float = 0.0,
     certify: bool = True,
 ) -> Iterator[Step]:
-    """LBFGS on the loss, within the orthant that the pseudo-gradient picks.
+    """LBFGS on the smooth part of J, within the orthant that the pseudo-gradient picks.
 
     With `random_subgradients` it is OWL-QNr, which Section 7.3 expects to break down.
     """
 
-    def find(here: L1Position, B: InverseHessian) -> tuple[Array, Array, int]:
+    def find(here: ScorePosition, B: InverseHessian) -> tuple[Array, Array, int]:
         g = _subgradient(here, run, random_subgradients)
         return _aligned(g, B), g, 0
 
     yield from certified_steps(problem, run, _descend(problem, run.w0, m, find), min_progress, certify)
 
 
-@needs(check=_check)
+@needs(HasGradient, HasOracle, check=_check)
 def owlqn_star(
-    problem: L1Logistic,
+    problem: Loss,
     run: Run,
     *,
     m: int = 15,
@@ -67,7 +72,7 @@ def owlqn_star(
     leaves spurious non-zeros. Where Algorithm 2 finds no descent, the step is OWL-QN's.
     """
 
-    def find(here: L1Position, B: InverseHessian) -> tuple[Array, Array, int]:
+    def find(here: ScorePosition, B: InverseHessian) -> tuple[Array, Array, int]:
         g = _subgradient(here, run, random_subgradients)
         found = descent_direction(g, here.steepest, B, eps, k_max, PATIENCE)
         pseudo = here.subgradient() if random_subgradients else g
@@ -76,8 +81,8 @@ def owlqn_star(
     yield from certified_steps(problem, run, _descend(problem, run.w0, m, find), min_progress, certify)
 
 
-def _subgradient(here: L1Position, run: Run, random: bool) -> Array:
-    lam = here.problem.lam
+def _subgradient(here: ScorePosition, run: Run, random: bool) -> Array:
+    lam = here.problem.scaled_regularizer().weight
     return here.with_free_part(run.rng.uniform(-lam, lam, len(here.w))) if random else here.subgradient()
 
 
@@ -88,16 +93,16 @@ def _aligned(g: Array, B: InverseHessian) -> Array:
     return p
 
 
-def _descend(problem: L1Logistic, w: Array, m: int, find: Finder) -> Iterator[tuple[L1Position, int]]:
-    """B models the smooth loss alone, so y is the change in that gradient."""
-    B, here, turns = LimitedMemory(len(w), m, scaled=True), problem.at(w), 0
+def _descend(problem: Loss, w: Array, m: int, find: Finder) -> Iterator[tuple[ScorePosition, int]]:
+    """B models all but the L1 norm, so y is the change in that gradient."""
+    B, here, turns = LimitedMemory(len(w), m, scaled=True), cast(ScorePosition, problem.at(w)), 0
     yield here, turns
     while True:
         p, g, iterations = find(here, B)
         turns += iterations
-        if there := _backtrack(problem, here, p, g, informed=B.updates > 0):
+        if there := _search(problem, here, p, g, informed=B.updates > 0):
             yield there, turns
-            B.update(there.w - here.w, there.loss_gradient - here.loss_gradient)
+            B.update(there.w - here.w, there.smooth_gradient - here.smooth_gradient)
             here = there
         elif B.updates:
             B.reset()
@@ -105,20 +110,24 @@ def _descend(problem: L1Logistic, w: Array, m: int, find: Finder) -> Iterator[tu
             return
 
 
-def _backtrack(
-    problem: L1Logistic, here: L1Position, p: Array, g: Array, informed: bool
-) -> L1Position | None:
+def _search(problem: Loss, here: ScorePosition, p: Array, g: Array, informed: bool) -> ScorePosition | None:
     """Shorten the step until J falls enough. A weight that would leave the orthant stops at exactly 0."""
     if not (length := float(np.linalg.norm(p))) > 0.0:
         return None
-    orthant = np.sign(here.w) - np.sign(g) * (here.w == 0.0)
-    eta, decay = (1.0, 0.5) if informed else (1.0 / length, 0.1)
-    steepness = float(np.abs(g) @ np.abs(p))
-    while here.objective + eta * steepness > here.objective:
+    orthant, steepness = np.sign(here.w) - np.sign(g) * (here.w == 0.0), float(np.abs(g) @ np.abs(p))
+
+    def at(eta: float) -> ScorePosition:
         w = here.w + eta * p
-        there = problem.at(np.where(w * orthant > 0.0, w, 0.0))
-        expected = min(float(g @ (there.w - here.w)), 0.0)
-        if there.objective < here.objective + SUFFICIENT_DECREASE * expected:
-            return there
-        eta *= decay
-    return None
+        w = np.where(w * orthant > 0.0, w, 0.0)
+        return ScorePosition(problem, w, problem.scores_at(w), here.fit.b)
+
+    def falls(_eta: float, there: ScorePosition) -> bool:
+        return there.objective < here.objective + SUFFICIENT_DECREASE * min(
+            float(g @ (there.w - here.w)), 0.0
+        )
+
+    def negligible(eta: float, _there: ScorePosition) -> bool:
+        return not here.objective + eta * steepness > here.objective
+
+    found = backtrack(at, falls, negligible, *((1.0, 0.5) if informed else (1.0 / length, 0.1)))
+    return found[1] if found else None

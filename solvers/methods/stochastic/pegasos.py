@@ -9,8 +9,7 @@ import numpy as np
 
 from solvers.method import Run, Step, needs
 from solvers.methods.stochastic import pegasos_loops as loops
-from solvers.problems.abilities import HasBoxDual, HasRisk
-from solvers.problems.regularizers import check_quadratic
+from solvers.problems.abilities import HasBoxDual, HasQuadraticRegularizer, HasRisk
 
 # One yield covers this share of the steps so far, and at most this many rows.
 YIELD_SHARE, YIELD_ROWS = 0.02, 2**16
@@ -20,16 +19,16 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     batch = settings["batch"]
     if batch != "all" and (isinstance(batch, bool) or not isinstance(batch, int | np.integer) or batch < 1):
         return f"batch must be a whole number from 1 up, or 'all', not {batch!r}"
-    if (reason := check_quadratic(problem, settings)) or batch == "all":
-        return reason
+    if batch == "all":
+        return None
     if problem.why_not(HasBoxDual):
-        return "it samples rows of the binary hinge only; batch=all (pegasos_n) takes any risk"
+        return "it samples rows of the unweighted binary hinge only; batch=all (pegasos_n) takes any risk"
     if problem.intercept:
         return "a sample of rows cannot find the unregularized intercept; batch=all (pegasos_n) can"
     return None
 
 
-@needs(HasRisk, check=_check)
+@needs(HasRisk, HasQuadraticRegularizer, check=_check)
 def pegasos(
     problem: Any, run: Run, *, batch: int | Literal["all"] = 1, project: bool = True
 ) -> Iterator[Step]:

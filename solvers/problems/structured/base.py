@@ -11,11 +11,12 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.linalg import convex
+from solvers.linalg.eigen import top_eigenpair
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
-from solvers.problems.regularizers import Quadratic, Regularizer
-from solvers.problems.smoothing import SmoothedRisk, Tangent, top_eigenpair
-from solvers.regularizers.penalty import Penalty
+from solvers.problems.smoothing import SmoothedRisk, Tangent
+from solvers.regularizers.base import Regularizer
+from solvers.regularizers.l2 import L2
 
 # Labelings count as tied if a change of this size in the scores, relative to the largest, can reorder them.
 TIE_WIDTH = 1e-10
@@ -36,20 +37,20 @@ class Structured(Problem):
     risk_floor = 0.0
     #: Whether the maximum is soft, so that F is differentiable. Otherwise it is piecewise linear.
     smooth = False
-    proxes: tuple[str, ...] = ("entropy",)
+    prox_functions: tuple[str, ...] = ("entropy",)
     #: D, the range of the entropy: `soften` is within μ·D below F. It is 0 where F is smooth.
     spread = 0.0
 
     def __init__(self, data: Data, lam: float) -> None:
         super().__init__(data, lam)
-        self.regularizer: Regularizer = Quadratic()
+        self.regularizer: Regularizer = L2()
 
     @abstractmethod
     def scores(self, w: Array) -> Array:
         """The linear map from weights to all that inference needs, as one flat vector."""
 
     @abstractmethod
-    def pull(self, gradient: Array) -> Array:
+    def adjoint(self, gradient: Array) -> Array:
         """Its transpose."""
 
     @abstractmethod
@@ -68,10 +69,7 @@ class Structured(Problem):
         """The value alone, which may be cheaper. With μ = 0 it is that of F."""
         return (self.soften(scores, mu) if mu else self.infer(scores)).value
 
-    def penalty(self) -> Penalty:
-        return Penalty(self.lam)
-
-    def smoothed(self, prox: str) -> SmoothedRisk:
+    def smoothed_risk(self, prox: str) -> SmoothedRisk:
         return Softened(self)
 
     def objective(self, w: Array, b: float | None = None) -> float:
@@ -99,7 +97,7 @@ class Softened(SmoothedRisk):
 
     def tangent(self, scores: Array, mu: float) -> Tangent:
         value, gradient, offset = self.problem.soften(scores, mu)
-        return Tangent(value, self.problem.pull(gradient), offset + float(gradient @ scores) - value)
+        return Tangent(value, self.problem.adjoint(gradient), offset + float(gradient @ scores) - value)
 
     def curvature(self, mu: float) -> float:
         return self.problem.curvature(mu)
@@ -125,7 +123,7 @@ class StructuredPosition:
         return self.problem.lam * self.problem.regularizer.value(self.w) + self.inference.value
 
     def risk(self) -> tuple[float, Array]:
-        return self.inference.value, self.problem.pull(self.inference.gradient)
+        return self.inference.value, self.problem.adjoint(self.inference.gradient)
 
     def subgradient(self) -> Array:
         return self._subgradient
@@ -136,7 +134,7 @@ class StructuredPosition:
         if problem.smooth or not (rates := problem.scores(p)).any():
             return self._subgradient
         nudge = TIE_WIDTH * max(np.abs(self.scores).max(), 1.0) / np.abs(rates).max()
-        return problem.pull(problem.infer(self.scores + nudge * rates).gradient) + problem.lam * self.w
+        return problem.adjoint(problem.infer(self.scores + nudge * rates).gradient) + problem.lam * self.w
 
     @cached_property
     def _subgradient(self) -> Array:

@@ -14,8 +14,9 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
+from solvers.problems.abilities import HasProjectedDual
 from solvers.problems.model import Model
-from solvers.problems.smoothing import HasProjectedDual, Saddle
+from solvers.problems.smoothing import Saddle
 from solvers.problems.structured import chain_loops
 from solvers.problems.structured.base import Inference, Structured, squared_norm
 from solvers.problems.structured.chain_model import ChainModel, degrees
@@ -57,7 +58,7 @@ class Chain(Structured):
         W, T = self.split(w)
         return np.concatenate((self.node_scores(W), T)).ravel()
 
-    def pull(self, gradient: Array) -> Array:
+    def adjoint(self, gradient: Array) -> Array:
         nodes, edges = self.split(gradient)
         return np.concatenate((self.node_pull(nodes), edges)).ravel()
 
@@ -161,7 +162,7 @@ class ChainHinge(Chain):
     def curvature(self, mu: float) -> float:
         return self.unit_curvature / mu
 
-    def saddle(self, prox: str) -> Saddle:
+    def saddle_form(self, prox: str) -> Saddle:
         return ChainSaddle(self)
 
     def lacks(self) -> Mapping[type, str]:
@@ -169,7 +170,7 @@ class ChainHinge(Chain):
         reason = (
             f"the dual has {count:,} marginals (edges × labels²), and the most that fit is {MOST_MARGINALS:,}"
         )
-        return {HasProjectedDual: reason} if count > MOST_MARGINALS else {}
+        return {**super().lacks(), **({HasProjectedDual: reason} if count > MOST_MARGINALS else {})}
 
 
 class ChainCRF(Chain):

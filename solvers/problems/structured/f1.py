@@ -13,8 +13,8 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
+from solvers.problems.abilities import HasSmoothing
 from solvers.problems.model import Iterate
-from solvers.problems.smoothing import HasSmoothing
 from solvers.problems.structured import f1_loops
 from solvers.problems.structured.base import Inference, Structured, squared_norm
 
@@ -37,7 +37,7 @@ class F1(Structured):
     def scores(self, w: Array) -> Array:
         return self.X.dot(w)
 
-    def pull(self, gradient: Array) -> Array:
+    def adjoint(self, gradient: Array) -> Array:
         return self.X.combine(gradient)
 
     def infer(self, scores: Array) -> Inference:
@@ -73,9 +73,9 @@ class F1(Structured):
 
     def lacks(self) -> Mapping[type, str]:
         if self.n <= MOST_SMOOTHED_ROWS:
-            return {}
+            return super().lacks()
         cost = f"smoothing the F1 loss takes time and memory in n², so n is at most {MOST_SMOOTHED_ROWS:,}"
-        return {HasSmoothing: f"{cost}, and this data has {self.n:,} rows"}
+        return {**super().lacks(), HasSmoothing: f"{cost}, and this data has {self.n:,} rows"}
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         columns = super().measure(point, test)
@@ -86,7 +86,7 @@ class F1(Structured):
 
     @cached_property
     def _squared_norm(self) -> float:
-        return squared_norm(self.scores, self.pull, self.size)
+        return squared_norm(self.scores, self.adjoint, self.size)
 
     @cached_property
     def _gain_rates(self) -> Array:

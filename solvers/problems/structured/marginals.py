@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from solvers.data import Array
-from solvers.problems.smoothing import Saddle, top_eigenpair
+from solvers.linalg.eigen import top_eigenpair
+from solvers.problems.smoothing import Saddle
 from solvers.problems.structured.clique_tree import CliqueTree
-from solvers.regularizers.penalty import Subset
+from solvers.regularizers.sets.base import Subset
 
 if TYPE_CHECKING:
     from solvers.problems.structured.chain import Chain
@@ -90,7 +91,7 @@ class ChainSaddle(Saddle):
     def scores(self, w: Array) -> Array:
         return self._onto_cliques(self.chain.scores(w))
 
-    def pull(self, alpha: Array) -> Array:
+    def adjoint(self, alpha: Array) -> Array:
         chain, layout = self.chain, self.layout
         singles, edges = layout.split(alpha)
         ones, lefts, y = np.ones(chain.m), layout.lefts, chain.y
@@ -103,7 +104,7 @@ class ChainSaddle(Saddle):
         nodes *= self.shares
         pairs += edges.sum(axis=0)
         np.subtract.at(pairs, (y[lefts], y[lefts + 1]), edge_masses)
-        return chain.pull(counts / chain.n)
+        return chain.adjoint(counts / chain.n)
 
     def squared_norm(self) -> float:
         """A only meets differences of marginals, which sum to 0 in each clique. There it is far smaller."""
@@ -113,7 +114,7 @@ class ChainSaddle(Saddle):
             singles, edges = self.layout.split(scores)
             singles -= singles.mean(axis=1, keepdims=True)
             edges -= edges.mean(axis=(1, 2), keepdims=True)
-            return self.pull(scores)
+            return self.adjoint(scores)
 
         return top_eigenpair(product, self.chain.size)[0]
 

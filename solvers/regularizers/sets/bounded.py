@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from solvers.data import Array
-from solvers.regularizers.penalty import Domain, Point, Subset
+from solvers.regularizers.sets.base import Domain, Point, Subset
 from solvers.regularizers.sets.loops import fill_box
 from solvers.regularizers.sets.ramps import ramp_root
 
@@ -13,11 +13,11 @@ SLACK = 1e-10  # An average of many points of a set may stray this far out of it
 
 
 class Box(Domain):
-    """[0, cap]ⁿ with d = ½Σ weightᵢ·αᵢ², which is Section 5.6's with weightᵢ = bᵢ²."""
+    """0 ≤ αᵢ ≤ capᵢ with d = ½Σ weightᵢ·αᵢ², which is Section 5.6's with weightᵢ = bᵢ²."""
 
-    def __init__(self, cap: float, weights: Array) -> None:
-        self.cap, self.weights = cap, weights
-        self.spread = 0.5 * cap**2 * float(weights.sum())
+    def __init__(self, cap: float | Array, weights: Array) -> None:
+        self.caps, self.weights = cap + np.zeros(len(weights)), weights
+        self.spread = 0.5 * float(self.caps**2 @ weights)
         self._slopes = 1.0 / weights
         self._isotropic = bool((weights == 1.0).all())
 
@@ -25,7 +25,7 @@ class Box(Domain):
         return Point(x, x if self._isotropic else x * self.weights)
 
     def nearest(self, v: Array) -> Point:
-        return self.lift(fill_box(v, v, 0.0, self._slopes, self.cap)[0])
+        return self.lift(fill_box(v, v, 0.0, self._slopes, self.caps)[0])
 
     def prox(self, p: Point) -> float:
         return 0.5 * float(p.x @ p.mirror)
@@ -34,37 +34,43 @@ class Box(Domain):
         return self.prox(self.lift(p.x - q.x))
 
     def support(self, v: Array) -> float:
-        return self.cap * float(np.maximum(v, 0.0).sum())
+        return float(self.caps @ np.maximum(v, 0.0))
 
 
 class BalancedBox(Box):
     """The part of the box with ⟨α, y⟩ = 0: the dual domain of the SVM with a bias (Eq. 6 and 64)."""
 
-    def __init__(self, cap: float, weights: Array, y: Array) -> None:
+    def __init__(self, cap: float | Array, weights: Array, y: Array) -> None:
         super().__init__(cap, weights)
-        self.y = np.array(y)
-        self._negative = y < 0
-        self._negatives = int(self._negative.sum())
-        self._widths = cap * weights
-        self._leads = -self._widths * self._negative
-        self._shift = 0.0
-        pairs = min(self._negatives, len(y) - self._negatives)
-        heaviest = (np.sort(weights[side])[::-1][:pairs] for side in (self._negative, ~self._negative))
-        self.spread = 0.5 * cap**2 * float(sum(part.sum() for part in heaviest))
+        self.y, negative = np.array(y), y < 0
+        self._negatives, self._negative_caps = int(negative.sum()), float(self.caps[negative].sum())
+        self._widths = self.caps * weights
+        self._leads = -self._widths * negative
+        self._shift, self._uniform = 0.0, bool((self.caps == self.caps[0]).all())
+        if self._uniform:
+            pairs = min(self._negatives, len(y) - self._negatives)
+            heaviest = (np.sort(weights[sign])[::-1][:pairs] for sign in (negative, ~negative))
+            self.spread = 0.5 * self.caps[0] ** 2 * float(sum(part.sum() for part in heaviest))
 
     def nearest(self, v: Array) -> Point:
         """αᵢ for a positive, and cap − αᵢ for a negative, are ramps in the constraint's multiplier."""
         starts = self._leads - self.y * v
-        self._shift = ramp_root(starts, self._widths, self._slopes, self.cap * self._negatives, self._shift)
-        alpha, total, balance = fill_box(v, self.y, self._shift, self._slopes, self.cap)
+        self._shift = ramp_root(starts, self._widths, self._slopes, self._negative_caps, self._shift)
+        alpha, total, balance = fill_box(v, self.y, self._shift, self._slopes, self.caps)
         if abs(balance) > 1e-13 * total:  # A huge v loses digits, and a dual bound needs the constraint.
             alpha[self.y * balance > 0] *= max(total - abs(balance), 0.0) / (total + abs(balance))
         return self.lift(alpha)
 
     def support(self, v: Array) -> float:
-        """Eq. 31 of pragam-2009: the least over b of cap·Σ max(0, vᵢ − yᵢb). The best b is a quantile."""
-        rank = max(len(v) - self._negatives - 1, 0)
-        b = np.partition(self.y * v, rank)[rank]
+        """Eq. 31 of pragam-2009: the least over b of Σ capᵢ·max(0, vᵢ − yᵢb). The best b is a quantile."""
+        kinks = self.y * v
+        if self._uniform:
+            rank = max(len(v) - self._negatives - 1, 0)
+            b = np.partition(kinks, rank)[rank]
+        else:
+            order = np.argsort(kinks)
+            passed = np.cumsum(self.caps[order])
+            b = kinks[order[np.searchsorted(passed, passed[-1] - self._negative_caps)]]
         return super().support(v - b * self.y)
 
 

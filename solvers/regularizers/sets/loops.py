@@ -1,18 +1,9 @@
-"""Compiled vector loops for the accelerated methods, whose steps are otherwise dominated by temporaries."""
+"""Compiled loops for the projections, which are otherwise dominated by temporaries."""
 
 import numpy as np
 
 from solvers.compiled import vector_kernel
 from solvers.data import Array
-
-
-@vector_kernel
-def mix(a: Array, b: Array, share: float) -> Array:
-    """(1 − share)·a + share·b."""
-    out = np.empty(len(a))
-    for i in range(len(a)):
-        out[i] = (1.0 - share) * a[i] + share * b[i]
-    return out
 
 
 @vector_kernel
@@ -27,12 +18,12 @@ def ramp_sum(starts: Array, widths: Array, slopes: Array, t: float) -> tuple[flo
 
 
 @vector_kernel
-def fill_box(v: Array, y: Array, shift: float, slopes: Array, cap: float) -> tuple[Array, float, float]:
-    """α = clip((v + shift·y)·slopes, 0, cap), with Σα and ⟨α, y⟩."""
+def fill_box(v: Array, y: Array, shift: float, slopes: Array, caps: Array) -> tuple[Array, float, float]:
+    """α = clip((v + shift·y)·slopes, 0, caps), with Σα and ⟨α, y⟩."""
     alpha = np.empty(len(v))
     total = balance = 0.0
     for i in range(len(v)):
-        value = min(max((v[i] + shift * y[i]) * slopes[i], 0.0), cap)
+        value = min(max((v[i] + shift * y[i]) * slopes[i], 0.0), caps[i])
         alpha[i] = value
         total += value
         balance += value * y[i]

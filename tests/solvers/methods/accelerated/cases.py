@@ -8,10 +8,8 @@ import numpy as np
 
 from solvers.problems.elastic_net import ElasticNet
 from solvers.problems.hinge import Hinge
-from solvers.problems.l1_hinge import L1Hinge
-from solvers.problems.l1_logistic import L1Logistic
-from solvers.problems.logistic import Logistic
 from solvers.problems.lpboost import LPBoost
+from solvers.problems.released import L1Hinge, L1Logistic, Logistic
 from tests.support import binary_data, clarabel
 
 LAM = 0.05

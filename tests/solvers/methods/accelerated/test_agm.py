@@ -9,7 +9,7 @@ from solvers.method import Run, refusal
 from solvers.methods.accelerated.agm import agm_inf, agm_one
 from solvers.methods.accelerated.pragam import pragam
 from solvers.problems.hinge import Hinge
-from solvers.problems.regression import EpsilonInsensitive
+from solvers.problems.released import EpsilonInsensitive
 from tests.solvers.methods.accelerated.cases import (
     BINARY,
     CASES,
@@ -64,15 +64,15 @@ def test_iterates_are_those_of_algorithm_1_as_printed():
     ours = steps("elastic", agm_inf, 15, adaptive=False)
     L, lam1, lam2 = ours[0].counters["lipschitz"], ours[0].counters["risk_convexity"], LAM
     assert [lam1, L] == pytest.approx(np.linalg.eigvalsh(X.T @ X / 20)[[0, -1]], rel=1e-3)
-    A, x, z, pull = 0.0, np.zeros(5), np.zeros(5), np.zeros(5)
+    A, x, z, adjoint = 0.0, np.zeros(5), np.zeros(5), np.zeros(5)
     for step in ours:
         t1 = 1 + (lam1 + lam2) * A
         a = np.roots([lam1 - L, t1 + (lam1 + lam2) * A, A * t1]).max()
         t2, t3 = lam1 * a, lam2 * a * A / (A + a)
         t = t1 + t2 + t3
         u = (a * t1 * z + (t * A + t3 * a) * x) / (t * (A + a) - t2 * a)
-        pull += a * (lam1 * u - X.T @ (X @ u - y) / 20)
-        z = np.sign(pull) * np.maximum(np.abs(pull) - (A + a) * l1, 0) / (1 + (lam1 + lam2) * (A + a))
+        adjoint += a * (lam1 * u - X.T @ (X @ u - y) / 20)
+        z = np.sign(adjoint) * np.maximum(np.abs(adjoint) - (A + a) * l1, 0) / (1 + (lam1 + lam2) * (A + a))
         x, A = (A * x + a * z) / (A + a), A + a
         np.testing.assert_allclose(step.iterate, x, atol=1e-12)
 
@@ -131,7 +131,7 @@ def test_impossible_pairs_are_refused():
     for name in ("l1_hinge", "elastic", "logistic_b"):
         assert "smooth dual" in refused(agm_inf, CASES[name](), scheme="dual")
         assert "smooth dual" in refused(pragam, CASES[name]())
-    assert "can be smoothed" in refused(agm_one, EpsilonInsensitive(TALL, LAM))
+    assert "can be smoothed" in refused(agm_one, EpsilonInsensitive(TALL, LAM, regularizer="p_norm"))
     assert "can be smoothed" in refused(agm_one, Hinge(BINARY, LAM, regularizer="p_norm"))
     assert "prox=entropy" in refused(agm_inf, CASES["hinge"](), prox="entropy")
     assert "prox=entropy" in refused(pragam, CASES["lpboost"](), prox="entropy")

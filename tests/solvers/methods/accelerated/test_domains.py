@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solvers.problems.smoothing import top_eigenpair
+from solvers.linalg.eigen import top_eigenpair
 from solvers.regularizers.sets import ramps
 from solvers.regularizers.sets.bounded import BalancedBox, Box, CappedSimplex, ElasticBall, Simplex
 from tests.support import clarabel

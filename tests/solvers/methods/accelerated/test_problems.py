@@ -7,16 +7,15 @@ import numpy as np
 import pytest
 
 from solvers.errors import InputError
-from solvers.methods.accelerated import forms, linear_program
 from solvers.methods.accelerated.agm import agm_inf
-from solvers.methods.accelerated.coordinate import auto_elastic_net
 from solvers.methods.accelerated.pragam import pragam
+from solvers.methods.auto.linear import auto_linear
 from solvers.methods.bundle.bmrm import bmrm
+from solvers.peers.highs_peer import highs
 from solvers.peers.sklearn_elastic_net import sklearn_elastic_net
 from solvers.problems.abilities import HasRisk
 from solvers.problems.elastic_net import ElasticNet
 from solvers.problems.hinge import Hinge
-from solvers.problems.l1_hinge import L1Hinge
 from solvers.problems.lpboost import LPBoost
 from tests.solvers.methods.accelerated.cases import (
     BINARY,
@@ -26,7 +25,7 @@ from tests.solvers.methods.accelerated.cases import (
     edge_vectors,
     solution,
 )
-from tests.support import binary_data, drive
+from tests.support import drive
 
 PENALISED = [name for name in CASES if name.startswith("elastic")]
 
@@ -34,40 +33,32 @@ PENALISED = [name for name in CASES if name.startswith("elastic")]
 @pytest.mark.parametrize("name", CASES)
 def test_smoothing_brackets_the_risk_and_has_the_right_gradient(name):
     problem, rng = CASES[name](), np.random.default_rng(0)
-    form = forms.primal_form(problem)
-    w, p = form.penalty().step(rng.normal(size=problem.size), 1.0).x, rng.normal(size=problem.size)
-    for prox in form.proxes or ["default"]:
-        risk = form.smoothed(prox)
+    w, p = (
+        problem.scaled_regularizer().step(rng.normal(size=problem.size), 1.0).x,
+        rng.normal(size=problem.size),
+    )
+    for prox in problem.prox_functions or ["default"]:
+        risk = problem.smoothed_risk(prox)
         mu = 0.1 / (risk.spread or 1.0)
         true, tangent = risk.value(risk.scores(w), 0.0), risk.tangent(risk.scores(w), mu)
-        assert true + form.penalty().value(w) == pytest.approx(problem.objective(w))
+        assert true + problem.scaled_regularizer().value(w) == pytest.approx(problem.objective(w))
         assert true - mu * risk.spread - 1e-12 <= tangent.value <= true - tangent.lift + 1e-12
         ahead, behind = (risk.value(risk.scores(w + t * p), mu) for t in (1e-7, -1e-7))
         assert tangent.slope @ p == pytest.approx((ahead - behind) / 2e-7, abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["l1_hinge", "l1_hinge_b"])
-@pytest.mark.parametrize("warm_up", [0, 50])
-def test_auto_solves_the_l1_hinge_exactly(name, warm_up, monkeypatch):
-    monkeypatch.setattr(linear_program, "WARM_UP", warm_up)
-    assert_certified(drive(CASES[name], linear_program.auto_l1_hinge, tol=1e-9), name)
+def test_auto_solves_the_l1_hinge_exactly(name):
+    assert_certified(drive(CASES[name], auto_linear, tol=1e-9), name)
 
 
 def test_highs_alone_solves_the_l1_hinge():
-    assert_certified(drive(CASES["l1_hinge_b"], linear_program.highs, tol=1e-9), "l1_hinge_b")
-
-
-def test_working_sets_of_the_l1_hinge_grow_to_the_optimum(monkeypatch):
-    monkeypatch.setattr(linear_program, "WARM_UP", 1)
-    make = partial(L1Hinge, binary_data(1500, 30), 1e-2, intercept=True)
-    trial = drive(make, linear_program.auto_l1_hinge, tol=1e-9)
-    assert trial.status == "converged"
-    assert trial.points[-1]["iteration"] > 2
+    assert_certified(drive(CASES["l1_hinge_b"], highs, tol=1e-9), "l1_hinge_b")
 
 
 @pytest.mark.parametrize("name", [*PENALISED, "ball", "ball_wide_b"])
 def test_auto_certifies_the_elastic_net(name):
-    assert_certified(drive(CASES[name], auto_elastic_net, tol=1e-9), name)
+    assert_certified(drive(CASES[name], auto_linear, tol=1e-9), name)
 
 
 @pytest.mark.parametrize("name", ["lpboost", "lpboost_uncapped", "elastic_b", "elastic_wide"])
@@ -89,7 +80,7 @@ def test_votes_of_lpboost_solve_its_dual(name):
     margins = model.votes @ edge_vectors(problem)
     np.testing.assert_allclose(model.decision_function(BINARY.X) * BINARY.y, margins, atol=1e-14)
     assert np.abs(model.votes).sum() <= 1 + 1e-12
-    assert problem.penalty().least(margins, 0.0) == pytest.approx(solution(name)[0], rel=1e-5)
+    assert problem.scaled_regularizer().least(margins, 0.0) == pytest.approx(solution(name)[0], rel=1e-5)
 
 
 def test_points_outside_a_constraint_have_no_value():

@@ -7,8 +7,7 @@ import cvxpy as cp
 import numpy as np
 
 from solvers.problems.hinge import Hinge
-from solvers.problems.logistic import Logistic
-from solvers.problems.regression import EpsilonInsensitive, LeastSquares
+from solvers.problems.released import EpsilonInsensitive, LeastSquares, Logistic
 from solvers.problems.roc_area import RocArea
 from tests.support import binary_data, clarabel
 

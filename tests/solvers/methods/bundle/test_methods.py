@@ -11,7 +11,7 @@ from solvers.methods.bundle.bmrm import bmrm
 from solvers.methods.bundle.dual_line_search import bmrm_dual_ls
 from solvers.methods.bundle.ocas import ocas
 from solvers.problems.hinge import Hinge
-from solvers.problems.logistic import Logistic
+from solvers.problems.released import Logistic
 from tests.solvers.methods.bundle.cases import LOSSES, WITH_AND_WITHOUT_INTERCEPT, case
 from tests.support import binary_data, drive, hinge_optimum
 

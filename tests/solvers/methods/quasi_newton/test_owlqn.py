@@ -6,7 +6,7 @@ import pytest
 from solvers.method import refusal
 from solvers.methods.quasi_newton.owlqn import owlqn, owlqn_star
 from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
+from solvers.problems.released import L1Logistic, Logistic
 from tests.solvers.methods.quasi_newton.cases import assert_certified, l1_solution
 from tests.support import binary_data, drive
 
@@ -57,4 +57,5 @@ def test_oracle_and_dual_bound_hold_at_any_point(scale):
 
 
 def test_other_problems_are_refused():
-    assert "L1 regularizer" in refusal(owlqn, Hinge(binary_data(), 0.1), {})
+    assert "differentiable" in refusal(owlqn, Hinge(binary_data(), 0.1), {})
+    assert "L1 regularizer" in refusal(owlqn, Logistic(binary_data(), 0.1), {})

@@ -14,9 +14,8 @@ from solvers.methods.quasi_newton.certificate import lower_bound
 from solvers.methods.quasi_newton.hybrid import hybrid
 from solvers.methods.quasi_newton.subbfgs import subbfgs, sublbfgs
 from solvers.problems.hinge import Hinge
-from solvers.problems.l1_logistic import L1Logistic
 from solvers.problems.labels import MultilabelHinge
-from solvers.problems.logistic import Logistic
+from solvers.problems.released import L1Logistic, Logistic
 from solvers.problems.toy import Toy
 from tests.solvers.methods.quasi_newton.cases import (
     assert_certified,

@@ -7,7 +7,7 @@ from scipy.special import logsumexp, softmax
 from solvers.data import Data
 from solvers.errors import InputError
 from solvers.method import Iterate
-from solvers.problems.smoothing import HasProjectedDual, HasSmoothing
+from solvers.problems.abilities import HasProjectedDual, HasSmoothing
 from solvers.problems.structured import f1_loops
 from solvers.problems.structured.chain import ChainCRF, ChainHinge
 from solvers.problems.structured.f1 import F1, MOST_SMOOTHED_ROWS
@@ -49,7 +49,7 @@ def test_risk_is_the_maximum_and_its_plane_lies_below(kind, seed):
 @given(seeds, st.floats(-6, 1))
 def test_smoothed_risk_matches_enumeration_at_every_temperature(kind, seed, exponent):
     problem, planes, w, _ = max_margin_case(kind, seed)
-    mu, risk = 10**exponent, problem.smoothed("entropy")
+    mu, risk = 10**exponent, problem.smoothed_risk("entropy")
     tau = mu / problem.n if kind == "f1" else mu
     value = np.mean([tau * logsumexp((A @ w + loss) / tau, b=1 / len(A)) for A, loss in planes])
     weights = [softmax((A @ w + loss) / tau) for A, loss in planes]
@@ -65,7 +65,7 @@ def test_smoothed_risk_matches_enumeration_at_every_temperature(kind, seed, expo
 @pytest.mark.parametrize("mu", [1e-3, 1e-1])
 def test_smoothed_f1_has_the_right_gradient_on_many_rows(mu):
     problem, rng = F1(binary_data(n=400), 0.1), np.random.default_rng(0)
-    risk, (w, p) = problem.smoothed("entropy"), 0.2 * rng.normal(size=(2, 8))
+    risk, (w, p) = problem.smoothed_risk("entropy"), 0.2 * rng.normal(size=(2, 8))
     ahead, behind = (risk.value(risk.scores(w + h * p), mu) for h in (1e-6, -1e-6))
     assert risk.tangent(risk.scores(w), mu).slope @ p == pytest.approx((ahead - behind) / 2e-6, abs=1e-7)
 

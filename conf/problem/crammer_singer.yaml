@@ -1,0 +1,2 @@
+description: The multiclass hinge with a margin of 1, for any regularizer and with sample weights
+target: solvers.losses.crammer_singer:CrammerSinger

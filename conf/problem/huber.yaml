@@ -1,0 +1,2 @@
+description: Robust regression with Huber's loss
+target: solvers.losses.huber:Huber

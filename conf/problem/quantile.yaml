@@ -1,0 +1,2 @@
+description: Quantile regression
+target: solvers.losses.quantile:Quantile

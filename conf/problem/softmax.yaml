@@ -1,0 +1,2 @@
+description: Multinomial logistic regression
+target: solvers.losses.softmax:Softmax

@@ -1,0 +1,2 @@
+description: Σ wⱼ ln(d·wⱼ), on the simplex
+target: solvers.regularizers.entropy:Entropy

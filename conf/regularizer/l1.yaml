@@ -1,0 +1,2 @@
+description: ‖w‖₁
+target: solvers.regularizers.l1:L1

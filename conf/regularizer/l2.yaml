@@ -1,0 +1,2 @@
+description: ½‖w‖²
+target: solvers.regularizers.l2:L2

@@ -1,0 +1,3 @@
+description: Proximal stochastic gradient descent
+target: prox_sgd.py:prox_sgd
+label: Prox-SGD

@@ -1,0 +1,45 @@
+"""Xᵀ·weights as if in twice the working precision (Ogita, Rump and Oishi, 2005, Algorithm 5.3)."""
+
+import numpy as np
+
+from solvers.compiled import kernel
+from solvers.data import Array
+from solvers.linalg.matrix import Matrix
+from solvers.linalg.rows import Rows, row_entry, row_span
+
+
+def accurate_combine(X: Matrix, weights: Array) -> Array:
+    """The flat product. Its error is one rounding of the result, plus the square of a plain sum's."""
+    X.passes += 1
+    weights = np.ascontiguousarray(weights).reshape(X.n, -1)
+    sums, errors = np.zeros((2, X.d, weights.shape[1]))
+    _accumulate(X.rows, weights, sums, errors)
+    return np.asarray((sums + errors).ravel())
+
+
+@kernel
+def _halves(a: float) -> tuple[float, float]:
+    """Dekker's split into two numbers of 26 bits, whose products are exact."""
+    scaled = 134217729.0 * a
+    high = scaled - (scaled - a)
+    return high, a - high
+
+
+@kernel
+def _accumulate(rows: Rows, weights: Array, sums: Array, errors: Array) -> None:
+    for i in range(len(weights)):
+        start, stop = row_span(rows, i)
+        for k in range(weights.shape[1]):
+            weight = weights[i, k]
+            if weight == 0.0:
+                continue
+            a, b = _halves(weight)
+            for entry in range(start, stop):
+                j, value = row_entry(rows, i, entry)
+                c, d = _halves(value)
+                term, before = weight * value, sums[j, k]
+                total = before + term
+                added = total - before
+                lost = (before - (total - added)) + (term - added)
+                errors[j, k] += lost + (b * d - (((term - a * c) - b * c) - a * d))
+                sums[j, k] = total

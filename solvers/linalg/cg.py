@@ -1,0 +1,39 @@
+"""Conjugate gradients for Newton systems."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from solvers.data import Array
+
+
+def conjugate_gradients(
+    times: Callable[[Array], Array],
+    right: Array,
+    precondition: Callable[[Array], Array] = np.copy,
+    limit: int = 500,
+    accuracy: float = 0.1,
+) -> Array:
+    """Solve until a step adds little to the quadratic model's fall (Nash and Sofer, 1990).
+
+    `precondition` returns a new array. Every iterate is a direction of descent.
+    """
+    solution, residual = np.zeros_like(right), right.copy()
+    direction = precondition(residual)
+    size, fall = np.vdot(residual, direction), 0.0
+    for steps in range(1, limit + 1):
+        image = times(direction)
+        curvature = np.vdot(direction, image)
+        if not (curvature > 0 and size > 0):
+            break
+        step = size / curvature
+        solution += step * direction
+        fall += step * size
+        if steps * step * size <= accuracy * fall:
+            break
+        residual -= step * image
+        scaled = precondition(residual)
+        size, before = np.vdot(residual, scaled), size
+        direction *= size / before
+        direction += scaled
+    return solution

@@ -1,0 +1,25 @@
+"""The top of a spectrum, from products alone."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from solvers.data import Array
+
+
+def top_eigenpair(product: Callable[[Array], Array], size: int) -> tuple[float, Array]:
+    """The largest eigenvalue of a positive semidefinite operator, rounded up by its residual, and its vector.
+
+    Lanczos iteration replaces agm-2010's power iteration, which stops below the eigenvalue.
+    """
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    start = np.random.default_rng(0).random(size) + 0.5
+    vector = start / math.sqrt(start @ start)
+    if size > 1 and product(vector).any():
+        operator = LinearOperator((size, size), matvec=product, dtype=np.float64)
+        vector = eigsh(operator, k=1, v0=start, ncv=min(size, 8), tol=1e-4)[1][:, 0].copy()
+    image = product(vector)
+    value = float(vector @ image)
+    return value + float(np.linalg.norm(image - value * vector)), vector

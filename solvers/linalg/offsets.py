@@ -1,0 +1,53 @@
+"""Moving far-off columns to the origin, which a model with an intercept does not notice."""
+
+from functools import cached_property
+
+import numpy as np
+
+from solvers.data import Array, Features
+from solvers.linalg.matrix import Matrix
+
+#: A column is far off if it lies this many times its range from 0. Subtracting one of its values from the
+#: others is then exact (Sterbenz's lemma).
+FAR = 30.0
+SAMPLE = 16
+
+
+class Shifted(Matrix):
+    """X less `shift` in every row. It shares X's memory if no column is far off."""
+
+    def __init__(self, given: Features, threads: int = 1) -> None:
+        self.given = given
+        super().__init__(given, threads)
+        del self.source
+
+    @cached_property
+    def shift(self) -> Array:
+        X, shift = self.given, np.zeros(self.d)
+        if self.n:
+            columns = np.flatnonzero(X[0]) if isinstance(X, np.ndarray) else X.indices[: X.indptr[1]]
+            columns = columns[offsets(_dense(X[:SAMPLE][:, columns])) != 0]
+            if len(columns):
+                shift[columns] = offsets(_dense(X[:, columns]))
+        return shift
+
+    @cached_property
+    def source(self) -> Features:  # type: ignore[override]
+        if not self.shift.any():
+            return self.given
+        if isinstance(self.given, np.ndarray):
+            return self.given - self.shift
+        moved = self.given.copy()
+        moved.data -= self.shift[moved.indices]
+        return moved
+
+
+def offsets(columns: Array) -> Array:
+    """The middle of each far-off column, and 0 for the others. A small constant does no harm."""
+    low, high = columns.min(axis=0), columns.max(axis=0)
+    far = np.abs(low) > FAR * np.where(high > low, high - low, 1.0)
+    return np.where(far, low + (high - low) / 2, 0.0)
+
+
+def _dense(block: Features) -> Array:
+    return block if isinstance(block, np.ndarray) else block.toarray()

@@ -1,0 +1,15 @@
+"""Vector arithmetic without temporaries."""
+
+import numpy as np
+
+from solvers.compiled import vector_kernel
+from solvers.data import Array
+
+
+@vector_kernel
+def mix(a: Array, b: Array, share: float) -> Array:
+    """(1 − share)·a + share·b."""
+    out = np.empty(len(a))
+    for i in range(len(a)):
+        out[i] = (1.0 - share) * a[i] + share * b[i]
+    return out

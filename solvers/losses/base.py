@@ -1,0 +1,91 @@
+"""What a loss of one row offers. A subclass is a dataclass, whose fields are its options."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from solvers.data import Array, Task
+from solvers.losses.row_function import RowFunction
+
+
+class Derivatives(NamedTuple):
+    """For each row the gradient in its scores, and the Hessian, which is diag(second) − outer·outerᵀ."""
+
+    first: Array
+    second: Array
+    outer: Array | None = None
+
+    def times(self, rates: Array) -> Array:
+        """Each row's Hessian times its rates."""
+        product = self.second * rates
+        if self.outer is not None:
+            product -= self.outer * np.einsum("ik,ik->i", self.outer, rates)[:, None]
+        return np.asarray(product)
+
+    def along(self, rates: Array) -> Array:
+        """Each row's second derivative along its rates."""
+        product = self.times(rates) * rates
+        return product if product.ndim == 1 else np.asarray(product.sum(axis=1))
+
+
+class RowLoss(ABC):
+    """l(f, y) ≥ 0, convex in the score f.
+
+    Each method takes all rows at once: one score a row, or for a multiclass loss rows × classes. A dual
+    variable `a` has the shape of the scores, and lies in the domain of the conjugate l*, as derivatives do.
+    `weights` are the rows' shares of the risk, and sum to 1.
+    """
+
+    task: ClassVar[Task] = "binary"
+    #: Whether l is a parabola, so that its second derivative is `curvature` everywhere.
+    quadratic: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def curvature(self) -> float:
+        """The Lipschitz constant of l′, which is infinite if l has a kink."""
+
+    @abstractmethod
+    def evaluate(self, scores: Array, y: Array) -> tuple[Array, Array]:
+        """Each row's loss, and a derivative of it, in new arrays."""
+
+    @abstractmethod
+    def conjugate(self, a: Array, y: Array) -> Array:
+        """l*(a) = max over f of a·f − l(f), for each row."""
+
+    @abstractmethod
+    def clipped(self, a: Array, y: Array) -> Array:
+        """A point of the conjugate's domain that is near `a`."""
+
+    @abstractmethod
+    def smoothed(self, scores: Array, y: Array, shift: Array | float = 0.0, mu: float = 0.0) -> Derivatives:
+        """The derivatives at scores + shift of l's Moreau envelope, which is l itself at μ = 0.
+
+        The shift comes apart so that a small one keeps its digits. A loss whose `scales` asks for no
+        smoothing is never given any.
+        """
+
+    @abstractmethod
+    def row_function(self) -> RowFunction:
+        """The loss as compiled loops take it."""
+
+    def scales(self, scores: Array, y: Array) -> tuple[float, float]:
+        """How far these scores may have to move, and a μ whose envelope is smooth over that distance."""
+        return 1.0, 0.0
+
+    def best_intercept(self, scores: Array, y: Array, weights: Array) -> float | None:
+        """The b that minimises the risk of scores + b, where it has a closed form."""
+        return None
+
+    def balanced(self, a: Array, y: Array, weights: Array) -> Array:
+        """Dual variables near `a` whose weighted sum is 0, as an intercept demands.
+
+        The domain of l* holds 0, so those of the heavier sign can be scaled down.
+        """
+        positive = a > 0
+        up, down = float(weights @ np.maximum(a, 0.0)), -float(weights @ np.minimum(a, 0.0))
+        if up == down or not math.isfinite(up + down):
+            return a
+        return a * np.where(positive == (up > down), min(up, down) / max(up, down), 1.0)

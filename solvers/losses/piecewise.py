@@ -1,0 +1,96 @@
+"""Losses made of lines and parabolas. Each is a maximum over an interval of dual variables:
+
+    l(f, y) = max over a in [low, high] of a·(f − y) − (κ/2)·a² − ε·|a|,
+
+from which its conjugate, its smoothing, its kinks and its compiled step all follow. With two classes the
+interval is that of y = +1, and is mirrored for y = −1.
+"""
+
+import math
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.compiled import kernel
+from solvers.data import Array
+from solvers.losses.base import Derivatives, RowLoss
+from solvers.losses.row_function import RowFunction, row_function
+
+
+class DualForm(NamedTuple):
+    low: float
+    high: float
+    kappa: float = 0.0
+    epsilon: float = 0.0
+
+
+class Hinges(NamedTuple):
+    """A risk Σ slope·max(0, offset + sign·f). The arrays hold each row's first hinge, then any second."""
+
+    slopes: Array
+    offsets: Array | float
+    signs: Array
+
+
+class PiecewiseLoss(RowLoss):
+    """A subclass writes `evaluate` and `form`."""
+
+    @property
+    @abstractmethod
+    def form(self) -> DualForm: ...
+
+    @property
+    def curvature(self) -> float:
+        return 1 / self.form.kappa if self.form.kappa else math.inf
+
+    def limits(self, y: Array) -> tuple[Array | float, Array | float]:
+        """Each row's interval of dual variables."""
+        low, high = self.form[:2]
+        if self.task == "binary":
+            return np.where(y > 0, low, -high), np.where(y > 0, high, -low)
+        return low, high
+
+    def hinges(self, y: Array, weights: Array) -> Hinges:
+        """The risk, if κ = 0."""
+        low, high, _, epsilon = self.form
+        if self.task == "binary" and not high:
+            return Hinges(-low * weights, 1.0 - epsilon, -y)
+        signs = np.repeat([1.0, -1.0], len(y))
+        below, above = self.limits(y)
+        return Hinges(np.append(above * weights, -below * weights), -signs * np.tile(y, 2) - epsilon, signs)
+
+    def conjugate(self, a: Array, y: Array) -> Array:
+        return a * (y + 0.5 * self.form.kappa * a) + self.form.epsilon * np.abs(a)
+
+    def clipped(self, a: Array, y: Array) -> Array:
+        return np.clip(a, *self.limits(y))
+
+    def smoothed(self, scores: Array, y: Array, shift: Array | float = 0.0, mu: float = 0.0) -> Derivatives:
+        (low, high), (kappa, epsilon) = self.limits(y), self.form[2:]
+        residuals = scores - y
+        if epsilon:
+            free = np.maximum(residuals - epsilon + shift, 0.0) + np.minimum(residuals + epsilon + shift, 0.0)
+        else:
+            free = residuals + shift
+        free /= kappa + mu
+        a = np.clip(free, low, high)
+        curved = (a == free) & (free != 0.0) if epsilon else a == free
+        return Derivatives(a, curved / (kappa + mu))
+
+    def row_function(self) -> RowFunction:
+        return row_function(_step, *self.form, self.task == "binary")
+
+    def scales(self, scores: Array, y: Array) -> tuple[float, float]:
+        distance = float(np.abs(scores - y).mean()) or 1.0
+        return distance, max(distance / max(-self.form.low, self.form.high) - self.form.kappa, 0.0)
+
+
+@kernel
+def _step(scores: Array, duals: Array, _outputs: int, y: float, mu: float, form: Array) -> None:
+    low, high, kappa, epsilon = form[0], form[1], form[2], form[3]
+    if form[4] and y < 0.0:
+        low, high = -high, -low
+    free = scores[0] - y + mu * duals[0]
+    free -= min(max(free, -epsilon), epsilon)
+    duals[0] = min(max(free / (kappa + mu), low), high) if free != 0.0 else 0.0

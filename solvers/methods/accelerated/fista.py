@@ -1,0 +1,51 @@
+"""FISTA (Beck and Teboulle, 2009), with the gradient restart of O'Donoghue and Candès (2015)."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from typing import cast
+
+import numpy as np
+
+from solvers.method import Run, Step, needs
+from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz
+from solvers.methods.checks import ROUNDING, Checks, check_step, diverged
+from solvers.problems.abilities import HasGradient, HasProx
+from solvers.problems.loss import Loss
+from solvers.problems.positions import ScorePosition
+
+
+@needs(HasGradient, HasProx, check=check_step)
+def fista(problem: Loss, run: Run, *, step: float | None = None, restart: bool = True) -> Iterator[Step]:
+    """With no `step`, 1/L is found by backtracking, and is tried a little longer at each iteration.
+
+    The scores are extrapolated with the weights, so an iteration costs two passes.
+    """
+    yield Step(0, run.w0)
+    x = y = cast(ScorePosition, problem.at(run.w0))
+    search = Lipschitz((lambda: 1 / step) if step else problem.risk_lipschitz, step is None, 1.1, 2.0)
+    search.begin(float(np.abs(y.risk_gradient).max(initial=0.0)) ** 2 / (2 * abs(y.objective) or 1.0), 0.0)
+    t, checks, bound = 1.0, Checks(run), -math.inf
+    for k in count(1):
+        before, x = x, search.settle(partial(_prox_gradient_step, problem, y))
+        if diverged(x.w, run, k, 1 / search.value):
+            yield Step(k, before.w)
+            return
+        if checks.due(k):
+            checks.note(k, bound := problem.dual_bound(y), x.objective)
+        yield Step(k, x.w, bound, x.objective, search.counters())
+        if checks.stalled:
+            run.notes.append(ROUNDING)
+            return
+        if restart and (y.w - x.w) @ (x.w - before.w) > 0:
+            t = 1.0
+        t, t_before = (1 + math.sqrt(1 + 4 * t * t)) / 2, t
+        y = x.moved((t_before - 1) / t, x.w - before.w, x.scores - before.scores)
+
+
+def _prox_gradient_step(problem: Loss, y: ScorePosition, L: float) -> Attempt[ScorePosition]:
+    """p_L(y), with the two sides of the test of their Eq. 3.2."""
+    w = problem.prox_step(y.w - y.risk_gradient / L, 1 / L)
+    x, move = ScorePosition(problem, w, problem.scores_at(w), y.fit.b), w - y.w
+    return Attempt(x, x.fit.value, y.fit.value + float(y.risk_gradient @ move + L / 2 * move @ move))

@@ -1,0 +1,165 @@
+"""The compiled epoch of SAGA and SVRG, whose step costs only the row's non-zeros.
+
+Every step moves every weight by the mean gradient and shrinks it. A weight's part of that gradient changes
+only when a row has its feature, so those moves are put off until then, and taken together. The iterates are
+those of the plain method, to rounding.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solvers.compiled import vector_kernel
+from solvers.data import Array
+from solvers.linalg.rows import DenseRows, Rows, row_entry, row_prefetch, row_span
+from solvers.losses.row_function import RowFunction, dual_step
+from solvers.problems.finite_sum import FiniteSum
+from solvers.regularizers.norms import Groups
+
+AHEAD = 4  # Rows are fetched this many steps early.
+
+
+class Shrinkage(NamedTuple):
+    """One step takes w to soft(w − step·g, threshold)/(1 + ridge)."""
+
+    step: float
+    threshold: float
+    ridge: float
+    #: sums[k] = Σ (1 + ridge)⁻ʲ over j from 1 to k.
+    sums: Array
+
+
+class LazyEpochs:
+    def __init__(self, f: FiniteSum, step: float) -> None:
+        problem, penalty = f.problem, f.problem.scaled_regularizer()
+        ridge, steps = step * penalty.strength, np.arange(f.n + 1.0)
+        sums = -np.expm1(-steps * math.log1p(ridge)) / ridge if ridge else steps
+        self.f, self.shrinkage = f, Shrinkage(step, step * penalty.weight, ridge, sums)
+        self.loss, self.groups = problem.row_loss.row_function(), penalty.norm.groups()
+        self.outputs = problem.scores_per_row() if problem.task == "multiclass" else None
+        self.y = problem.y.astype(np.float64)
+
+    def take(self, x: Array, table: Array, mean: Array, order: Array, renew: bool) -> None:
+        """Update x, and with `renew` the table and its mean gradient, by the steps on these rows."""
+        X = self.f.problem.X
+        every_step = isinstance(X.rows, DenseRows) and self.groups is None
+        data = X.rows, X.d, self.y, self.f.weights, self.loss, self.outputs, self.groups
+        _epoch(*data, self.shrinkage, x, table.reshape(-1), mean, order, renew, every_step)
+        X.passes += len(order) / X.n
+
+
+@vector_kernel
+def _epoch(
+    rows: Rows,
+    d: int,
+    y: Array,
+    weights: Array,
+    loss: RowFunction,
+    outputs: int | None,
+    groups: Groups | None,
+    shrinkage: Shrinkage,
+    x: Array,
+    table: Array,
+    mean: Array,
+    order: Array,
+    renew: bool,
+    every_step: bool,
+) -> None:
+    K: Any = np.uint64(1 if outputs is None else outputs)
+    size, step = np.uint64(d) * K, shrinkage.step
+    share = renew / len(y)  # What a row's change adds to the mean, whose pending step then includes it.
+    done = np.zeros(d, np.int32)  # For each feature or group, the steps that it has had.
+    scores, change = np.empty(K), np.zeros(K)
+    for t in range(len(order)):
+        i = order[t]
+        row_prefetch(rows, order[min(t + AHEAD, len(order) - 1)])
+        start, stop = row_span(rows, i)
+        if not every_step:
+            for entry in range(start, stop):
+                _catch_up(row_entry(rows, i, entry)[0], t, done, x, mean, K, groups, shrinkage)
+        for k in range(K):
+            total = x[size + k] if len(x) > size else 0.0
+            for entry in range(start, stop):
+                j, value = row_entry(rows, i, entry)
+                total += value * x[np.uint64(j) * K + k]
+            scores[k] = total
+        dual_step(loss, scores, 0, change, 0, K, y[i], 0.0)
+        for k in range(K):
+            new, at = weights[i] * change[k], np.uint64(i) * K + k
+            difference, change[k] = new - table[at], 0.0
+            move, rise = step * (1.0 - share) * difference, share * difference
+            table[at] = new if renew else table[at]
+            for entry in range(start, stop):
+                j, value = row_entry(rows, i, entry)
+                x[np.uint64(j) * K + k] -= move * value
+                mean[np.uint64(j) * K + k] += rise * value
+            if len(x) > size:
+                mean[size + k] += rise
+                x[size + k] -= move + step * mean[size + k]
+        if every_step:
+            threshold, decay = shrinkage.threshold, shrinkage.sums[1]
+            for place in range(size):
+                v = x[place] - step * mean[place]
+                x[place] = (v - min(max(v, -threshold), threshold)) * decay
+    if not every_step:
+        for j in range(d):
+            _catch_up(j, len(order), done, x, mean, K, groups, shrinkage)
+
+
+@vector_kernel
+def _catch_up(
+    j: int, t: int, done: Array, x: Array, mean: Array, K: int, groups: Groups | None, shrinkage: Shrinkage
+) -> None:
+    """Give feature j's weights the steps before step t that they have not had."""
+    if groups is None:
+        steps, done[np.uint64(j)] = t - done[np.uint64(j)], t
+        for k in range(K):
+            at = np.uint64(j) * K + k
+            x[at] = _repeated(x[at], shrinkage.step * mean[at], steps, shrinkage)
+    elif done[groups.labels[j]] < t:
+        label = groups.labels[j]
+        members = groups.members[groups.starts[label] : groups.starts[label + 1]]
+        _repeated_on_group(members, x, mean, K, t - done[label], shrinkage)
+        done[label] = t
+
+
+@vector_kernel
+def _repeated(w: float, drift: float, steps: int, shrinkage: Shrinkage) -> float:
+    """On either side of 0 the steps sum as a geometric series. A weight crosses 0 at most once."""
+    threshold, ridge, sums = shrinkage.threshold, shrinkage.ridge, shrinkage.sums
+    signed = math.copysign(threshold, w if w != 0.0 else -drift)
+    rate = ridge * w + drift + signed
+    new = w - sums[np.uint64(steps)] * rate
+    stays = (new * signed > 0.0) | (threshold == 0.0) | (steps == 0)
+    if stays | (abs(drift) <= threshold):
+        return new if stays else 0.0
+    before, after = 0, steps
+    while after - before > 1:
+        middle = (before + after) // 2
+        before, after = (middle, after) if sums[middle] < w / rate else (before, middle)
+    w -= sums[before] * rate + drift
+    w = (w - min(max(w, -threshold), threshold)) * sums[1]
+    return w - sums[steps - after] * (ridge * w + drift - signed)
+
+
+@vector_kernel
+def _repeated_on_group(
+    members: Array, x: Array, mean: Array, K: int, steps: int, shrinkage: Shrinkage
+) -> None:
+    """There is no closed form. The steps stay in the plane of w and g, and end if the group rests at 0."""
+    ww = wg = gg = 0.0
+    for j in members:
+        for at in range(j * np.int64(K), (j + 1) * np.int64(K)):
+            ww, wg, gg = ww + x[at] * x[at], wg + x[at] * mean[at], gg + mean[at] * mean[at]
+    of_w, of_g = 1.0, 0.0
+    for _ in range(steps):
+        of_g -= shrinkage.step
+        length = math.sqrt(max(of_w * (of_w * ww + 2 * of_g * wg) + of_g * of_g * gg, 1e-300))
+        scale = max(1.0 - shrinkage.threshold / length, 0.0) * shrinkage.sums[1]
+        of_w, of_g = scale * of_w, scale * of_g
+        if scale == 0.0 and shrinkage.step**2 * gg <= shrinkage.threshold**2:
+            break
+    for j in members:
+        for at in range(j * np.int64(K), (j + 1) * np.int64(K)):
+            x[at] = of_w * x[at] + of_g * mean[at]

@@ -1,0 +1,22 @@
+"""The classes that release 0.1 had for pairs that configs now describe. Copies of its configs name them."""
+
+from solvers.data import Data
+from solvers.losses import epsilon_insensitive, least_squares, logistic
+from solvers.problems.composite import Composite, composed
+from solvers.problems.hinge import Hinge
+
+Logistic = composed(logistic.Logistic)
+LeastSquares = composed(least_squares.LeastSquares)
+EpsilonInsensitive = composed(epsilon_insensitive.EpsilonInsensitive)
+
+
+class L1Logistic(Composite):
+    loss_type = logistic.Logistic
+
+    def __init__(self, data: Data, lam: float) -> None:
+        super().__init__(data, lam, regularizer="l1")
+
+
+class L1Hinge(Hinge):
+    def __init__(self, data: Data, lam: float, *, intercept: bool = False) -> None:
+        super().__init__(data, lam, intercept=intercept, regularizer="l1")
