@@ -1,9 +1,9 @@
 """`riskbench list`."""
 
-from harness.cli.text import aligned
 from harness.config.catalog import GROUPS, Catalog, Spec, unknown
 from harness.config.peers import absence
 from harness.data.load import Places, can_download, is_present
+from harness.terminal import aligned
 from solvers.errors import InputError
 
 KINDS = tuple(f"{group}s" for group in GROUPS)

@@ -8,7 +8,6 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from harness.cli.text import aligned, budget_text
 from harness.figures.targets import time_to
 from harness.results import StoredExperiment
 from harness.running import tuning
@@ -17,6 +16,7 @@ from harness.running.command import Command
 from harness.running.provenance import machine
 from harness.running.sweep import Sweep
 from harness.store.manifests import ALL_SWEEPS, SWEEP
+from harness.terminal import aligned, budget_text
 from solvers.driver import gap
 from solvers.errors import InputError
 

@@ -32,7 +32,7 @@ from harness.running.worker import Debugger, Runner, Worker
 from harness.store.files import digest, experiment_folder, writing_to
 from harness.store.manifests import gather_sweep, write_manifest
 from harness.store.optima import ContradictionWarning
-from harness.store.runs import check_writable, recover
+from harness.store.runs import check_writable, move_in_unsaved
 from solvers.errors import InputError
 
 PathLike = str | Path
@@ -126,16 +126,16 @@ class Command:
             local = (partial(Debugger if self.debug else Worker, sweep.stop), self.width(plans))
             new_runner, jobs = self._connect(sweep, stack) if self.scheduler else local
             with writing_to(self.folder):
-                recover(self.folder)
+                move_in_unsaved(self.folder)
                 sweep.prepare(entry.cell for plan in plans for entry in plan.entries)
                 for plan in plans:
-                    self._announce(plan, sweep)
+                    self._write_manifest(plan, sweep)
             stack.callback(_warn_of, sweep.corrections)
             stack.enter_context(_stopping_on_signals(sweep.stop))
             self._run(sweep, new_runner, jobs)
-            if sequel := sweep.sequel():
+            if follow_up := sweep.follow_up():
                 self.say("a run contradicts a stored optimum, so its cells are done again")
-                self._run(sequel, new_runner, jobs)
+                self._run(follow_up, new_runner, jobs)
         return sweep.failures
 
     def _run(self, sweep: Sweep, new_runner: Callable[[], Runner], jobs: int) -> None:
@@ -157,7 +157,7 @@ class Command:
         sweep.places, sweep.machines = None, cluster.machines()
         return lambda: cluster, self.jobs or cluster.slots()
 
-    def _announce(self, plan: Plan, sweep: Sweep) -> None:
+    def _write_manifest(self, plan: Plan, sweep: Sweep) -> None:
         """The manifest goes first, so that an interrupted experiment can be drawn as far as it came."""
         experiment = plan.experiment
         manifest = {

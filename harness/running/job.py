@@ -62,7 +62,7 @@ class Outcome:
     origin: dict[str, Any] = field(default_factory=dict)
 
 
-class _Disturbed(BaseException):
+class _TimingSpoiled(BaseException):
     """The timing so far includes loading code."""
 
 
@@ -80,7 +80,7 @@ def execute(job: Job, journal_path: str, deadline_path: str, debug: bool = False
                 _attempt(
                     job, dataset, outcome, journal, deadline, may_restart=not (job.is_reference or debug)
                 )
-            except _Disturbed:
+            except _TimingSpoiled:
                 journal.seek(0)
                 journal.truncate()
                 _attempt(job, dataset, outcome, journal, deadline, may_restart=False)
@@ -108,14 +108,14 @@ def _attempt(
     clock = WatchedClock(deadline, run.max_seconds, job.is_peer)
     modules = len(sys.modules)
 
-    def disturbed() -> bool:
+    def loaded_code() -> bool:
         return may_restart and (clock.met_compiler or len(sys.modules) > modules)
 
     def on_point(point: Point) -> None:
         nonlocal may_restart
         if clock.wall > RESTART_SECONDS / 4:
-            if clock.wall < RESTART_SECONDS and disturbed():
-                raise _Disturbed
+            if clock.wall < RESTART_SECONDS and loaded_code():
+                raise _TimingSpoiled
             may_restart = False
         pickle.dump(point, journal)
         _check_against(job.bracket, point)
@@ -143,8 +143,8 @@ def _attempt(
         outcome.objective = trial.objective if trial.points else math.nan
         outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(map(str, run.notes)))
         outcome.absolute_gap = trial.absolute_gap
-    if disturbed():
-        raise _Disturbed
+    if loaded_code():
+        raise _TimingSpoiled
     assert trial.best is not None
     if job.is_reference:
         outcome.measure = {key: float(value) for key, value in judge.measure(trial.best, test).items()}

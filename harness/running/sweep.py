@@ -22,7 +22,7 @@ from harness.running.worker import DEBUGGED, POLL_SECONDS, Runner, Stopped
 from harness.store.choice import limits
 from harness.store.files import Record, cannot_write, writing_to
 from harness.store.optima import Bracket, above, read_bracket, refutation, tighten
-from harness.store.runs import read_records, read_run, refuge, run_file, solution_file, write_run
+from harness.store.runs import read_records, read_run, run_file, solution_file, unsaved_folder, write_run
 from solvers.driver import gap
 from solvers.errors import SolverError
 
@@ -51,9 +51,9 @@ class Sweep:
     pending: list[Cell] = field(default_factory=list)
     _certified: dict[str, threading.Event] = field(default_factory=dict)
     #: By optimum: what the runs that contradict its stored bracket have shown.
-    _disputed: dict[str, Bracket] = field(default_factory=dict)
-    #: The optima whose brackets a reference run has overturned.
-    _overturned: set[str] = field(default_factory=set)
+    _contradicted: dict[str, Bracket] = field(default_factory=dict)
+    #: The optima whose brackets a reference run has replaced as wrong.
+    _replaced: set[str] = field(default_factory=set)
     #: The optima whose brackets come from this sweep alone, and so would come out the same again.
     _new: set[str] = field(default_factory=set)
     _cells: list[Cell] = field(default_factory=list)
@@ -76,12 +76,14 @@ class Sweep:
         self.references = [cell for cell in _most_demanding(self._cells) if self._uncertified(cell)]
         self._certified = {cell.optimum_id: threading.Event() for cell in self.references}
 
-    def sequel(self) -> "Sweep | None":
+    def follow_up(self) -> "Sweep | None":
         """After a stored bracket was contradicted: the sweep that certifies it anew and reruns its cells."""
-        optima = self._disputed.keys() | self._overturned
+        optima = self._contradicted.keys() | self._replaced
         if self.force or self.stop.is_set() or not optima:
             return None
-        sweep = Sweep(self.results_dir, self.places, self.machines, stop=self.stop, _disputed=self._disputed)
+        sweep = Sweep(
+            self.results_dir, self.places, self.machines, stop=self.stop, _contradicted=self._contradicted
+        )
         sweep.failures, sweep.corrections = self.failures, self.corrections
         sweep.prepare(cell for cell in self._cells if cell.optimum_id in optima)
         return sweep
@@ -133,13 +135,13 @@ class Sweep:
     def _stored_record(self, cell: Cell) -> Record | None:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
-            if found and self._stands(cell, found[0]):
+            if found and self._is_reusable(cell, found[0]):
                 return found[0]
         return None
 
-    def _stands(self, cell: Cell, record: Record) -> bool:
+    def _is_reusable(self, cell: Cell, record: Record) -> bool:
         """Whether a stored run is sound and whole."""
-        if record["status"] == "failed" or _ran_blind(cell, record) or DEBUGGED in record["notes"]:
+        if record["status"] == "failed" or _lacked_reference(cell, record) or DEBUGGED in record["notes"]:
             return False
         bracket = self._bracket(cell)
         if bracket and (refutation(record, bracket) or bracket.contradicts(Bracket.given_to(record))):
@@ -173,7 +175,7 @@ class Sweep:
 
     def _uncertified(self, cell: Cell) -> bool:
         bracket = self._bracket(cell)
-        if self.force or bracket is None or cell.optimum_id in self._disputed:
+        if self.force or bracket is None or cell.optimum_id in self._contradicted:
             return True
         loose = gap(bracket.upper, bracket.lower) > _reference_tol(cell)
         return loose and bracket.seconds < cell.request.reference_seconds
@@ -202,13 +204,13 @@ class Sweep:
 
     def _keep(self, cell: Cell, found: Bracket) -> None:
         """Store a reference run's bracket, and say so if it takes the place of a wrong one."""
-        old, shown = self._bracket(cell), self._disputed.get(cell.optimum_id, Bracket())
+        old, shown = self._bracket(cell), self._contradicted.get(cell.optimum_id, Bracket())
         self._new |= set() if old else {cell.optimum_id}
         # An objective is measured by the harness, and so disproves a bound. A solver's bound is only a claim.
         disproved = old if old and above(old.lower, shown.upper) else None
         wins: Literal["always", "new"] = "always" if self.force or disproved else "new"
         if wrong := tighten(self.results_dir, cell.optimum_id, found, wins) or disproved:
-            self._overturned.add(cell.optimum_id)
+            self._replaced.add(cell.optimum_id)
             self.corrections.append(
                 f"the stored optimum of {_case(cell)} was wrong: it was said to lie in {wrong}, and is now "
                 f"certified in {found}. Earlier figures of it are wrong too, and runs that it refutes fail"
@@ -236,18 +238,18 @@ class Sweep:
         kind = {"stop_at_optimum": r.stop == "optimum", "is_peer": bool(cell.solver_spec.get("requires"))}
         job = self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, **kind)
         outcome = runner.run(job)
-        _excuse_peer(job, outcome)
+        _mark_peer_overrun(job, outcome)
         shown = Bracket(outcome.lower_bound, outcome.objective)
         if bracket.contradicts(shown) and cell.certifier and cell.optimum_id not in self._new:
-            earlier = self._disputed.setdefault(cell.optimum_id, shown)
-            self._disputed[cell.optimum_id] = min(earlier, shown, key=lambda ends: ends.upper)
+            earlier = self._contradicted.setdefault(cell.optimum_id, shown)
+            self._contradicted[cell.optimum_id] = min(earlier, shown, key=lambda ends: ends.upper)
         record = run_record(cell, outcome, bracket, width)
         try:
             write_run(self.results_dir, record, outcome.points, outcome.solution)
         except OSError as error:
             try:
-                write_run(refuge(self.results_dir), record, outcome.points, outcome.solution)
-                kept = f" Finished cells wait in {refuge(self.results_dir)}."
+                write_run(unsaved_folder(self.results_dir), record, outcome.points, outcome.solution)
+                kept = f" Finished cells wait in {unsaved_folder(self.results_dir)}."
             except OSError:
                 kept = f" Nor could {cell} be kept elsewhere."
             raise cannot_write(self.results_dir, error, kept) from error
@@ -273,12 +275,12 @@ def _reference_tol(cell: Cell) -> float:
     return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
 
 
-def _ran_blind(cell: Cell, record: Record) -> bool:
+def _lacked_reference(cell: Cell, record: Record) -> bool:
     """Whether the run was to stop near an optimum that had not been sought then, and is now."""
     return cell.request.stop == "optimum" and bool(cell.certifier) and not record.get("had_reference", True)
 
 
-def _excuse_peer(job: Job, outcome: Outcome) -> None:
+def _mark_peer_overrun(job: Job, outcome: Outcome) -> None:
     """A call into a peer cannot be cut short, so one that had to be killed has only run out of budget."""
     if outcome.overran and outcome.points and job.is_peer:
         outcome.status = "budget"

@@ -49,7 +49,7 @@ class Worker:
         try:
             outcome = self._supervise(job)
         except BrokenProcessPool as error:
-            outcome = self._salvage(f"the worker died{_cause(error)}")
+            outcome = self._partial_outcome(f"the worker died{_cause(error)}")
         outcome.origin = origin()
         return outcome
 
@@ -67,7 +67,9 @@ class Worker:
                 self._kill()
                 raise Stopped
             if self._deadline.passed():
-                outcome = self._salvage("the solver ran far past its budget without yielding, and was killed")
+                outcome = self._partial_outcome(
+                    "the solver ran far past its budget without yielding, and was killed"
+                )
                 outcome.overran = True
                 return outcome
         if future.exception() and self._stop.wait(POLL_SECONDS):
@@ -90,7 +92,7 @@ class Worker:
             self._executor.shutdown(wait=True, kill_workers=True)
             self._executor = None
 
-    def _salvage(self, error: str) -> Outcome:
+    def _partial_outcome(self, error: str) -> Outcome:
         self._kill()
         points: list[Point] = []
         with (

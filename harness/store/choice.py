@@ -48,7 +48,7 @@ def place_of(cell: Record) -> dict[str, str]:
     return {"block": columns["block"], "dataset": columns["requested_dataset"], "solver": cell["solver"]}
 
 
-def trial(record: Record) -> str:
+def trajectory_id(record: Record) -> str:
     """What runs share that would take the same steps, and differ only in when they stop."""
     config = json.loads(record["config"])
     return digest([record["optimum_id"], config["solver"], config["seed"], config["threads"]])
@@ -61,8 +61,8 @@ def limits(record: Record) -> tuple[float, float, float]:
     return seconds, iterations, -record["tol"]
 
 
-def outlasts(one: Record, other: Record) -> bool:
-    """Whether one run of a trial did not fail, and was allowed to go further than the other in every way."""
+def has_larger_budget(one: Record, other: Record) -> bool:
+    """Whether one run did not fail, and was allowed to go further than the other in every way."""
     ours, theirs = limits(one), limits(other)
     further = ours != theirs and all(a >= b for a, b in zip(ours, theirs, strict=True))
     return further and one["status"] != "failed"
@@ -80,7 +80,9 @@ def longer_runs(shown: list[Record], stored: Iterable[Record]) -> list[Record]:
         for other in stored
         if other["run_id"] not in ids
         and any(
-            trial(other) == trial(run) and outlasts(other, run) and other["iterations"] > run["iterations"]
+            trajectory_id(other) == trajectory_id(run)
+            and has_larger_budget(other, run)
+            and other["iterations"] > run["iterations"]
             for run in cut.get((other["optimum_id"], other["solver"], other["seed"]), [])
         )
     ]
@@ -103,7 +105,7 @@ def _newest(stored: list[Record], planned: list[str], planned_at: str) -> list[R
 
 
 def _furthest_of_each_curve(shown: list[tuple[Record, Record]]) -> list[tuple[Record, Record]]:
-    """Of a curve's runs on its latest data, those that none outlasts. Later cells are newer."""
+    """Of a curve's runs on its latest data, those with the largest budget. Later cells are newer."""
     curves = defaultdict(list)
     for record, cell in shown:
         curves[cell["curve"], record["machine"]].append((record, cell))
@@ -111,11 +113,13 @@ def _furthest_of_each_curve(shown: list[tuple[Record, Record]]) -> list[tuple[Re
     for group in curves.values():
         if len(group) > 1:
             group = [pair for pair in group if pair[0]["optimum_id"] == group[-1][0]["optimum_id"]]
-            runs = {(trial(record), limits(record)): (record, cell) for record, cell in group}
+            runs = {(trajectory_id(record), limits(record)): (record, cell) for record, cell in group}
             group = [
                 pair
                 for key, pair in runs.items()
-                if not any(key[0] == k[0] and outlasts(other, pair[0]) for k, (other, _) in runs.items())
+                if not any(
+                    key[0] == k[0] and has_larger_budget(other, pair[0]) for k, (other, _) in runs.items()
+                )
             ]
         kept += group
     return kept

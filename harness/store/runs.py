@@ -139,14 +139,14 @@ def check_writable(results_dir: Path) -> None:
         ) from error
 
 
-def refuge(results_dir: Path) -> Path:
+def unsaved_folder(results_dir: Path) -> Path:
     """Where finished runs wait when their results folder has stopped taking them."""
     return user_state_path("riskbench") / "unsaved" / digest(str(results_dir.resolve()))
 
 
-def recover(results_dir: Path) -> None:
-    """Bring in the runs that wait in the refuge."""
-    waiting = refuge(results_dir)
+def move_in_unsaved(results_dir: Path) -> None:
+    """Move the runs in `unsaved_folder` into the results folder."""
+    waiting = unsaved_folder(results_dir)
     for file in [*waiting.glob(f"{SOLUTIONS}/*.npz"), *waiting.glob(f"{RUNS}/*.parquet")]:
         write_atomically(results_dir / file.relative_to(waiting), file.read_bytes())
     shutil.rmtree(waiting, ignore_errors=True)

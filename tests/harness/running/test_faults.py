@@ -91,7 +91,7 @@ def test_a_cell_outlives_a_folder_that_stops_taking_writes(plugins, results, tmp
     with monkeypatch.context() as patch, pytest.raises(riskbench.InputError, match=os.strerror(code)):
         patch.setattr(sweep, "write_run", failing)
         riskbench.run(overrides, results, config_dir=plugins, **QUIET)
-    rescued = riskbench.load_runs(runs.refuge(results))
+    rescued = riskbench.load_runs(runs.unsaved_folder(results))
     resumed = riskbench.run(overrides, results, config_dir=plugins, **QUIET)
     assert len(resumed) == 3 and resumed.created[1] == rescued.created[0]
-    assert not runs.refuge(results).exists()
+    assert not runs.unsaved_folder(results).exists()

@@ -1,15 +1,17 @@
 """Tables for the terminal."""
 
 import json
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from tabulate import tabulate
+
 
 def aligned(rows: Iterable[Sequence[object]], indent: str = "") -> str:
+    """Columns as wide as they look, each cell as it was written and on one line."""
     cells = [["".join(c if c.isprintable() else " " for c in str(value)) for value in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ("  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)) for row in cells)
-    return "\n".join(indent + line.rstrip() for line in lines)
+    return textwrap.indent(tabulate(cells, tablefmt="plain", disable_numparse=True), indent)
 
 
 def budget_text(run: Mapping[str, Any]) -> str:
