@@ -140,7 +140,8 @@ def _attempt(
         raise
     finally:
         outcome.points = sorted(trial.points, key=lambda point: point["step"])
-        outcome.objective = trial.objective if trial.points else math.nan
+        # A failed run returns no iterate. Its least objective may be what disproved a stored bound.
+        outcome.objective = min((point["objective"] for point in trial.points), default=math.nan)
         outcome.lower_bound, outcome.notes = trial.lower_bound, list(dict.fromkeys(map(str, run.notes)))
         outcome.absolute_gap = trial.absolute_gap
     if loaded_code():
@@ -151,7 +152,7 @@ def _attempt(
     else:
         classes = np.array(dataset.train.classes.tolist())
         outcome.solution = {"classes": classes, **trial.model().arrays()}
-    outcome.status = trial.status
+    outcome.status, outcome.objective = trial.status, trial.objective
 
 
 def _check_against(bracket: Bracket, point: Point) -> None:
