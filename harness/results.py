@@ -69,7 +69,7 @@ def load_runs(results_dir: str | Path = DEFAULT_RESULTS) -> pd.DataFrame:
     """Every stored run, a row each, oldest first, with the tightest bracket known for its optimum."""
     folder = existing(results_dir)
     records = told_apart(with_brackets(read_records(folder), folder))
-    return _frame(sorted(records, key=lambda record: record["created"]))
+    return frame(sorted(records, key=lambda record: record["created"]))
 
 
 def load_traces(
@@ -115,20 +115,22 @@ def load_experiment(
 
 
 def assemble(
-    name: str, folder: Path, made: list[Record], catalog: Catalog, *, use_pack: bool = True
+    name: str, folder: Path, made: list[Record] | None, catalog: Catalog, *, use_pack: bool = True
 ) -> StoredExperiment:
-    """An experiment from its pack and from these of the folder's whole runs."""
+    """An experiment from its pack and these of the folder's runs. With None, the pack as it was written."""
     if not (manifest := read_manifest(folder, name)):
         raise unknown(f"experiment in {folder}:", name, experiments_in(folder))
     where = experiment_folder(folder, name)
-    (packed, thinned), whole = read_pack(where), {record["run_id"] for record in made}
-    stored = made + [record for record in packed if use_pack and record["run_id"] not in whole]
-    shown, missing = choose(manifest, by_configuration(with_brackets(stored, folder)))
+    (packed, thinned), whole = read_pack(where), {record["run_id"] for record in made or ()}
+    stored = [*(made or ()), *(record for record in packed if use_pack and record["run_id"] not in whole)]
+    shown, missing = choose(
+        manifest, by_configuration(stored if made is None else with_brackets(stored, folder))
+    )
     chosen = {record["run_id"]: record for record, _ in shown}
     # A run that converged within a smaller budget is one curve with the other seeds of its cell.
     rows = [record | cell["columns"] | {"config_id": cell["config_id"]} for record, cell in shown]
     relabel = Relabeller(manifest, catalog)
-    runs = _frame(told_apart([row | relabel(row) for row in rows]))
+    runs = frame(told_apart([row | relabel(row) for row in rows]))
     parts = [load_traces(folder, (run for run in chosen if run in whole))]
     parts.append(thinned[thinned["run_id"].isin(chosen.keys() - whole)])
     traces = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
@@ -155,5 +157,5 @@ def _specs(manifest: Record, runs: pd.DataFrame, catalog: Catalog) -> list[Spec]
     return [spec for spec in specs if not spec.get("blocks") or blocks.intersection(spec["blocks"])]
 
 
-def _frame(records: list[Record]) -> pd.DataFrame:
-    return pd.DataFrame(records) if records else pd.DataFrame(columns=[*_RUN_COLUMNS, "block"])
+def frame(records: list[Record], *more: str) -> pd.DataFrame:
+    return pd.DataFrame(records) if records else pd.DataFrame(columns=[*_RUN_COLUMNS, *(more or ["block"])])

@@ -30,9 +30,10 @@ def figures(
     config_dir: PathLike | Iterable[PathLike] = (),
 ) -> list[Path]:
     """Redraw these experiments, or all that are stored, from their traces. Return the files."""
-    catalog = Catalog(_several(config_dir))
+    catalog = Catalog(several(config_dir))
     stored = (
-        load_experiment(name, results_dir, catalog) for name in _stored(experiments, results_dir, catalog)
+        load_experiment(name, results_dir, catalog)
+        for name in stored_names(experiments, results_dir, catalog)
     )
     return [file for experiment in stored for file in draw_experiment(experiment)]
 
@@ -52,8 +53,8 @@ def pack(
     """
     from harness.claims.verdicts import outcomes
 
-    catalog = Catalog(_several(config_dir))
-    names = _stored(experiments, results_dir, catalog)
+    catalog = Catalog(several(config_dir))
+    names = stored_names(experiments, results_dir, catalog)
     loaded = {name: load_experiment(name, results_dir, catalog) for name in names}
     for name, stored in loaded.items():
         if not stored.records:
@@ -82,11 +83,11 @@ def _displaced(new: StoredExperiment, into: Path, catalog: Catalog) -> int:
     return len(old - kept)
 
 
-def _stored(experiments: str | Iterable[str], results_dir: PathLike, catalog: Catalog) -> list[str]:
+def stored_names(experiments: str | Iterable[str], results_dir: PathLike, catalog: Catalog) -> list[str]:
     """The stored experiments that these names stand for; all of them for no name."""
     stored = experiments_in(results_dir)
     names: list[str] = []
-    for name in _several(experiments):
+    for name in several(experiments):
         known = name in catalog.names("experiment")
         parts = (known and catalog.get("experiment", name).get("parts")) or [name]
         if known and not set(parts) & set(stored):
@@ -121,7 +122,7 @@ def run(
     """
     texts = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
     texts = [text for text in texts if text not in ("-m", "--multirun")]
-    folders = _several(config_dir)
+    folders = several(config_dir)
     flags = (results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet)
     command = Command(texts, *flags, mirror=mirror, debug=debug)
     stored, failures = command.execute()
@@ -133,5 +134,5 @@ def run(
     return runs.drop_duplicates("run_id").reset_index(drop=True)
 
 
-def _several(value: Any) -> list[Any]:
+def several(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | Path) else list(value or ())

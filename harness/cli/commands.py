@@ -49,6 +49,29 @@ def do_pack(arguments: Namespace) -> bool:
     return True
 
 
+def do_runs(arguments: Namespace) -> bool:
+    from harness.cli.stored import runs_csv, runs_table
+    from harness.inventory import list_runs
+
+    print((runs_csv if arguments.csv else runs_table)(list_runs(arguments.words, arguments.results_dir)))
+    return True
+
+
+def do_merge(arguments: Namespace) -> bool:
+    from harness.store.merge import merge
+
+    print(merge(arguments.source, arguments.results_dir))
+    return True
+
+
+def do_prune(arguments: Namespace) -> bool:
+    from harness.cli.stored import pruned_table
+    from harness.store.prune import prune
+
+    print(pruned_table(prune(arguments.results_dir, dry_run=arguments.dry_run), arguments.dry_run))
+    return True
+
+
 def do_report(arguments: Namespace) -> bool:
     from harness.report.page import write_report
 

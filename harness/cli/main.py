@@ -25,6 +25,10 @@ _KEYS = """keys:
   budget.seconds, budget.iterations, reference.seconds, reference.tol, tune, tune_by
 
 """
+_FILTERS = """filters, on any column of a run:
+  solver=bmrm,ocas  'dataset=mnist*'  lam=1e-4  solver.step=0.1  experiment=NAME  'status!=converged'
+"""
+_KEPT = {"run": "Finished cells are stored", "merge": "Nothing is lost", "prune": "Nothing is lost"}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -69,6 +73,13 @@ def _parser() -> argparse.ArgumentParser:
     add("words", nargs="*", metavar="EXPERIMENT", help="all that are stored, if none is named")
     add("--into", required=True, metavar="DIR", help="the results folder to write")
     add("--force", action="store_true", help="replace an experiment there even if it has other runs")
+    add = command("runs", "list the stored runs", epilog=_FILTERS)
+    add("words", nargs="*", metavar="column=value", help="filters, which must all hold")
+    add("--csv", action="store_true", help="print every column, as CSV")
+    add = command("merge", "take in the runs and experiments of another results folder")
+    add("source", metavar="DIR", help="the other folder, which is only read")
+    add = command("prune", "remove the runs that others supersede and that no experiment shows")
+    add("--dry-run", action="store_true", help="list them, and remove nothing")
     command("report", "write the ledger of claims and one HTML page")
     add = command("list", "list what can be run")
     add("words", nargs="*", metavar="KIND", help="datasets, problems, solvers, experiments or pairs")
@@ -102,9 +113,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"riskbench: error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt as interruption:
-        print(
-            "\nriskbench: stopped. Finished cells are stored, and the same command resumes.", file=sys.stderr
-        )
+        kept = _KEPT.get(arguments.command, "Finished files are kept")
+        print(f"\nriskbench: stopped. {kept}, and the same command resumes.", file=sys.stderr)
         return INTERRUPTED if type(interruption) is KeyboardInterrupt else TERMINATED
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

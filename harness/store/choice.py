@@ -33,7 +33,8 @@ def choose(manifest: Record, versions: Versions) -> tuple[list[tuple[Record, Rec
     if manifest["name"] == ALL_SWEEPS:
         shown = _furthest_of_each_curve(shown)
         drawn = {cell["curve"] for _, cell in shown}
-        absent = [cell for cell in absent if cell["curve"] not in drawn]
+        last = {cell["curve"]: cell for cell in manifest["cells"]}
+        absent = [cell for cell in absent if cell["curve"] not in drawn and cell is last[cell["curve"]]]
     missing = manifest["missing"] + [place_of(cell) | {"reason": _NOT_RUN} for cell in absent]
     return shown, list({repr(item): item for item in missing}.values())
 
@@ -48,10 +49,10 @@ def place_of(cell: Record) -> dict[str, str]:
     return {"block": columns["block"], "dataset": columns["requested_dataset"], "solver": cell["solver"]}
 
 
-def trajectory_id(record: Record) -> str:
+def trajectory_id(record: Record, seed: bool = True) -> str:
     """What runs share that would take the same steps, and differ only in when they stop."""
     config = json.loads(record["config"])
-    return digest([record["optimum_id"], config["solver"], config["seed"], config["threads"]])
+    return digest([record["optimum_id"], config["solver"], seed and config["seed"], config["threads"]])
 
 
 def limits(record: Record) -> tuple[float, float, float]:

@@ -1,5 +1,6 @@
 """Certified brackets around optima, keyed by data, problem and λ alone, and the runs that contradict them."""
 
+import json
 import math
 from collections.abc import Container
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -9,6 +10,8 @@ from typing import Literal
 from filelock import FileLock
 
 from harness.store.files import OPTIMA, Record, encode_record, read_record, write_atomically
+
+SUSPECT = "predate a correction of kernel values, and may be wrong on badly scaled data"
 
 
 class ContradictionWarning(UserWarning):
@@ -54,8 +57,8 @@ def revision(options: Container[str]) -> int:
 
 def is_suspect(record: Record) -> bool:
     """Whether the run's problem has been corrected since it ran."""
-    options = {key.removeprefix("problem.") for key in record if key.startswith("problem.")}
-    return bool(record.get("revision", 0) < revision(options))
+    options = json.loads(record["config"]).get("problem", {})
+    return revision(options) > 0 and not record.get("revision", 0) >= revision(options)
 
 
 def above(bound: float, value: float) -> bool:

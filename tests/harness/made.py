@@ -21,12 +21,16 @@ def store(folder, solver="new", errors=(1.0, 0.1, 1e-7), step=1.0, trace=None, *
     run |= {"status": "converged" if min(errors, default=1) <= 1e-6 else "budget", "error": "", "notes": ""}
     run |= {"machine": "one", "code_hash": "a", "tol": 1e-6, "threads": 1, "jobs": 1, "stands_in_for": ""}
     run |= {"optimum_lower": 1.0, "optimum_upper": 1.0, "absolute_gap": False, "lower_bound": -math.inf}
+    run |= {"n_samples": 100, "n_features": 10}
     run |= {"budget_seconds": 1e4, "test_hash": "", "style": "{}", "repeat": 0, "created": stamp()}
     iterations = list((trace or {}).get("iteration", range(len(errors))))
     run |= {"objective": 1 + min(errors, default=math.nan), "iterations": max(iterations, default=0)}
     run |= dict.fromkeys(("cpu_seconds", "wall_seconds"), step * run["iterations"]) | columns
-    settings = {key.removeprefix("solver."): value for key, value in run.items() if key.startswith("solver.")}
-    config = {"dataset": {"name": run["dataset"]}, "solver": {"name": solver, **settings}, "tol": run["tol"]}
+    config = {
+        group: {"name": run[group]}
+        | {key.split(".")[1]: run[key] for key in run if key.startswith(f"{group}.")}
+        for group in ("dataset", "problem", "solver")
+    } | {"tol": run["tol"]}
     config |= {"threads": run["threads"], "budget": {"seconds": run["budget_seconds"], "iterations": None}}
     run = {
         "dataset_label": run["dataset"],
@@ -47,12 +51,15 @@ def store(folder, solver="new", errors=(1.0, 0.1, 1e-7), step=1.0, trace=None, *
     return run
 
 
-def announce(folder, name, runs, **more):
+def announce(folder, name, runs, columns=None, **more):
     """Write the manifest of an experiment that holds these runs' cells."""
     cells = [
         {key: run[key] for key in ("config_id", "seed", "solver")}
         | {"run_ids": [run["run_id"]], "curve": digest([run["label"], run["optimum_id"], run["seed"]])}
-        | {"columns": {"block": "sweep", "requested_dataset": run["dataset"], "label": run["label"]}}
+        | {
+            "columns": {"block": "sweep", "requested_dataset": run["dataset"], "label": run["label"]}
+            | (columns or {})
+        }
         for run in runs
     ]
     manifest = {"name": name, "description": "", "scale": "standard", "overrides": [], "created": stamp()}

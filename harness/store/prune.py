@@ -1,0 +1,80 @@
+"""Removing the runs that others have superseded."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+import pandas as pd
+
+from harness.inventory import Inventory
+from harness.results import DEFAULT_RESULTS, frame
+from harness.store.choice import has_larger_budget, trajectory_id
+from harness.store.files import Record, existing, read_record, writing_to
+from harness.store.manifests import ALL_SWEEPS, manifest_files
+from harness.store.runs import read_run, run_file, solution_file
+from solvers.errors import InputError
+
+
+def prune(results_dir: str | Path = DEFAULT_RESULTS, *, dry_run: bool = False) -> pd.DataFrame:
+    """Remove each run that no experiment shows and that another run on the same machine supersedes.
+
+    Return their rows of `load_runs`, with `superseded_by`, the `reason` and the `bytes` that they took.
+    """
+    folder = existing(results_dir)
+    planned = _planned(folder)
+    alike = defaultdict(list)
+    for record in Inventory.of(folder).records:
+        if run_file(folder, record["run_id"]).exists():
+            alike[trajectory_id(record), record["machine"]].append(record)
+    removed = []
+    for runs in alike.values():
+        for run in runs:
+            if not (run["experiment"] or run["run_id"] in planned) and (why := _successor(run, runs, folder)):
+                size = sum(file.stat().st_size for file in _files(folder, run) if file.exists())
+                removed.append(run | why | {"bytes": size})
+    with writing_to(folder):
+        for file in (file for run in removed if not dry_run for file in _files(folder, run)):
+            file.unlink(missing_ok=True)
+    return frame(removed, "superseded_by", "reason", "bytes")
+
+
+def _files(folder: Path, run: Record) -> list[Path]:
+    """The trace goes last, so that the next prune finds and finishes what a kill interrupted."""
+    return [solution_file(folder, run["run_id"]), run_file(folder, run["run_id"])]
+
+
+def _planned(folder: Path) -> set[str]:
+    """The runs that experiments name, as one that is running now has, whether or not they show them yet."""
+    planned = set()
+    for file in manifest_files(folder):
+        if not (manifest := read_record(file)):
+            raise InputError(f"{file} is damaged, so it is not known which runs it shows: rerun or remove it")
+        cells = manifest["cells"]
+        if manifest["name"] == ALL_SWEEPS:  # A curve's last cell decides which data it is shown on.
+            cells = {cell["curve"]: cell for cell in cells}.values()
+        planned |= {run_id for cell in cells for run_id in cell["run_ids"]}
+    return planned
+
+
+def _successor(run: Record, runs: list[Record], folder: Path) -> dict[str, str] | None:
+    """The newest run that makes this one needless, and is itself intact."""
+    for other in reversed(runs):
+        if (reason := _reason(run, other)) and read_run(run_file(folder, other["run_id"]), trace=True):
+            return {"superseded_by": other["run_id"], "reason": reason}
+    return None
+
+
+def _reason(run: Record, other: Record) -> str | None:
+    if other.get("packed") or (other["status"] == "failed" and run["status"] != "failed"):
+        return None
+    if other["config_id"] == run["config_id"]:
+        is_rerun = other["created"] > run["created"] and other.get("merged") == run.get("merged")
+        return "run again since" if is_rerun else None
+    is_longer = has_larger_budget(other, run) and other["iterations"] >= run["iterations"]
+    if run["status"] == "budget" and is_longer and _but_budget(run) == _but_budget(other):
+        return "run with a larger budget"
+    return None
+
+
+def _but_budget(run: Record) -> tuple[object, ...]:
+    return json.loads(run["config"]) | {"budget": None}, run["code_hash"], run["test_hash"]
