@@ -14,7 +14,6 @@ from harness.figures.record import Record
 from harness.figures.selection import Selection
 from harness.figures.span import combine
 from harness.figures.specs import Spec
-from harness.figures.wording import listing, quantity
 from solvers.data import Array
 
 MOST_POINTS = 600  # In a curve that averages several runs.
@@ -66,9 +65,8 @@ def _paint(panel: Panel) -> bool:
     shown = [(series, found) for series, found in bands if len(found.x)]
     if not shown:
         return False
-    if blank := [s.label for s, found in bands if not len(found.x) and any(r.size for r in s.records)]:
-        axes = f"{quantity(spec['y'])} against {quantity(spec['x'])}"
-        panel.canvas.notes.append(f"No record of {axes}: {listing(blank)}.")
+    for series in (series for series, found in bands if not len(found.x)):
+        panel.leave_off(series)
     heights = panel.draw_lines(lambda records, y: band(panel, records, y)[:2])
     panel.limit("x", [found.x for _, found in shown], margin=0.03)
     floor, ceiling = panel.limit("y", _heights(panel, [found for _, found in shown], heights))
@@ -127,9 +125,7 @@ def _draw(panel: Panel, series: Series, found: Band, phase: float) -> None:
         panel.axes.plot(found.x[-1], found.middle[-1], **looks)
     if (found.low < found.high).any():
         panel.axes.fill_between(found.x, found.low, found.high, color=series.style.color, alpha=0.18, lw=0)
-        counts = sorted({len(s.records) for s in panel.series if len(s.records) > 1})
-        runs = " or ".join(map(str, counts))
-        panel.canvas.notes.append(f"Lines are the {panel.spec['average']} of {runs} runs; bands span them.")
+        panel.canvas.notes.append(f"Lines are the {panel.spec['average']} of repeats; bands span them.")
     panel.key(series)
 
 
@@ -165,7 +161,7 @@ def _extent(panel: Panel, extent: Spec) -> str:
             runs = f"{len(scopes)} {'run' if len(scopes) == 1 else 'runs'}"
             alike.setdefault(f"{runs} of {value.text()} {unit}".strip(), []).append(series.label)
     parts = "; ".join(f"{', '.join(labels)}, {text}" for text, labels in alike.items())
-    return parts and f"{' '.join(panel.axes.get_title().splitlines())}: {parts}."
+    return parts and f"{panel.axes.get_title()}: {parts}."
 
 
 def _shade_bracket(panel: Panel, floor: float) -> None:

@@ -1,10 +1,15 @@
-"""Write an experiment's figures and tables, leaving alone those that have not changed."""
+"""Write an experiment's figures and tables, leaving alone those that have not changed.
+
+A figure's files carry a digest of what it was drawn from. The digest is the same on every machine and with
+every version of matplotlib, which the pixels are not, so a figure that is committed is never drawn again.
+"""
 
 import hashlib
 import json
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +21,93 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from harness.config.catalog import Catalog
+    from harness.figures.export import Table
+    from harness.figures.record import Record
     from harness.figures.selection import Selection
 
-__all__ = ["build", "check_specs", "default_specs", "draw"]
+__all__ = ["Exhibit", "build", "check_specs", "default_specs", "draw", "exhibits"]
 
-#: Beside the figures: a digest of what each was drawn from.
-DIGESTS = ".drawn.json"
+#: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
+REVISION = 1
+#: The columns of a run that a figure may show without naming them. The others follow from these.
+_SHOWN = (
+    *("run_id", "created", "block", "status", "machine", "optimum_lower", "optimum_upper", "budget_seconds"),
+    *("label", "dataset_label", "problem_label", "requested_dataset", "stands_in_for", "style"),
+    *("tuning_rule", "tuned_at_edge"),
+)
+
+
+@dataclass
+class Exhibit:
+    """A figure or a table, with the runs that it shows."""
+
+    #: As it was written, without defaults.
+    spec: Spec
+    selection: "Selection"
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return str(self.spec["name"])
+
+    @property
+    def is_table(self) -> bool:
+        return KINDS[self.spec["kind"]].table
+
+    @property
+    def paths(self) -> list[Path]:
+        suffixes = ("csv", "md", "tex") if self.is_table else ("png", "pdf")
+        return [self.folder / f"{self.name}.{suffix}" for suffix in suffixes]
+
+    @cached_property
+    def table(self) -> "Table":
+        table: Table = build(complete(self.spec), self.selection)
+        return table
+
+    @cached_property
+    def digest(self) -> str:
+        import numpy as np
+
+        from harness.figures.vocabulary import columns_of
+
+        read = sorted({*_SHOWN, "objective", "cpu_seconds", *columns_of(self.spec)})
+        absent = [
+            [entry.get(key) for key in ("dataset", "solver", "reason")] for entry in self.selection.missing
+        ]
+        digest = hashlib.sha256(json.dumps([REVISION, self.spec, absent], default=str).encode())
+        for record in self.selection.others:
+            values = [float(v) if isinstance(v := record[name], int | float) else v for name in read]
+            digest.update(json.dumps(values, default=str).encode())
+            for name in filter(record.traces, (name for name in read if name in record.table)):
+                digest.update(
+                    np.nan_to_num(record.table[name][record.rows], nan=-1.0).astype("<f8").tobytes()
+                )
+        return f"riskbench {digest.hexdigest()[:32]}"
+
+    def outdated(self) -> list[Path]:
+        if self.is_table:
+            return [
+                path for path, text in self._texts.items() if _content(path).replace(b"\r\n", b"\n") != text
+            ]
+        return [path for path in self.paths if self.digest.encode() not in _content(path)]
+
+    def update(self) -> None:
+        if not (paths := self.outdated()):
+            return
+        if self.is_table:
+            contents = [self._texts[path] for path in paths]
+        else:
+            from harness.figures.images import images
+
+            suffixes = [path.suffix for path in paths]
+            contents = images(lambda: build(complete(self.spec), self.selection), suffixes, self.digest)
+        for path, content in zip(paths, contents, strict=True):
+            write_atomically(path, content)
+
+    @cached_property
+    def _texts(self) -> dict[Path, bytes]:
+        texts = (self.table.csv(), self.table.markdown(), self.table.latex())
+        return {path: text.encode() for path, text in zip(self.paths, texts, strict=True)}
 
 
 def draw(
@@ -34,62 +120,43 @@ def draw(
 ) -> list[Path]:
     """Bring the files of each spec up to date, and return all their paths."""
     from harness.figures.record import records_of
+
+    found = exhibits(specs, records_of(runs, traces), Path(folder), list(missing), catalog)
+    for exhibit in found:
+        exhibit.update()
+    return [path for exhibit in found for path in exhibit.paths]
+
+
+def exhibits(
+    specs: Sequence[Spec],
+    records: Sequence["Record"],
+    folder: Path,
+    missing: Sequence[Mapping[str, Any]],
+    catalog: "Catalog | None" = None,
+) -> list[Exhibit]:
+    """Check the specs, down to the names in them, and select their runs."""
     from harness.figures.selection import Selection
     from harness.figures.vocabulary import Vocabulary
 
     check_specs(specs)
-    records, missing, folder = records_of(runs, traces), list(missing), Path(folder)
-    vocabulary = Vocabulary(records, missing, catalog)
-    for spec in specs:
+    vocabulary, found = Vocabulary(records, missing, catalog), []
+    for spec in {spec["name"]: spec for spec in specs}.values():
         with about(f"figure {spec['name']}"):
             vocabulary.check_spec(spec)
-    digests = _read_digests(folder)
-    written = []
-    for spec in {spec["name"]: complete(spec) for spec in specs}.values():
-        suffixes = ("csv", "md", "tex") if KINDS[spec["kind"]].table else ("png", "pdf")
-        paths = [folder / f"{spec['name']}.{suffix}" for suffix in suffixes]
-        selection = Selection.of(records, spec["blocks"], missing).where(spec["where"])
-        digest = _digest(spec, selection)
-        if digests.get(spec["name"]) != digest or not all(path.is_file() for path in paths):
-            for path, content in zip(paths, _render(spec, selection), strict=True):
-                write_atomically(path, content)
-            digests[spec["name"]] = digest
-            write_atomically(folder / DIGESTS, json.dumps(digests, indent=1).encode())
-        written += paths
-    return written
+            selection = Selection.of(records, spec["blocks"], missing).where(spec.get("where"))
+        found.append(Exhibit(spec, selection, folder))
+    return found
 
 
 def build(spec: Spec, selection: "Selection") -> Any:
     """The Figure or Table of a complete spec."""
     with about(f"figure {spec['name']}"):
-        return pkgutil.resolve_name(KINDS[spec["kind"]].target)(spec, selection)
+        make = pkgutil.resolve_name(KINDS[spec["kind"]].target)
+        made = make({**spec, "verbatim": selection.verbatim()}, selection.worded(spec["labels"]))
+    if KINDS[spec["kind"]].table and not spec["notes"]:
+        made.notes = []
+    return made
 
 
-def _render(spec: Spec, selection: "Selection") -> list[bytes]:
-    if KINDS[spec["kind"]].table:
-        table = build(spec, selection)
-        return [text.encode() for text in (table.csv(), table.markdown(), table.latex())]
-    from harness.figures.images import png_and_pdf
-
-    return png_and_pdf(lambda: build(spec, selection))
-
-
-def _digest(spec: Spec, selection: "Selection") -> str:
-    digest = hashlib.sha256(_source_digest() + repr((spec, selection.missing)).encode())
-    for record in selection.others:
-        digest.update(repr(sorted(record.run.items())).encode())
-        digest.update(record.along("objective").tobytes() + record.along("cpu_seconds").tobytes())
-    return digest.hexdigest()
-
-
-@cache
-def _source_digest() -> bytes:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
-
-
-def _read_digests(folder: Path) -> dict[str, str]:
-    try:
-        return dict(json.loads((folder / DIGESTS).read_bytes()))
-    except (OSError, TypeError, ValueError):
-        return {}
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""

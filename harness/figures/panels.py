@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from harness.figures.canvas import Canvas, line_style
 from harness.figures.record import Record
-from harness.figures.selection import Selection, grouped
+from harness.figures.selection import Selection, grouped, why_left_off
 from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.style import DASHES, Style, styles
@@ -40,6 +40,8 @@ class Panel:
     spec: Spec
     selection: Selection
     series: list[Series]
+    #: The limits of a y axis that is shared.
+    ylim: tuple[float, float] | None = None
 
     @property
     def records(self) -> list[Record]:
@@ -47,6 +49,13 @@ class Panel:
 
     def key(self, series: Series) -> None:
         self.canvas.key(series.label, **line_style(series.style))
+        self.canvas.shown += series.records
+
+    def leave_off(self, series: Series) -> None:
+        """Note a series that these axes cannot show. One whose runs all failed has its note already."""
+        if any(record.size for record in series.records):
+            reason = why_left_off(series.records, self.spec["y"], self.spec["x"])
+            self.canvas.left_off.setdefault(reason, []).append(series.label)
 
     def usable(self, values: Array, axis: str) -> Array:
         """Which values the axis can show."""
@@ -54,6 +63,8 @@ class Panel:
 
     def limit(self, axis: str, values: Iterable[Array], margin: float = 0.05) -> tuple[float, float]:
         """Fit an axis to some values, where the spec does not say otherwise."""
+        if axis == "y" and self.ylim:
+            return self.axes.set_ylim(self.ylim)
         shown = np.concatenate([np.zeros(0), *(part[self.usable(part, axis)] for part in values)])
         ends = [shown.min(), shown.max()] if len(shown) else [1.0, 10.0]
         asked = [self._number(limit) for limit in self.spec[f"{axis}lim"]]
@@ -134,6 +145,7 @@ def draw_panels(
     looks = styles(dict(_some(examples, MOST_SERIES, "curves", canvas)))
     views = [{**spec, "title": None, "where": None, **view} for view in spec["views"] or [{}]]
     pairs, columns = _layout(groups, views, len(absent))
+    panels = []
     for group, view in pairs:
         members: dict[str, list[Record]] = {label: [] for label, _ in examples if label in looks}
         for record in group:
@@ -141,7 +153,11 @@ def draw_panels(
                 members[labels[record]].append(record)
         series = [Series(label, looks[label], records) for label, records in members.items() if records]
         title = ", ".join(filter(None, [_title(group, selection.varying(keys)), view["title"]]))
-        _paint(Panel(canvas, canvas.panel(title), view, selection, series), paint)
+        panels.append(Panel(canvas, canvas.panel(title), view, selection, series))
+    if spec["sharey"]:
+        _share_y(panels, paint)
+    for panel in panels:
+        _paint(panel, paint)
     for dataset, reason in absent.items():
         canvas.explain(canvas.panel(dataset), reason)
     if not canvas.figure.axes:
@@ -149,6 +165,24 @@ def draw_panels(
     canvas.notes += selection.stand_in_note([*keys, *spec["series"]])
     _order_legend(canvas, [labels[record] for record in ordered])
     return canvas.finish(columns)
+
+
+def _share_y(panels: list[Panel], paint: Callable[[Panel], bool]) -> None:
+    """Give the panels that show one quantity the limits that cover them all, found by painting a draft.
+
+    Limits cannot be widened afterwards, since zeros and misses are drawn on the edges.
+    """
+    alike: dict[Any, list[tuple[Panel, tuple[float, float]]]] = {}
+    for panel in panels:
+        scratch = Canvas(panel.canvas.spec)
+        draft = replace(panel, canvas=scratch, axes=scratch.panel(""))
+        if _paint(draft, paint):
+            axis = panel.spec["y"], draft.axes.get_yscale(), draft.axes.get_ylabel()
+            alike.setdefault(axis, []).append((panel, draft.axes.get_ylim()))
+    for axis, members in alike.items():
+        for panel, _ in members:
+            panel.ylim = min(ends[0] for _, ends in members), max(ends[1] for _, ends in members)
+            panel.canvas.shared[panel.axes] = axis
 
 
 def _layout(groups: list[T], views: Sequence[Spec], absent: int) -> tuple[list[tuple[T, Spec]], int | None]:
@@ -171,19 +205,20 @@ def _title(group: list[Record], keys: list[str]) -> str:
     if group[0]["dataset"] == "none":
         keys = ["problem" if key == "dataset" else key for key in keys]
     if len({record["problem_label"] for record in group}) > 1:  # The label of one would misname the others.
-        return describe(Record(group[0].run | {"problem_label": None}), keys)
+        return describe(replace(group[0], run=group[0].run | {"problem_label": None}), keys)
     return describe(group[0], keys)
 
 
-def _paint(panel: Panel, paint: Callable[[Panel], bool]) -> None:
+def _paint(panel: Panel, paint: Callable[[Panel], bool]) -> bool:
     spec = panel.spec
     for axis in "xy":
         label = str(spec[f"{axis}label"] or quantity(spec[axis]))
         if spec[axis] == "relative_suboptimality" and all(r["absolute_gap"] for r in panel.records):
             label = str(spec[f"{axis}label"] or quantity("suboptimality"))
         panel.axes.set(**{f"{axis}label": label, f"{axis}scale": spec.get(f"{axis}scale", "linear")})
-    if not paint(panel):
+    if not (painted := paint(panel)):
         panel.canvas.explain(panel.axes, panel.selection.why_blank(panel.records, spec["y"], spec["x"]))
+    return painted
 
 
 def _order_legend(canvas: Canvas, labels: list[str]) -> None:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from harness.figures.canvas import Canvas, line_style
 from harness.figures.record import Record
-from harness.figures.selection import Selection, grouped
+from harness.figures.selection import Selection, grouped, uncounted, why_left_off
 from harness.figures.span import combine
 from harness.figures.specs import Spec
 from harness.figures.style import styles
@@ -21,8 +21,10 @@ def ratios(spec: Spec, selection: Selection, labels: dict[Record, str]) -> dict[
     for case in grouped(selection.records, [*spec["cases"], "machine"]):
         costs = {}
         for label in dict.fromkeys(labels[record] for record in case):
-            cost = combine(selection.scope(r).span(spec["cost"]) for r in case if labels[r] == label)
-            costs[label] = math.inf if cost.blank else max(cost.high, 1e-12)
+            runs = [record for record in case if labels[record] == label]
+            if not uncounted(runs, spec["cost"]):
+                cost = combine(selection.scope(record).span(spec["cost"]) for record in runs)
+                costs[label] = math.inf if cost.blank else max(cost.high, 1e-12)
         for label, value in costs.items():
             found[label].append(value / min(costs.values()) if value < math.inf else math.inf)
     return {label: values for label, values in found.items() if values}
@@ -43,9 +45,16 @@ def profile(spec: Spec, selection: Selection) -> Figure:
 def _paint(canvas: Canvas, spec: Spec, selection: Selection, labels: dict[Record, str]) -> None:
     axes = canvas.panel(spec["title"] or quantity(spec["cost"]))
     found = ratios(spec, selection, labels)
+    for record in selection.records:
+        if labels[record] in found:
+            canvas.shown.append(record)
+        else:
+            canvas.left_off.setdefault(why_left_off([record], spec["cost"]), []).append(labels[record])
     finite = [ratio for values in found.values() for ratio in values if ratio < math.inf]
     if not finite:
-        reason = "no run reaches the target" if found else selection.why_blank([])
+        reason = (
+            "no run reaches the target" if found else selection.why_blank(selection.records, spec["cost"])
+        )
         canvas.explain(axes, reason)
         return
     looks = styles({label: record for record, label in labels.items()})
@@ -59,6 +68,8 @@ def _paint(canvas: Canvas, spec: Spec, selection: Selection, labels: dict[Record
         canvas.key(label + runs_on, **line_style(looks[label]))
     axes.set(xscale="log", xlim=(1, end), ylim=(-0.03, 1.03))
     axes.set(xlabel="factor over the best", ylabel=f"share of the {count} cases")
+    if spec["sharey"]:
+        canvas.shared[axes] = count
     if any(len(values) < count for values in found.values()):
         canvas.notes.append("A solver's share counts only the cases that it ran on.")
     canvas.notes += doubts(selection.records, [spec["cost"]])

@@ -23,6 +23,8 @@ class Record:
     #: The numeric columns of all the traces, and this run's rows in them.
     table: Mapping[str, Array] = field(default_factory=dict, repr=False)
     rows: Array = field(default_factory=lambda: np.zeros(0, dtype=int), repr=False)
+    #: A figure's `labels`.
+    wording: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, name: str) -> Any:
         return self.run.get(name)

@@ -12,13 +12,17 @@ from harness.config.interpolation import Template
 
 _LABELS = {"solver": "label", "dataset": "dataset_label", "problem": "problem_label"}
 #: The end of a label such as `AGM (scheme=dual) (tol=0.1)`.
-_SETTINGS = re.compile(r"( \([\w.]+=.*\))?$")
+_SETTINGS = re.compile(r" \([\w.]+=.*\)$")
+
+
+def without_suffix(label: str) -> str:
+    return _SETTINGS.sub("", label)
 
 
 def renamed(label: str, name: str) -> str:
     """The label with another name before its settings."""
-    found = _SETTINGS.search(label.removeprefix(name))
-    return name + (found[0] if found else "")
+    rest = label.removeprefix(name)
+    return name + rest.removeprefix(without_suffix(rest))
 
 
 class Relabeller:

@@ -6,9 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harness.figures.expressions import Scope
-from harness.figures.record import DERIVED, Record
-from harness.figures.syntax import dotted, names, nearest, parse
-from harness.figures.wording import dataset_name, describe, listing, one_line, settings_of, without_settings
+from harness.figures.record import Record
+from harness.figures.syntax import dotted, names, parse
+from harness.figures.wording import (
+    dataset_name,
+    describe,
+    in_brief,
+    listing,
+    quantity,
+    settings_of,
+    without_settings,
+)
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
@@ -62,7 +70,7 @@ class Selection:
     def of(cls, records: Iterable[Record], blocks: Sequence[str], missing: Iterable[Missing]) -> "Selection":
         chosen = [record for record in records if record.run.get("block", "sweep") in blocks]
         absent = [entry for entry in missing if entry.get("block") in blocks]
-        return cls(chosen, chosen, [{**entry, "reason": one_line(entry["reason"])} for entry in absent])
+        return cls(chosen, chosen, [{**entry, "reason": in_brief(entry["reason"])} for entry in absent])
 
     def scope(self, record: Record) -> Scope:
         return Scope(record, self.others)
@@ -73,6 +81,15 @@ class Selection:
         kept = {(record["run_id"], record["requested_dataset"]): record for record in met}
         missing = [entry for entry in self.missing if _may_meet(entry, condition)]
         return replace(self, records=list(kept.values()), missing=missing)
+
+    def worded(self, labels: Mapping[str, str]) -> "Selection":
+        """The same runs, named as a figure's `labels` have it."""
+        return replace(self, records=[replace(record, wording=labels) for record in self.records])
+
+    def verbatim(self) -> str:
+        """The text that nobody wrote as a label: the names of files, and messages."""
+        texts = {str(record[key]) for record in self.records for key in ("dataset", "error", "machine")}
+        return "\n".join([*texts, *(f"{entry.get('dataset')} {entry['reason']}" for entry in self.missing)])
 
     def varying(self, keys: Sequence[str]) -> list[str]:
         """The keys, without the problem where there is only one."""
@@ -142,6 +159,10 @@ class Selection:
             notes.append(f"Also failed: {_cases(rest)}.")
         if dropped := [record for record in self.records if (record.along("dropped_planes") > 0).any()]:
             notes.append(f"The memory cap forced planes to be dropped: {_cases(dropped)}.")
+        tuned = [record for record in self.records if record["tuning_rule"]]
+        notes += dict.fromkeys(f"Tuning: {record['tuning_rule']}." for record in tuned)
+        if at_edge := [record for record in tuned if record["tuned_at_edge"]]:
+            notes.append(f"The best value is at the edge of its grid: {_cases(at_edge)}.")
         return notes
 
     def why_blank(self, records: Sequence[Record], *expressions: object) -> str:
@@ -160,6 +181,20 @@ class Selection:
         return f"no run has a value of {' against '.join(map(str, expressions))} that can be shown"
 
 
+def why_left_off(records: Sequence[Record], *expressions: object) -> str:
+    """The start of a note on a curve that has points, none of which these axes can show."""
+    if uncounted(records, *expressions):
+        return "Left off, as their passes over the data are unknown"
+    return f"No record of {' against '.join(map(quantity, expressions))}"
+
+
+def uncounted(records: Sequence[Record], *expressions: object) -> bool:
+    """Whether the expressions read passes, which these runs did not count."""
+    ran = [record for record in records if record.size]
+    read = any("passes" in names(parse(str(text))) for text in expressions)
+    return read and bool(ran) and not any(record.traces("passes") for record in ran)
+
+
 def _cases(records: Iterable[Record]) -> str:
     return settings_of(records, ["label", "dataset"])
 
@@ -169,8 +204,7 @@ def _why_unrecorded(name: str, record: Record) -> str:
         return "the optimum is not certified (raise reference.seconds)"
     if name.startswith("test_"):
         return f"no run records {name} (it needs test data and test=true)"
-    hint = nearest(name, {*record.run, *record.table, *DERIVED} - {name})
-    return f"no run records {name}" + (f": {hint}" if hint.endswith("?") else "")
+    return "these solvers' passes over the data are unknown" if name == "passes" else f"no run records {name}"
 
 
 def _last_line(error: object) -> str:

@@ -23,9 +23,13 @@ class Kind(NamedTuple):
     table: bool = False
 
 
-_COMMON: Spec = dict.fromkeys(("name", "kind", "blocks", "where", "title", "note"))
+_COMMON: Spec = dict.fromkeys(("name", "kind", "blocks", "where", "title", "note")) | {
+    "labels": {},
+    "notes": True,
+}
+_PAGE: Spec = {"width": None, "font_size": 8}
 _CASE = ["dataset", "problem", "lam"]
-_GRID: Spec = {"series": ["label"], "views": [{}], "columns": None}
+_GRID: Spec = {**_PAGE, "sharey": False, "series": ["label"], "views": [{}], "columns": None}
 _AXES: Spec = {
     **_GRID,
     "max_panels": 60,
@@ -49,7 +53,7 @@ KINDS = {
         "harness.figures.paths:paths", {**_AXES, "x": "x", "y": "y", "panels": ["label"], "contour": None}
     ),
     "profile": Kind("harness.figures.profile:profile", {**_GRID, "cost": "time_to(1e-4)", "cases": _CASE}),
-    "smoothed_hinge": Kind("harness.figures.smoothing:smoothed_hinge", {"mus": [0.1, 0.5, 1.0]}),
+    "smoothed_hinge": Kind("harness.figures.smoothing:smoothed_hinge", {**_PAGE, "mus": [0.1, 0.5, 1.0]}),
     "table": Kind("harness.figures.tables:table", {"rows": ["dataset"], "columns": []}, table=True),
     "times": Kind(
         "harness.figures.tables:times",
@@ -59,18 +63,16 @@ KINDS = {
     "datasets": Kind("harness.figures.tables:datasets", {"columns": []}, table=True),
 }
 EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
-_CHOICES = {"xscale": ("log", "linear"), "yscale": ("log", "linear"), "average": ("median", "mean")}
-_FIXED = {
-    "name",
-    "kind",
-    "blocks",
-    "views",
-    "columns",
-    "max_panels",
-    "panels",
-    "series",
-    "note",
-}  # Not for a view.
+_CHOICES: dict[str, tuple[str, ...]] = {
+    "xscale": ("log", "linear"),
+    "yscale": ("log", "linear"),
+    "average": ("median", "mean"),
+}
+_CHOICES |= {"best": ("lowest", "highest", "none")}
+#: The keys that are not for a view.
+_FIXED = {*_COMMON, *_GRID, "max_panels", "panels"} - {"where", "title"}
+#: The least and the greatest value, and the unit.
+_SIZES = {"width": (1, 100, "inches"), "font_size": (3, 40, "points")}
 
 
 def complete(spec: Spec) -> dict[str, Any]:
@@ -129,6 +131,12 @@ def check_keys(entry: Spec, allowed: Iterable[str]) -> None:
             _check_extent(value)
         if key == "format":
             _check_format(value)
+        if key in ("sharey", "notes", "spread") and not isinstance(value, bool | None):
+            raise InputError(f"`{key}` must be true or false, not {value!r}")
+        if key in _SIZES and value is not None:
+            _check_size(key, value)
+        if key == "labels" and value is not None:
+            _check_labels(value)
         if key == "across" and not isinstance(value, str):
             raise InputError(f"`across` must be the name of one column, not {value!r}")
     for line in listed(entry, "lines", Mapping):
@@ -142,13 +150,26 @@ def listed(entry: Spec, key: str, item: type) -> list[Any]:
     return list(values)
 
 
+def _check_size(key: str, value: Any) -> None:
+    least, most, unit = _SIZES[key]
+    if type(value) not in (int, float) or not least <= value <= most:
+        raise InputError(f"`{key}` must be a number of {unit} from {least} to {most}, not {value!r}")
+
+
+def _check_labels(labels: object) -> None:
+    if not isinstance(labels, Mapping) or not all(
+        isinstance(t, str) and t for p in labels.items() for t in p
+    ):
+        raise InputError(f"`labels` must map names to their wording, as in {{bmrm: Bundle}}, not {labels!r}")
+
+
 def _check_limits(key: str, limits: object) -> None:
     for limit in checked(f"`{key}`", limits, Pair):
         parse(str(limit))
 
 
 def _check_column(column: Spec) -> None:
-    check_keys(column, ("name", "value", "where", "across", "printed", "format", "spread"))
+    check_keys(column, ("name", "value", "where", "across", "printed", "format", "spread", "best"))
     if ("value" in column) == ("printed" in column):
         raise InputError("each of `columns` needs either `value` or `printed`")
     if not isinstance(column.get("printed", {}), Mapping):

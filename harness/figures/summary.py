@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from harness.figures.canvas import line_style
 from harness.figures.panels import Panel, Series, draw_panels
 from harness.figures.record import Record
-from harness.figures.selection import Selection, repeats
+from harness.figures.selection import Selection, repeats, uncounted
 from harness.figures.span import combine, extent
 from harness.figures.specs import Spec
 from harness.figures.tables import doubts
@@ -55,9 +55,12 @@ def _points(panel: Panel, records: list[Record], y: object) -> Points:
 
 def _paint(panel: Panel) -> bool:
     found = [(series, _points(panel, series.records, panel.spec["y"])) for series in panel.series]
-    found = [(series, points) for series, points in found if len(points.x)]
     if all(points.failed.all() for _, points in found):
         return False
+    for series, points in found:
+        if not len(points.x) and uncounted(series.records, panel.spec["y"], panel.spec["x"]):
+            panel.leave_off(series)
+    found = [(series, points) for series, points in found if len(points.x)]
 
     def line(records: list[Record], y: str) -> tuple[Array, Array]:
         points = _points(panel, records, y)

@@ -1,9 +1,11 @@
 """Tables: the general one, times to targets, and the datasets' sizes."""
 
 import ast
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from harness.figures.captions import caption
 from harness.figures.export import Table
 from harness.figures.record import Record
 from harness.figures.selection import Selection, grouped, repeats
@@ -21,13 +23,21 @@ def table(spec: Spec, selection: Selection) -> Table:
     groups = grouped(selection.records, keys)
     place = {record: index for index, group in enumerate(groups) for record in group}
     labels = selection.labels(["label"], place.get)
+    groups = [
+        group for whole in groups for group in (_by_label(whole, labels) if "label" in keys else [whole])
+    ]
     rows = [
         [labels[group[0]] if key == "label" else cell(group[0], key) for key in keys]
         + [_cell(column, group, keys, selection) for column in columns]
-        for whole in groups
-        for group in (_by_label(whole, labels) if "label" in keys else [whole])
+        for group in groups
     ]
-    notes = selection.notes() + doubts(selection.records, [c["value"] for c in columns if "value" in c])
+    cases = [[cell(group[0], key) for key in keys if not _names_solver(key)] for group in groups]
+    best = {(row, len(keys) + column) for row, column in _best(columns, groups, cases, selection)}
+    starts = {row for row in range(1, len(cases)) if cases[row] != cases[row - 1]}
+    breaks = starts if len(starts) + 1 < len(cases) else set()
+    shown = [r for r in selection.records if any("value" in c and r in c["runs"] for c in columns)]
+    notes = [caption(shown), "The best of each case is in bold." if best else "", *selection.notes()]
+    notes += doubts(selection.records, [column["value"] for column in columns if "value" in column])
     for dataset, reason in selection.absent().items():
         notes.append(f"Missing: {dataset} ({reason}).")
         if keys[:1] in (["dataset"], ["requested_dataset"]):
@@ -40,7 +50,8 @@ def table(spec: Spec, selection: Selection) -> Table:
         *map(column_name, keys),
         *(str(column.get("name", column.get("value", ""))) for column in columns),
     ]
-    return Table(header, rows, [*notes, *filter(None, [spec["note"]])], str(spec["title"] or ""))
+    notes = [str(note) for note in [*notes, spec["note"]] if note]
+    return Table(header, rows, notes, str(spec["title"] or ""), None, best, breaks, selection.verbatim())
 
 
 def times(spec: Spec, selection: Selection) -> Table:
@@ -55,7 +66,7 @@ def times(spec: Spec, selection: Selection) -> Table:
     rows = selection.varying(["dataset", "problem", "lam", "label"])
     result = table({**spec, "rows": rows, "columns": columns}, selection)
     if any(text.startswith((">", "never")) for row in result.rows for text in row[len(rows) :]):
-        result.notes.append('"> t": not within the target before t. "never": the solver gave up first.')
+        result.notes.append("“> t”: not within the target before t. “never”: the solver gave up first.")
     return result
 
 
@@ -69,7 +80,8 @@ def datasets(spec: Spec, selection: Selection) -> Table:
     ]
     result = table({**spec, "rows": ["dataset"], "columns": [*columns, *spec["columns"]]}, selection)
     if not spec["columns"]:  # What befell a solver says nothing about the data.
-        result.notes = [note for note in result.notes if note not in selection.notes()]
+        of_solvers = [caption(selection.records), *selection.notes()]
+        result.notes = [note for note in result.notes if note not in of_solvers]
     return result
 
 
@@ -89,6 +101,47 @@ def doubts(records: Sequence[Record], expressions: Iterable[object]) -> list[str
     return notes
 
 
+def _names_solver(key: str) -> bool:
+    return key in ("label", "solver") or key.startswith("solver.")
+
+
+def _is_arrival(column: Spec) -> bool:
+    """Whether the value is the cost of reaching something."""
+    node = parse(str(column.get("value")))
+    return isinstance(node, ast.Call) and dotted(node.func) in ("time_to", "iterations_to", "until")
+
+
+def _best(
+    columns: list[dict[str, Any]], groups: list[list[Record]], cases: list[list[str]], selection: Selection
+) -> Iterator[tuple[int, int]]:
+    """The cells that win their contest: the columns that one is spread `across`, or the solvers of a case.
+
+    Cells that print alike tie. None wins where a run that was cut short might yet have beaten it.
+    """
+    contests: dict[Any, list[tuple[Span, str, tuple[int, int]]]] = {}
+    for index, column in enumerate(columns):
+        by_default = _is_arrival(column) and _names_solver(column.get("across", "label"))
+        if (
+            best := column.get("best", "lowest" if by_default else "none")
+        ) == "none" or "value" not in column:
+            continue
+        for row, group in enumerate(groups):
+            for runs in repeats(record for record in group if record in column["runs"]):
+                value = combine(selection.scope(run).span(column["value"]) for run in runs)
+                cost = value if best == "lowest" else Span(-value.high, -value.low)
+                contest = (column["of"], row) if "across" in column else (index, str(cases[row]))
+                if not value.blank:
+                    contests.setdefault(contest, []).append(
+                        (cost, value.text(column.get("format")), (row, index))
+                    )
+    for entries in contests.values():
+        least, text, _ = min(entries, key=lambda entry: entry[0].high)
+        places = [place for _, _, place in entries]
+        others = [cost for cost, other, _ in entries if other != text]
+        if others and least.high < math.inf and all(cost.low >= least.high for cost in others):
+            yield from (place for _, other, place in entries if other == text and places.count(place) == 1)
+
+
 def _is_timed(column: Spec) -> bool:
     return any(word in str(column.get("value")) for word in ("time_to", "seconds"))
 
@@ -105,7 +158,12 @@ def _spread_across(column: Spec, selection: Selection) -> list[dict[str, Any]]:
         return [{**column, "runs": set(records)}]
     name = f"{column['name']}, " if column.get("name") else ""
     return [
-        {**column, "name": name + describe(group[0], [column["across"]]), "runs": set(group)}
+        {
+            **column,
+            "name": name + describe(group[0], [column["across"]]),
+            "runs": set(group),
+            "of": id(column),
+        }
         for group in grouped(records, [column["across"]])
     ]
 

@@ -33,6 +33,7 @@ _OPTIONAL = {
     *("blank", "block", "requested_dataset", "stands_in_for", "dataset_label", "problem_label"),
     *("optimum_lower", "optimum_upper", "budget_seconds", "n_test", "n_classes", "commit", "worker"),
 }
+_GROUPINGS = ("panels", "series", "rows", "cases", "across")
 _STATUSES = {"converged", "stalled", "budget", "failed"}
 _GROUPS = {"solver": "solver", "problem": "problem", "dataset": "dataset", "requested_dataset": "dataset"}
 
@@ -50,24 +51,14 @@ class Vocabulary:
         self.columns = self.run_columns.union(MEASURED, DERIVED, *tables)
 
     def check_spec(self, spec: Spec) -> None:
-        """Check a figure or a table, or a part of one."""
-        for key, value in spec.items():
-            if value is None:
-                continue
-            if key in EXPRESSIONS:
+        """Check a figure or a table."""
+        for key, value in _references(spec):
+            if key in _GROUPINGS:
+                self._check_column(value, self.run_columns, f"`{key}`")
+            else:
                 self.check(value)
-            elif key in ("xlim", "ylim"):
-                for limit in value:
-                    self.check(limit)
-            elif key in ("panels", "series", "rows", "cases", "across"):
-                for name in [value] if key == "across" else value:
-                    self._check_column(name, self.run_columns, f"`{key}`")
-            elif key == "labels":
-                for name in value:
-                    self._check_label(str(name))
-            elif key in ("views", "lines", "columns", "extent") and not isinstance(value, int):
-                for part in [value] if key == "extent" else value:
-                    self.check_spec(part)
+        for name in spec.get("labels") or ():
+            self._check_label(name)
         if spec.get("rows", ["dataset"])[:1] == ["dataset"] and isinstance(spec.get("columns"), list):
             for name in (name for column in spec["columns"] for name in column.get("printed", ())):
                 self._check_value("dataset", name, "`printed`")
@@ -161,6 +152,22 @@ class Vocabulary:
         for target in self._targets("regularizer") if group == "problem" else ():
             found |= {f"problem.{key}": set() for key in keywords(target.load(), 0)}
         return found
+
+
+def columns_of(spec: Spec) -> set[str]:
+    """The columns that a figure or a table names."""
+    references = _references(spec)
+    return {n for key, text in references for n in ([text] if key in _GROUPINGS else names(parse(str(text))))}
+
+
+def _references(spec: Spec) -> Iterator[tuple[str, Any]]:
+    """Each expression or column in a spec or its parts, with its key."""
+    for key, value in spec.items():
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if key in ("views", "lines", "columns", "extent") and isinstance(item, Mapping):
+                yield from _references(item)
+            elif key in (*EXPRESSIONS, "xlim", "ylim", *_GROUPINGS) and item is not None:
+                yield key, item
 
 
 def blocks_of(experiment: str, catalog: Catalog) -> set[str]:

@@ -2,10 +2,13 @@
 
 import ast
 import math
+import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from harness.figures.record import Record
+from harness.figures.relabel import without_suffix
 from harness.figures.syntax import dotted, parse
 
 _QUANTITIES = {
@@ -27,14 +30,15 @@ _QUANTITIES = {
 }
 _PHRASES = {"least": "least {} so far", "most": "greatest {} so far", "at_best": "{}, best iterate"}
 _DATASET = ("dataset", "requested_dataset", "dataset_label")
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_GROUPS = {"label": "solver", "solver": "solver", "problem": "problem", "problem_label": "problem"}
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def short(value: float) -> str:
     """A number as a paper would print it: 0.02, 10⁻⁴, 3×10⁻⁶, 2⁻¹⁷."""
     fraction, bits = math.frexp(value)
     if fraction == 0.5 and bits < -4:
-        return "2" + str(bits - 1).translate(_RAISED)
+        return "2" + str(bits - 1).translate(RAISED)
     if value == 0 or not math.isfinite(value) or 1e-2 <= abs(value) < 1e4:
         return f"{value:.6g}".replace("-", "−")
     mantissa, exponent = f"{value:.3e}".split("e")
@@ -43,7 +47,7 @@ def short(value: float) -> str:
 
 
 def power(exponent: int) -> str:
-    return "10" + str(exponent).translate(_RAISED)
+    return "10" + str(exponent).translate(RAISED)
 
 
 def share(target: float) -> str:
@@ -72,7 +76,8 @@ def quantity(expression: object) -> str:
 
 
 def dataset_name(record: Record, options: bool = True) -> str:
-    name, original = str(record["dataset_label"] or record["dataset"]), record.stands_in_for
+    name = _reworded(record, "dataset", str(record["dataset_label"] or record["dataset"]))
+    original = record.stands_in_for and record.wording.get(record["requested_dataset"], record.stands_in_for)
     if not options:
         name = without_settings(name, [key for key in record.run if key.startswith("dataset.")])
     return f"{name} (stand-in for {original})" if original and "stand-in" not in name else name
@@ -83,9 +88,19 @@ def cell(record: Record, key: str) -> str:
     if key in _DATASET:
         return dataset_name(record, options=key != "requested_dataset")
     value: Any = (record["problem_label"] if key == "problem" else None) or record[key]
+    if key in _GROUPS and value is not None:
+        return _reworded(record, _GROUPS[key], str(value))
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)
     return "default" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _reworded(record: Record, group: str, label: str) -> str:
+    """The figure's own wording for a whole label, or for the name that comes before its settings."""
+    if label in record.wording:
+        return record.wording[label]
+    name = next((n for n in (without_suffix(label), record[group]) if n in record.wording), None)
+    return label if name is None else record.wording[name] + label.removeprefix(without_suffix(label))
 
 
 def describe(record: Record, keys: Iterable[str]) -> str:
@@ -119,8 +134,11 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def one_line(message: str) -> str:
-    return "; ".join(line.strip() for line in message.splitlines() if line.strip())
+def in_brief(reason: str) -> str:
+    """Why a run is missing, without the advice that follows. The report gives the whole."""
+    if re.match(r"dataset \S+ is not in |could not download ", reason):
+        return "the data was not at hand"
+    return textwrap.shorten(reason.strip().partition("\n")[0], 120, placeholder=" …")
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:

@@ -19,7 +19,7 @@ def ledger(papers: Sequence[Judged], experiments: Sequence[StoredExperiment]) ->
             "Each verdict is computed from the stored traces, by a criterion in `conf/claims/`. "
             "`docs/claims.md` gives the rules."
         )
-        parts.append(overview(papers).markdown())
+        parts.append(overview(papers).markdown(padded=False))
     for judged in papers:
         parts += _paper(judged)
     parts += ["## Figures and tables", "\n".join(map(_files, experiments))]
@@ -58,7 +58,7 @@ def _paper(judged: Judged) -> list[str]:
     table = Table(["claim", "paper", "ours", "verdict", "basis"], rows, bold=3)
     heading = f"## {markdown(': '.join(filter(None, [paper.paper, paper.title])))}"
     details = (_details(number, f) for number, f in enumerate(judged.findings, start=1) if f.cases)
-    return [heading, markdown(f"From {sources(judged)}."), table.markdown(), *details]
+    return [heading, markdown(f"From {sources(judged)}."), table.markdown(padded=False), *details]
 
 
 def _details(number: int, finding: Finding) -> str:
@@ -71,7 +71,9 @@ def _details(number: int, finding: Finding) -> str:
     facts += [f"- {brief.capitalize()}: {markdown(detail)}" for brief, detail in finding.caveats.items()]
     differs = [f"**Claim {number}.** {markdown(finding.explanation)}"] if finding.explanation else []
     opening = f"<details><summary>Claim {number}: criterion and cases</summary>"
-    return "\n\n".join([*differs, opening, "\n".join(facts), case_table(finding).markdown(), "</details>"])
+    return "\n\n".join(
+        [*differs, opening, "\n".join(facts), case_table(finding).markdown(padded=False), "</details>"]
+    )
 
 
 def _files(experiment: StoredExperiment) -> str:

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from harness.figures.canvas import SETTINGS
 from harness.figures.draw import check_specs, default_specs, draw
 from solvers.errors import InputError
 from tests.harness.stored import frames, run
@@ -25,6 +26,19 @@ def test_only_what_changed_is_drawn_again(tmp_path):
     assert (tmp_path / "curve.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_a_committed_png_is_kept_where_matplotlib_would_draw_other_pixels(tmp_path, monkeypatch):
+    png, pdf = draw([SPEC], *frames(run()), tmp_path)
+    committed = png.read_bytes()
+    pdf.unlink()
+    monkeypatch.setitem(SETTINGS, "lines.linewidth", 3)
+    draw([SPEC], *frames(run()), tmp_path)
+    assert png.read_bytes() == committed and pdf.is_file()
+    for spec, stored in [(SPEC | {"labels": {"bmrm": "Bundle"}}, run()), (SPEC, run(label="Bundle"))]:
+        png.write_bytes(committed)
+        draw([spec], *frames(stored), tmp_path)
+        assert png.read_bytes() != committed
+
+
 def test_a_sweep_with_odd_names_is_drawn_inside_its_folder(tmp_path):
     names = {"dataset": "../$\\frac{$ 数据\n", "label": "_$x^{$ " + "long " * 80}
     runs, traces = frames(run(**names), run(lam=1.0, errors=[0.0], **names))
@@ -44,6 +58,10 @@ def test_a_sweep_with_odd_names_is_drawn_inside_its_folder(tmp_path):
         ({"y": "last(gap"}, "quote it"),
         ({"views": [{"y": "leest(gap)"}]}, "did you mean least"),
         ({"lines": [{"label": "bound"}]}, "either `x` or `y`"),
+        ({"width": "3in"}, "number of inches"),
+        ({"font_size": 0}, "number of points"),
+        ({"sharey": "row"}, "true or false"),
+        ({"labels": ["Bundle"]}, "must map names"),
         ({"ylim": [1]}, "list of two"),
         ({"kind": "times", "targets": [0]}, "positive"),
         ({"kind": "table", "columns": [{"value": "lam", "format": "%d"}]}, "not a format"),

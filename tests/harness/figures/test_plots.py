@@ -3,6 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from harness.config.catalog import Catalog
+from harness.data.places import Places, missing_message
 from harness.figures.style import SOLVERS, styles
 from tests.harness.stored import built, run, select
 
@@ -93,7 +95,7 @@ def test_what_weakens_a_figure_is_on_it():
 
 @pytest.mark.parametrize("kind", ["curves", "summary", "paths"])
 def test_an_empty_panel_says_why(kind):
-    assert "did you mean iteration?" in words(built(run(), kind=kind, x="lam", y="iterashun"))
+    assert "no run records planes" in words(built(run(), kind=kind, x="lam", y="planes"))
     assert "every run failed: boom" in words(built(run(errors=[], status="failed", error="boom"), kind=kind))
     assert "no stored run" in words(built(run(), kind=kind, where="lam > 1"))
 
@@ -120,3 +122,24 @@ def test_styles_are_fixed_and_differ_in_grey():
     found = styles({record["label"]: record for record in select(*stored).records})
     assert len({style[1:] for style in found.values()}) == len(stored)
     assert (found["bmrm"], found["ocas"], found["own"].color) == (SOLVERS["bmrm"], SOLVERS["ocas"], "#123456")
+
+
+def test_the_panel_of_an_absent_dataset_has_one_short_line(tmp_path):
+    advice = missing_message(Catalog().get("dataset", "protein"), Places.default(tmp_path, True, None))
+    assert advice.count("\n") > 1
+    figure = built(run(), kind="curves", missing=[{"dataset": "protein", "solver": "", "reason": advice}])
+    assert [text.get_text() for text in figure.axes[1].texts] == ["Nothing to show: the data was not at hand"]
+
+
+def test_a_curve_whose_passes_are_unknown_is_left_off_with_a_note():
+    stored = [run(trace={"passes": [1, 2, 3, 4]}), run("peer", trace={"passes": np.nan})]
+    for spec in ({"kind": "curves", "x": "passes"}, {"kind": "summary", "y": "time_to(0.02, passes)"}):
+        figure = built(*stored, **spec)
+        assert legend(figure) == ["bmrm"]
+        assert "passes over the data are unknown: peer." in words(figure)
+
+
+def test_a_tuned_curve_states_the_rule_and_a_value_at_the_edge():
+    tuned = {"tuning_rule": "the fewest passes", "tuned_at_edge": False}
+    text = words(built(run("a", **tuned), run("b", **tuned | {"tuned_at_edge": True}), kind="curves"))
+    assert "Tuning: the fewest passes. The best value is at the edge of its grid: b on toy" in text

@@ -2,7 +2,8 @@ import csv
 import io
 from pathlib import Path
 
-from harness.figures.export import Table, latex
+from harness.figures.export import Table
+from harness.figures.latex import latex
 from tests.harness.stored import built, run
 
 
@@ -35,7 +36,7 @@ def test_printed_values_stand_beside_ours_even_for_a_stand_in_or_an_absent_datas
         columns=[{"name": "k", "value": "k"}, {"name": "paper", "printed": {"big": 284, "gone": 3}}],
     )
     assert table.rows == [["small (stand-in for big)", "7", "284"], ["gone (missing)", "–", "3"]]
-    assert "Missing: gone (no file; fetch it)." in table.notes
+    assert "Missing: gone (no file)." in table.notes
 
 
 def test_a_ratio_to_a_peer_that_never_arrives_is_a_lower_limit():
@@ -57,7 +58,9 @@ def test_names_stay_text_in_every_format():
         ["a|b <i> $x$", "-1.5"],
         ["\\input{x} 5% _y", ""],
     ]
-    assert r"| a\|b \<i> \$x\$ | -1.5 |" in table.markdown()
+    assert r"| a\|b \<i> \$x\$ | -1.5 |" in table.markdown(padded=False)
+    assert len(set(map(len, table.markdown().splitlines()))) == 1
+    assert Table(["a", "b"], []).markdown().count("|") == 6
     assert r"\textbackslash{}input\{x\} 5\% \_y & -- \\" in table.latex()
     assert table.latex().isascii()
 
@@ -67,3 +70,27 @@ def test_every_symbol_of_our_experiments_has_a_latex_form():
     text = "".join(file.read_text(encoding="utf-8") for file in experiments.glob("*.yaml"))
     assert [symbol for symbol in set(text) if not latex(symbol).isascii()] == []
     assert latex("log₂ 10⁻¹²") == "log$_{2}$ 10$^{-12}$"
+
+
+def best(*stored, **spec):
+    table = built(*stored, **{"kind": "times", "targets": [0.02]} | spec)
+    return {(table.rows[row][table.header.index("solver")], table.rows[row][at]) for row, at in table.best}
+
+
+def test_the_best_of_each_case_is_marked_and_ties_share_the_mark():
+    first = [run("a"), run("b", step=2), run("c", step=1.0001)]
+    second = [run("a", step=9, lam=1.0), run("b", step=3, lam=1.0), run("alone", lam=2.0)]
+    assert best(*first, *second) == {("a", "2"), ("c", "2"), ("b", "6")}
+
+
+def test_nothing_is_best_while_a_run_that_was_cut_short_might_beat_it():
+    assert best(run("a", step=5), run("short", [1, 1])) == set()
+    assert best(run("a", step=5), run("long", [1, 1], step=60)) == {("a", "10")}
+
+
+def test_a_column_says_which_way_is_best():
+    def marked(**column):
+        columns = [{"value": "last(cpu_seconds)", "across": "label"} | column]
+        return built(run("a"), run("b", step=2), kind="table", columns=columns).best
+
+    assert (marked(), marked(best="lowest"), marked(best="highest")) == (set(), {(0, 1)}, {(0, 2)})
