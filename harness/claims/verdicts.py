@@ -11,7 +11,7 @@ from harness.config.experiments import SWEEP
 from harness.figures.record import Record, records_of
 from harness.figures.selection import Missing, Selection, repeats
 from harness.figures.span import Span, combine
-from harness.figures.syntax import about, nearest
+from harness.figures.syntax import about, names, nearest, parse
 from harness.figures.vocabulary import Vocabulary, blocks_of
 from harness.figures.wording import dataset_name, listing
 from harness.results import StoredExperiment
@@ -97,8 +97,8 @@ def check_blocks(paper: Paper, experiments: Sequence[StoredExperiment], catalog:
     wanted = {block: claim for claim in paper.claims for block in claim.blocks if block not in known}
     if not wanted:
         return
-    if paper.experiment not in (names := {*catalog.names("experiment"), *stored, SWEEP}):
-        hint = nearest(paper.experiment, names)
+    if paper.experiment not in (valid := {*catalog.names("experiment"), *stored, SWEEP}):
+        hint = nearest(paper.experiment, valid)
         raise InputError(f"the claims of {paper.paper} name an unknown experiment {paper.experiment}: {hint}")
     if paper.experiment in catalog.names("experiment"):
         known |= blocks_of(paper.experiment, catalog)
@@ -179,11 +179,20 @@ def _basis(claim: Claim, cases: list[Case], deciding: list[Case]) -> str:
     return counted + (f"; {reasons.total()} undecided: {why}" if why else "")
 
 
+def _cuts(claim: Claim) -> list[str]:
+    """The options by which `cut` or the user drops rows. Test rows matter only to a claim that reads them."""
+    texts = (claim.value, claim.holds, claim.partly, claim.needs)
+    tested = any("test_" in name for text in texts for name in names(parse(str(text))))
+    return ["dataset.sample", "dataset.rows", *["dataset.test_rows"] * tested]
+
+
 def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str, str]:
     used = list({(r["run_id"], r["requested_dataset"]): r for case in cases for r in case.used}.values())
     caveats = {}
     if stand_ins := [dataset_name(run) for run in used if run.stands_in_for]:
         caveats["rests on stand-ins"] = listing(stand_ins, 12)
+    if cut := [dataset_name(run) for run in used if any(run[key] for key in _cuts(claim))]:
+        caveats["data cut to size"] = listing(cut, 12)
     if selection.missing:
         places = (
             " on ".join(filter(None, [e.get("solver"), e.get("dataset")])) or f"all of {e['block']}"

@@ -93,3 +93,19 @@ def test_a_stand_in_that_serves_twice_counts_once():
     twice = [(row | {"requested_dataset": name}, trace) for name in ("a", "b") for row, trace in won]
     found = finding(*twice, *lost, over="most")
     assert (found.verdict, found.basis) == ("partly", "holds in 1 of 2 cases")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "warns"),
+    [
+        ("sample", SPEED, True),
+        ("rows", SPEED, True),
+        ("test_rows", "last(test_error)", True),
+        ("test_rows", SPEED, False),
+        ("split_seed", SPEED, False),
+    ],
+)
+def test_a_verdict_on_data_that_was_cut_says_so(option, value, warns):
+    cut = {f"dataset.{option}": 50, "dataset_label": f"Big ({option}=50)", "trace": {"test_error": 0.1}}
+    caveats = finding(run("new", **cut), run("old", **cut), *race(20), value=value).caveats
+    assert caveats.get("data cut to size") == (f"Big ({option}=50)" if warns else None)
