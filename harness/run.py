@@ -16,11 +16,13 @@ from harness.store.packs import read_pack, write_pack
 from solvers.errors import InputError
 
 
-def draw_experiment(stored: StoredExperiment) -> list[Path]:
+def draw_experiment(stored: StoredExperiment, quiet: bool = True) -> list[Path]:
     from harness.figures.draw import draw
 
     with writing_to(stored.folder):
-        return draw(stored.specs, stored.runs, stored.traces, stored.folder, stored.missing, stored.catalog)
+        return draw(
+            stored.specs, stored.runs, stored.traces, stored.folder, stored.missing, stored.catalog, quiet
+        )
 
 
 def figures(
@@ -28,6 +30,7 @@ def figures(
     results_dir: PathLike = DEFAULT_RESULTS,
     *,
     config_dir: PathLike | Iterable[PathLike] = (),
+    quiet: bool = True,
 ) -> list[Path]:
     """Redraw these experiments, or all that are stored, from their traces. Return the files."""
     catalog = Catalog(several(config_dir))
@@ -35,7 +38,7 @@ def figures(
         load_experiment(name, results_dir, catalog)
         for name in stored_names(experiments, results_dir, catalog)
     )
-    return [file for experiment in stored for file in draw_experiment(experiment)]
+    return [file for experiment in stored for file in draw_experiment(experiment, quiet)]
 
 
 def pack(

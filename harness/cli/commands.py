@@ -37,7 +37,7 @@ def do_fetch(arguments: Namespace) -> bool:
 def do_figures(arguments: Namespace) -> bool:
     from harness.run import figures
 
-    _show(figures(arguments.words, arguments.results_dir, config_dir=arguments.config_dir))
+    _show(figures(arguments.words, arguments.results_dir, config_dir=arguments.config_dir, quiet=False))
     return True
 
 
@@ -75,7 +75,7 @@ def do_prune(arguments: Namespace) -> bool:
 def do_report(arguments: Namespace) -> bool:
     from harness.report.page import write_report
 
-    print(f"Report: {write_report(Path(arguments.results_dir), arguments.config_dir)}")
+    print(f"Report: {write_report(Path(arguments.results_dir), arguments.config_dir, quiet=False)}")
     return True
 
 

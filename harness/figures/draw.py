@@ -7,6 +7,7 @@ every version of matplotlib, which the pixels are not, so a figure that is commi
 import hashlib
 import json
 import pkgutil
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from harness.figures.record import Record
     from harness.figures.selection import Selection
 
-__all__ = ["Exhibit", "build", "check_specs", "default_specs", "draw", "exhibits"]
+__all__ = ["Exhibit", "build", "check_specs", "default_specs", "draw", "exhibits", "update"]
 
 #: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
 REVISION = 1
@@ -117,14 +118,26 @@ def draw(
     folder: Path,
     missing: Iterable[Mapping[str, Any]] = (),
     catalog: "Catalog | None" = None,
+    quiet: bool = True,
 ) -> list[Path]:
     """Bring the files of each spec up to date, and return all their paths."""
     from harness.figures.record import records_of
 
     found = exhibits(specs, records_of(runs, traces), Path(folder), list(missing), catalog)
-    for exhibit in found:
-        exhibit.update()
+    update(found, quiet)
     return [path for exhibit in found for path in exhibit.paths]
+
+
+def update(found: Sequence[Exhibit], quiet: bool = True) -> None:
+    """Draw those that have changed, with a progress bar."""
+    from tqdm import tqdm
+
+    stale = [exhibit for exhibit in found if exhibit.outdated()]
+    interval = 0.1 if sys.stderr.isatty() else 5
+    with tqdm(stale, "drawing", unit="figure", disable=quiet or not stale, mininterval=interval) as bar:
+        for exhibit in bar:
+            bar.set_postfix_str(f"{exhibit.folder.name}/{exhibit.name}", refresh=False)
+            exhibit.update()
 
 
 def exhibits(

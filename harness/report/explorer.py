@@ -1,7 +1,8 @@
 """The traces that the report's reader can explore, thinned to keep the page small."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from harness.figures.expressions import Scope
 from harness.figures.record import Record
 from harness.figures.selection import Selection, grouped
 from harness.figures.style import DASHES, styles
-from harness.figures.wording import cell, column_name, describe, quantity
+from harness.figures.wording import cell, column_name, describe, in_brief, quantity
 from solvers.data import Array
 
 #: Points on the whole page, and the least and most for one run.
@@ -19,6 +20,8 @@ _FIRST = (
     *("cpu_seconds", "wall_seconds", "iteration", "passes", "relative_suboptimality"),
     *("least(relative_suboptimality)", "suboptimality", "objective", "lower_bound", "gap"),
 )
+_OWN = {"duality_gap": "J − D at this iterate"}
+_ENDINGS = {"budget": "out of budget", "stalled": "gave up", "failed": "failed"}
 _SYMBOLS = {
     **{"o": "circle", "s": "square", "^": "triangle-up", "v": "triangle-down", "D": "diamond", "*": "star"},
     **{"<": "triangle-left", ">": "triangle-right", "P": "cross", "p": "pentagon", "h": "hexagon"},
@@ -26,17 +29,20 @@ _SYMBOLS = {
 }
 
 
-def explorer_data(selections: dict[str, Selection]) -> dict[str, Any]:
+def explorer_data(selections: Mapping[str, Selection]) -> dict[str, Any]:
     """A case for each experiment, dataset, problem and λ, and the names of the quantities."""
     runs = sum(len(selection.records) for selection in selections.values())
     points = int(np.clip(BUDGET / max(runs, 1), FEWEST, MOST))
     cases = [case for name, selection in selections.items() for case in _cases(name, selection, points)]
     found = (name for case in cases for run in case["runs"] for name in run["columns"])
-    return {"cases": cases, "quantities": {name: _title(name) for name in dict.fromkeys(found)}}
+    return {"cases": cases, "quantities": _titles(list(dict.fromkeys(found)))}
 
 
-def _title(name: str) -> str:
-    return quantity(name) if name in _FIRST else column_name(name)
+def _titles(names: list[str]) -> dict[str, str]:
+    """No two are alike, even where a solver's counter has the name of one of our quantities."""
+    titles = {name: quantity(name) if name in _FIRST else _OWN.get(name, column_name(name)) for name in names}
+    count = Counter(titles.values())
+    return {n: t if count[t] == 1 or n in _FIRST else f"the solver's own {n}" for n, t in titles.items()}
 
 
 def _cases(experiment: str, selection: Selection, points: int) -> list[dict[str, Any]]:
@@ -52,11 +58,26 @@ def _cases(experiment: str, selection: Selection, points: int) -> list[dict[str,
             dash = ",".join(f"{2 * length:g}px" for length in DASHES[line]) or "solid"
             style = {"color": color, "dash": dash, "symbol": _SYMBOLS[marker]}
             about = {"label": labels[record], "seed": record["seed"], "status": record["status"]}
+            about["ending"] = _ENDINGS.get(record["status"])
             runs.append(about | style | {"columns": _columns(record, points)})
         names = {"dataset": cell(group[0], "dataset"), "problem": cell(group[0], "problem")}
         where = {"experiment": experiment, **names, "lam": cell(group[0], "lam")}
         cases.append(where | {"runs": runs, "notes": _notes(group, selection)})
+        cases[-1]["unfinished"] = _unfinished(group, labels, selection)
     return cases
+
+
+def _unfinished(group: list[Record], labels: dict[Record, str], selection: Selection) -> list[str]:
+    """A line for each way in which the case's runs ended short of their tolerance, or are missing."""
+    totals, lines = Counter(labels[record] for record in group), []
+    for status, ending in _ENDINGS.items():
+        counts = Counter(labels[record] for record in group if record["status"] == status)
+        who = [name + f" ({n} of {totals[name]} runs)" * (totals[name] > 1) for name, n in counts.items()]
+        lines += [f"{ending.capitalize()}: {'; '.join(who)}."] if who else []
+    places = {(record["block"], record["requested_dataset"]) for record in group}
+    absent = (entry for entry in selection.missing if (entry["block"], entry["dataset"]) in places)
+    missing = (f"Runs of {e['solver']} on this dataset are missing: {in_brief(e['reason'])}." for e in absent)
+    return [*lines, *dict.fromkeys(missing)]
 
 
 def _notes(group: list[Record], selection: Selection) -> list[str]:

@@ -1,70 +1,90 @@
 """`riskbench report`: one HTML page that works offline, and the ledger beside it."""
 
 import base64
-import json
+import io
+import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
 
 from harness.claims.files import Paper, own_papers, read_papers
 from harness.claims.verdicts import Judged, check_blocks, judge_paper
 from harness.config.catalog import Catalog
-from harness.figures.draw import build, draw
-from harness.figures.export import Table
-from harness.figures.record import Record, records_of
-from harness.figures.selection import Selection, grouped
-from harness.figures.specs import KINDS, complete
-from harness.figures.wording import listing
-from harness.report import ledger
+from harness.config.experiments import figures_of
+from harness.figures.draw import Exhibit, exhibits, update
+from harness.figures.record import records_of
+from harness.figures.selection import Selection
+from harness.figures.syntax import about
+from harness.report import ledger, provenance
 from harness.report.explorer import explorer_data
+from harness.report.links import address, check_figures, figures_for
+from harness.report.unfinished import states, unfinished
 from harness.results import StoredExperiment, experiments_in, load_experiment
-from harness.store.files import write_atomically
+from harness.store.files import write_atomically, writing_to
 from solvers.errors import InputError
 
+#: The page's pixels to an inch of a figure, at which its type is about as large as the page's small print.
+PIXELS = 112
 
-def write_report(results_dir: str | Path, config_dirs: Iterable[str | Path] = ()) -> Path:
+
+def write_report(results_dir: str | Path, config_dirs: Iterable[str | Path] = (), quiet: bool = True) -> Path:
     """Write report.html and the ledger, after bringing the figures up to date. Return the page's path."""
+
+    def say(text: str) -> None:
+        if not quiet:
+            print(text, file=sys.stderr)
+
     folder, catalog = Path(results_dir), Catalog(config_dirs := list(config_dirs))
-    stored = [load_experiment(name, folder, catalog) for name in experiments_in(folder)]
-    if not stored:
+    if not (names := experiments_in(folder)):
         raise InputError(f"{folder} holds no experiment or sweep: first, riskbench run experiment=quickstart")
+    stored = []
+    for name in names:
+        say(f"reading {name}")
+        stored.append(load_experiment(name, folder, catalog))
+    say("judging the claims")
     papers = _judged(stored, own_papers(config_dirs), catalog)
     experiments = _distinct(stored)
-    try:
-        for experiment in experiments:
-            draw(
-                experiment.specs,
-                experiment.runs,
-                experiment.traces,
-                experiment.folder,
-                experiment.missing,
-                catalog,
-            )
-        write_atomically(folder / "report.html", render(papers, experiments).encode())
+    selections, shown = {}, {}
+    for e in experiments:
+        records = records_of(e.runs, e.traces)
+        selections[e.name] = Selection(records, records, [*e.missing]).where(None)
+        shown[e.name] = exhibits(e.specs, records, e.folder, e.missing, catalog)
+    with writing_to(folder):
+        update([exhibit for some in shown.values() for exhibit in some], quiet)
+        say("writing the page")
+        page = render(papers, experiments, selections, shown, config_dirs)
+        write_atomically(folder / "report.html", page.encode())
         write_atomically(_ledger_path(folder), ledger.ledger(papers, experiments).encode())
-    except OSError as error:
-        raise InputError(f"cannot write to the results folder {folder}: {error.strerror}") from error
     return folder / "report.html"
 
 
-def render(papers: Sequence[Judged], experiments: Sequence[StoredExperiment]) -> str:
-    records = {experiment.name: records_of(experiment.runs, experiment.traces) for experiment in experiments}
-    selections = {name: Selection(found, found).where(None) for name, found in records.items()}
+def render(
+    papers: Sequence[Judged],
+    experiments: Sequence[StoredExperiment],
+    selections: Mapping[str, Selection],
+    shown: Mapping[str, list[Exhibit]],
+    config_dirs: Sequence[str | Path],
+) -> str:
+    placed = {address("figure", name, exhibit.name): exhibit for name in shown for exhibit in shown[name]}
+    findings = {address("claim", j.paper.paper, f.claim.id): f for j in papers for f in j.findings}
     environment = Environment(
         loader=PackageLoader("harness.report", "assets"), autoescape=True, undefined=StrictUndefined
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals |= {"address": address, "ledger": ledger}
     return environment.get_template("report.html").render(
         papers=papers,
-        ledger=ledger,
-        experiments=[
-            (experiment, _exhibits(experiment, records[experiment.name])) for experiment in experiments
-        ],
-        provenance=_provenance(selections),
+        findings=findings,
+        exhibits=placed,
+        links={place: figures_for(finding, placed) for place, finding in findings.items()},
+        experiments=[(e, [_figure(e, one, config_dirs) for one in shown[e.name]]) for e in experiments],
+        unfinished=unfinished(experiments, selections),
+        provenance=provenance.overview(selections),
         data=explorer_data(selections),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )
@@ -79,12 +99,26 @@ def _judged(stored: list[StoredExperiment], own: list[Paper], catalog: Catalog) 
             raise InputError(f"two files of claims have `paper: {name}`: rename one")
     for judged in papers:
         check_blocks(judged.paper, stored, catalog)
+        _check_figures(judged.paper, stored, catalog)
     return papers
 
 
+def _check_figures(paper: Paper, stored: list[StoredExperiment], catalog: Catalog) -> None:
+    """A claim may name a figure of an experiment that has not run yet."""
+    specs = [spec for experiment in stored for spec in experiment.specs]
+    if paper.experiment in catalog.names("experiment"):
+        specs += figures_of(paper.experiment, catalog)
+    for claim in paper.claims:
+        with about(f"claim {claim.id} of {paper.paper}"):
+            check_figures(claim.figures, {spec["name"] for spec in specs})
+
+
 def _distinct(experiments: list[StoredExperiment]) -> list[StoredExperiment]:
-    """Without those whose runs and figures are all in a larger one."""
-    content = {e.name: {*e.runs["run_id"], *(spec["name"] for spec in e.specs)} for e in experiments}
+    """Without those whose runs, figures and missing cells are all in a larger one."""
+    content = {
+        e.name: {*e.runs["run_id"], *(spec["name"] for spec in e.specs), *map(repr, e.missing)}
+        for e in experiments
+    }
     return [e for e in experiments if not any(content[e.name] < other for other in content.values())]
 
 
@@ -94,48 +128,16 @@ def _ledger_path(folder: Path) -> Path:
     return folder / "LEDGER.md" if foreign else readme
 
 
-def _exhibits(experiment: StoredExperiment, records: list[Record]) -> list[dict[str, Any]]:
-    exhibits = []
-    for name, spec in {spec["name"]: complete(spec) for spec in experiment.specs}.items():
-        if KINDS[spec["kind"]].table:
-            selection = Selection.of(records, spec["blocks"], experiment.missing).where(spec["where"])
-            exhibits.append({"name": name, "table": build(spec, selection)})
-        else:
-            image = base64.b64encode((experiment.folder / f"{name}.png").read_bytes()).decode()
-            exhibits.append({"name": name, "image": image, "title": spec["title"] or name})
-    return exhibits
-
-
-def _provenance(selections: dict[str, Selection]) -> Table:
-    rows = []
-    for name, selection in selections.items():
-        for runs in grouped(selection.records, ["machine"]):
-            days = sorted({str(run["created"])[:10] for run in runs})
-            versions = (pair for run in runs for pair in json.loads(run["versions"] or "{}").items())
-            rows.append(
-                [
-                    name,
-                    str(len(runs)),
-                    str(sum(run["status"] == "failed" for run in runs)),
-                    str(runs[0]["machine"]),
-                    *(_values(runs, key) for key in ("threads", "jobs", "commit")),
-                    " to ".join(dict.fromkeys([days[0], days[-1]])),
-                    listing((f"{package} {version}" for package, version in versions), 20),
-                ]
-            )
-    header = [
-        "experiment",
-        "runs",
-        "failed",
-        "machine",
-        "threads",
-        "jobs at once",
-        "commit",
-        "date",
-        "versions",
-    ]
-    return Table(header, rows)
-
-
-def _values(runs: list[Record], key: str) -> str:
-    return listing(sorted(str(run[key]) for run in runs if run[key]), 4) or "–"
+def _figure(experiment: StoredExperiment, exhibit: Exhibit, folders: Sequence[str | Path]) -> dict[str, Any]:
+    facts = {
+        "name": exhibit.name,
+        "title": exhibit.spec.get("title"),
+        "states": states(exhibit.selection),
+        "origin": provenance.origin(exhibit.selection.records),
+        "commands": provenance.commands(experiment, exhibit, folders),
+    }
+    if exhibit.is_table:
+        return facts | {"table": exhibit.table}
+    image = Image.open(io.BytesIO(png := exhibit.paths[0].read_bytes()))
+    size = [round(pixels * PIXELS / image.info["dpi"][0]) for pixels in image.size]
+    return facts | {"image": base64.b64encode(png).decode(), "size": size}

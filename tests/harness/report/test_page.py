@@ -1,24 +1,14 @@
-"""The report of a real sweep, read in a real browser."""
+"""The report, read in a real browser."""
 
 import shutil
 
 import pytest
 
 import riskbench
-from harness.claims.files import Claim, Paper
-from harness.report import page as report
-from solvers.errors import InputError
+from tests.harness.report.trial import ODD
 
-ODD = "</script><b id=odd>$x$ %{y} &amp;</b>"
-CLAIM = Claim(
-    "fewer",
-    "1",
-    "OCAS needs <i>fewer</i> iterations.",
-    blocks=["sweep"],
-    where="solver == 'ocas'",
-    value="of(solver == 'bmrm', iterations_to(0.02)) / iterations_to(0.02)",
-    holds="value > 1",
-)
+CLAIM, FIGURE = "claim/mine%2C%202026/fewer", "figure/mine/figure_01"
+RACE = "#explore?experiment=mine&lam=0.01"
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -26,70 +16,84 @@ FLAGS = [
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    folder, configs = tmp_path_factory.mktemp("results"), tmp_path_factory.mktemp("configs")
-    (configs / "solver").mkdir()
-    (configs / "solver" / "odd.yaml").write_text(f"target: solvers.bundle.bmrm:bmrm\nlabel: '{ODD}'\n")
-    sweep = "dataset=breast_cancer solver=bmrm,ocas,odd lam=1e-3,1e-2"
-    riskbench.run(sweep, folder, config_dir=configs, jobs=1, quiet=True, draw=False)
-    papers = [Paper("ocas-2008", "", "sweep", [CLAIM]), Paper("unrun-2000", "", "unrun", [])]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(report, "read_papers", lambda: papers)
-        report.write_report(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def page(results):
+def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium on the PATH")
     api = pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS, timeout=120_000)
-        page, trouble = browser.new_page(offline=True), []
-        page.set_default_timeout(120_000)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, results):
+    pages, trouble = [], []
+
+    def visit(address="", **device):
+        pages.append(page := browser.new_page(offline=True, **device))
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("request", lambda request: request.url.startswith("http") and trouble.append(request.url))
-        page.goto((results / "report.html").as_uri())
-        yield page
-        browser.close()
+        page.goto((results / "report.html").as_uri() + address)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
     assert not trouble
 
 
-def test_the_ledger_holds_the_computed_verdict_and_links_that_work(results):
-    ledger = (results / "README.md").read_text(encoding="utf-8")
-    assert "| **reproduced** | holds in 2 of 2 cases |" in ledger
-    assert "[objective](sweep/objective.png)" in ledger
-    assert (results / "sweep" / "objective.png").is_file()
+def arrives(page, place):
+    """Wait until the address names the element, and its top is on the screen."""
+    on_screen = (
+        "((top) => top >= 0 && top < innerHeight)(document.getElementById(id).getBoundingClientRect().top)"
+    )
+    until(page, f"(id) => location.hash === '#' + id && {on_screen}", place)
 
 
-def test_a_readme_of_the_users_own_is_left_alone(results, tmp_path):
-    copy = shutil.copytree(results, tmp_path / "copy")
-    (copy / "README.md").write_text("mine")
-    report.write_report(copy)
-    assert (copy / "README.md").read_text() == "mine"
-    assert (copy / "LEDGER.md").is_file()
+def until(page, function, argument=None):
+    """Playwright's own wait needs eval, which the page's security policy forbids."""
+    for _ in range(600):
+        if page.evaluate(function, argument):
+            return
+        page.wait_for_timeout(50)
+    pytest.fail(f"never true: {function} of {argument} at {page.url}")
 
 
-def test_an_empty_folder_is_refused(tmp_path):
-    with pytest.raises(InputError, match="holds no experiment"):
-        report.write_report(tmp_path)
+STATE = """() => ({
+    menus: [...document.querySelectorAll("select")].map((menu) => menu.value),
+    axes: [plot.layout.xaxis, plot.layout.yaxis].map((a) => [a.type, ...a.range.map((v) => v.toFixed(4))]),
+    hidden: plot.data.filter((line) => line.visible !== true).map((line) => line.meta),
+})"""
 
 
-def test_verdicts_come_first_and_names_stay_text(page):
+def shows(page, state):
+    until(page, f"(state) => JSON.stringify(({STATE})()) === JSON.stringify(state)", state)
+
+
+def hide_first(page):
+    page.locator(".legendtoggle").first.click()
+    until(page, "() => location.hash.includes('hide=BMRM')")
+
+
+def test_verdicts_come_first_and_names_stay_text(visit):
+    page = visit(RACE)
     sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
     assert sections == ["verdicts", "explore", "figures", "provenance"]
-    assert CLAIM.claim in page.inner_text(".claim summary")
+    assert "OCAS needs <i>fewer</i> iterations." in page.inner_text(".claim summary")
     assert page.locator(".legendtext").all_text_contents() == ["BMRM", "OCAS", ODD]
     assert ODD in page.inner_text("#figures table")
     assert page.locator("#odd").count() == 0
-    assert page.locator("img").evaluate_all("all => all.filter(image => image.naturalWidth).length") == 4
+    assert page.locator("img").evaluate_all("all => all.filter(image => image.naturalWidth).length") == 5
+    links = "all => all.map(a => a.hash.slice(1)).filter(id => !document.getElementById(id))"
+    assert page.locator("a[href^='#']").evaluate_all(links) == []
 
 
-def test_curves_can_be_explored(page, results):
-    page.locator(".legendtoggle").first.click()
-    page.locator(".scatterlayer .trace").nth(2).wait_for(state="detached")
+def test_curves_can_be_explored(visit, results):
+    page = visit("#explore?experiment=mine&lam=10⁻³")
+    hide_first(page)
     page.select_option("#lam", "0.01")
     page.select_option("#x", "iteration")
     page.select_option("#y", "objective")
@@ -101,3 +105,86 @@ def test_curves_can_be_explored(page, results):
     assert state["data"][1]["y"] == pytest.approx(list(stored["objective"]), rel=1e-9)
     page.locator(".scatterlayer .trace").last.locator(".point").last.hover(force=True)
     assert page.text_content(".hovertext").startswith(f"{ODD}, seed 0, converged")
+
+
+def test_a_claim_and_its_figure_lead_to_each_other_through_reload_and_back(visit, results):
+    page = visit(f"#{CLAIM}")
+    arrives(page, CLAIM)
+    assert page.locator(".claim[open]").count() == 1
+    page.click(".claim >> text=figure_01")
+    arrives(page, FIGURE)
+    page.reload()
+    arrives(page, FIGURE)
+    figure = page.locator(f"[id='{FIGURE}']")
+    figure.locator("summary").click()
+    run = riskbench.load_runs(results).iloc[0]
+    for fact in (run["machine"], run["commit"], run["data_hash"][:12], "569 × 30", "figure=figure_01"):
+        assert " ".join(fact.split()) in figure.inner_text()
+    figure.locator(".claims a").click()
+    arrives(page, CLAIM)
+    assert page.locator(".claim[open]").count() == 1
+    page.go_back()
+    until(page, "(id) => location.hash === '#' + id", FIGURE)
+    assert figure.evaluate("e => (box => box.bottom > 0 && box.top < innerHeight)(e.getBoundingClientRect())")
+
+
+def test_each_view_has_an_address_that_survives_reload_and_back(visit):
+    page = visit()
+
+    def zoom():
+        page.locator("#plot").scroll_into_view_if_needed()
+        area = page.locator(".nsewdrag").bounding_box()
+        page.mouse.move(area["x"] + 50, area["y"] + 50)
+        page.mouse.down()
+        page.mouse.move(area["x"] + 300, area["y"] + 250, steps=3)
+        page.mouse.up()
+        until(page, "() => location.hash.includes('xrange')")
+
+    states = [page.evaluate(STATE)]
+    for step in (lambda: page.select_option("#lam", "0.01"), lambda: page.uncheck("#ylog"), zoom):
+        step()
+        states.append(page.evaluate(STATE))
+    hide_first(page)
+    last = page.evaluate(STATE)
+    assert len({str(state) for state in [*states, last]}) == 5
+    shows(visit("#" + page.url.partition("#")[2]), last)
+    page.reload()
+    shows(page, last)
+    for state in reversed(states):
+        page.go_back()
+        shows(page, state)
+
+
+def test_a_hidden_solver_comes_back(visit):
+    page = visit(RACE)
+    hide_first(page)
+    page.click("text=Show all solvers")
+    assert page.evaluate(STATE)["hidden"] == [] and page.is_disabled("#all")
+    hide_first(page)
+    page.select_option("#experiment", "sweep")
+    assert page.evaluate(STATE)["hidden"] == [] and "hide" not in page.url
+
+
+def test_unfinished_cells_and_a_stale_address_are_plain_to_see(visit):
+    page = visit("#explore?experiment=mine&lam=10⁻⁴&dataset=<gone>&xrange=a,b")
+    warnings = page.inner_text("#warnings")
+    assert "no dataset “<gone>”" in warnings and "Out of budget: BMRM." in warnings
+    assert "Runs of ocas on this dataset are missing: not run yet" in warnings
+    line, cross = page.evaluate("plot.data")
+    assert (cross["x"], cross["y"]) == (line["x"][-1:], line["y"][-1:])
+    assert page.locator("article:has(a.warning)").get_attribute("id") == "figure/mine/short"
+    page.click("text=some cells not run yet")
+    page.locator("#unfinished >> text=run the experiment again").wait_for()
+
+
+def test_nothing_overflows_on_a_phone(visit):
+    page = visit(RACE, viewport={"width": 320, "height": 640}, is_mobile=True, has_touch=True)
+    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+    parts = page.locator("nav a, main :is(table, td, img, select, button, dd, p), .main-svg, .legendtext")
+    outside = (
+        "all => all.filter(e => e.getBoundingClientRect().right > 320.5).map(e => e.outerHTML.slice(0, 80))"
+    )
+    assert parts.evaluate_all(outside) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    area, title, legend = (page.locator(name).bounding_box() for name in (".nsewdrag", ".xtitle", ".legend"))
+    assert area["width"] > 200 and area["height"] > 200 and title["y"] + title["height"] <= legend["y"]

@@ -1,0 +1,59 @@
+"""The addresses within the report, and which figures go with which claim."""
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from harness.claims.verdicts import Finding
+from harness.figures.draw import Exhibit
+from harness.figures.syntax import nearest
+from solvers.errors import InputError
+
+#: Such as `Table 2`, or `Figures 3, 4 and 6 to 10`.
+_CITED = re.compile(r"(Figure|Table)s? (\d+(?:(?:,| and| to) \d+)*)")
+
+
+def address(*names: str) -> str:
+    """An element's id. It is made of names, so that it outlasts other experiments and claims."""
+    return "/".join(quote(name, safe="") for name in names)
+
+
+def figures_for(finding: Finding, exhibits: Mapping[str, Exhibit]) -> list[str]:
+    """The addresses of the claim's own `figures`, else of those that show its runs.
+
+    Where the claim's section cites some of those by number, the others are left out.
+    """
+    claim = finding.claim
+    used = {run["run_id"] for case in finding.cases for run in case.used}
+    showing = [
+        place
+        for place, exhibit in exhibits.items()
+        if exhibit.spec["kind"] != "datasets" or claim.figures
+        if set(claim.blocks) & set(exhibit.spec["blocks"])
+        if not used or any(run["run_id"] in used for run in exhibit.selection.records)
+    ]
+    if claim.figures:
+        named = ([place for place in exhibits if exhibits[place].name == name] for name in claim.figures)
+        return [place for places in named for place in [p for p in places if p in showing] or places]
+    cited = _cited(claim.section)
+    return [place for place in showing if _number(exhibits[place].name) in cited] or showing
+
+
+def check_figures(wanted: Sequence[str], known: set[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            raise InputError(f"unknown figure {name}: {nearest(name, known)}")
+
+
+def _cited(section: str) -> set[tuple[str, int]]:
+    return {
+        (kind.lower(), number)
+        for kind, numbers in _CITED.findall(section)
+        for first, last in re.findall(r"(\d+)(?: to (\d+))?", numbers)
+        for number in range(int(first), int(last or first) + 1)
+    }
+
+
+def _number(name: str) -> tuple[str, int] | None:
+    found = re.match(r"(figure|table)_(\d+)", name)
+    return (found[1], int(found[2])) if found else None

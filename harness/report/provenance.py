@@ -1,0 +1,109 @@
+"""Where the runs of a figure, or of a whole experiment, came from, and how to make them again."""
+
+import json
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from harness.config.catalog import Catalog
+from harness.figures.draw import Exhibit
+from harness.figures.export import Table
+from harness.figures.record import Record
+from harness.figures.selection import Selection, grouped
+from harness.figures.wording import dataset_name, listing
+from harness.results import DEFAULT_RESULTS, StoredExperiment
+
+
+def origin(records: Sequence[Record]) -> dict[str, list[str]]:
+    """Some lines under each heading."""
+    if not records:
+        return {}
+    datasets = [_data(record) for record in records if record["dataset"] != "none"]
+    return {
+        "Machine": sorted({str(record["machine"]) for record in records}),
+        "Commit": sorted({record["commit"] or "unknown" for record in records}),
+        "Date": [_days(records)],
+        "Data": list(dict.fromkeys(datasets)) or ["none"],
+    }
+
+
+def commands(
+    experiment: StoredExperiment, exhibit: Exhibit, config_dirs: Sequence[str | Path]
+) -> dict[str, list[str]]:
+    """The command lines that run its cells and draw it, and the one that only draws."""
+    results, catalog = exhibit.folder.parent, experiment.catalog or Catalog()
+    folders = [word for folder in config_dirs for word in ("--config-dir", str(folder))]
+    where = [] if results.as_posix() == DEFAULT_RESULTS else ["--results-dir", str(results)]
+    records = exhibit.selection.records or exhibit.selection.others
+    typed = [shlex.split(line) for line in dict.fromkeys(record["command"] for record in records) if line]
+    is_known = experiment.name in catalog.names("experiment")
+    if not typed and is_known:  # Release 0.1 stored no command.
+        words = [f"experiment={experiment.name}", f"scale={experiment.scale}", *experiment.overrides]
+        typed = [["riskbench", "run", *words, *folders]]
+    pinned = ["stand_ins=published"] if _is_on_published_data(exhibit.selection, catalog) else []
+    runs = [
+        _one_figure(words, experiment.name if is_known else None, exhibit.name, pinned) for words in typed
+    ]
+    found = {"Run": runs, "Redraw": [["riskbench", "figures", experiment.name, *folders]]}
+    return {
+        heading: list(dict.fromkeys(shlex.join([*words, *where]) for words in lines))
+        for heading, lines in found.items()
+        if lines
+    }
+
+
+def overview(selections: Mapping[str, Selection]) -> Table:
+    rows = []
+    for name, selection in selections.items():
+        for runs in grouped(selection.records, ["machine"]):
+            versions = (pair for run in runs for pair in json.loads(run["versions"] or "{}").items())
+            rows.append(
+                [
+                    name,
+                    str(len(runs)),
+                    str(sum(run["status"] == "failed" for run in runs)),
+                    str(runs[0]["machine"]),
+                    *(_values(runs, key) for key in ("threads", "jobs", "commit")),
+                    _days(runs),
+                    listing((f"{package} {version}" for package, version in versions), 20),
+                ]
+            )
+    counts = ["runs", "failed", "machine", "threads", "jobs at once"]
+    return Table(["experiment", *counts, "commit", "date", "versions"], rows)
+
+
+def _one_figure(words: list[str], experiment: str | None, figure: str, pinned: list[str]) -> list[str]:
+    """A command that named an experiment, narrowed to one figure. A sweep's is left as it is."""
+    flags = next((at for at, word in enumerate(words) if word.startswith("--")), len(words))
+    keyed = [(word.lstrip("+").partition("=")[0], word) for word in words[2:flags]]
+    if "experiment" not in (given := dict(keyed)):
+        return words
+    first = f"experiment={experiment}" if experiment and "name" not in given else given["experiment"]
+    rest = [word for key, word in keyed if key not in ("experiment", "figure")]
+    rest += [] if "stand_ins" in given else pinned
+    return [*words[:2], first, *rest, f"figure={figure}", *words[flags:]]
+
+
+def _is_on_published_data(selection: Selection, catalog: Catalog) -> bool:
+    """Whether it has stand-ins, and just those of the published results. A rerun would else replace them."""
+    pairs = {(record["requested_dataset"], record["dataset"]) for record in selection.records}
+    pairs = {(asked, used) for asked, used in pairs if asked in catalog.names("dataset") and used != "none"}
+    specs = {asked: catalog.get("dataset", asked) for asked, _ in pairs}
+    return any(asked != used for asked, used in pairs) and all(
+        used == specs[asked].get("published_on", specs[asked].get("stand_in") or asked)
+        for asked, used in pairs
+    )
+
+
+def _data(record: Record) -> str:
+    size = f"{record['n_samples']:,.0f} × {record['n_features']:,.0f}, " if record["n_samples"] else ""
+    return f"{dataset_name(record)}: {size}hash {str(record['data_hash'])[:12]}"
+
+
+def _days(records: Sequence[Record]) -> str:
+    days = sorted(str(record["created"])[:10] for record in records)
+    return " to ".join(dict.fromkeys([days[0], days[-1]]))
+
+
+def _values(runs: list[Record], key: str) -> str:
+    return listing(sorted(str(run[key]) for run in runs if run[key]), 4) or "–"
