@@ -173,7 +173,10 @@ class Trial:
                 raise SolverError(f"the solver yielded {name!r}: {value!r}, where a counter's number belongs")
         if math.isnan(step.lower_bound):
             raise SolverError(f"the solver yielded NaN as its lower bound at iteration {step.iteration}")
-        self.lower_bound = max(self.lower_bound, float(step.lower_bound))
+        if step.lower_bound > self.lower_bound:
+            value = self.objective if step.objective is None else min(self.objective, step.objective)
+            bound = float(step.lower_bound) - self.judge.approximation_error(value)
+            self.lower_bound = max(self.lower_bound, bound)
         self._check_bounds()
 
     def _is_last(self, point: Point) -> bool:

@@ -45,6 +45,14 @@ class Matrix:
         self.passes += 1
         return out
 
+    @cached_property
+    def column_sizes(self) -> Array:
+        """Σᵢ |xᵢⱼ| for each column, to which the rounding errors of products are proportional."""
+        out = np.zeros(self.d)
+        products.column_sizes(self.rows, self.n, out)
+        self.passes += 1
+        return out
+
     def dot(self, w: Array, which: Array | None = None) -> Array:
         """X·w, for a vector or for a features × outputs matrix."""
         rows, w = self.rows, _input(w)

@@ -26,6 +26,15 @@ def combine(rows: Rows, which: Array, slots: Array, weights: Array, out: Array) 
 
 
 @vector_kernel
+def column_sizes(rows: Rows, n: int, out: Array) -> None:
+    for i in range(n):
+        start, stop = row_span(rows, i)
+        for k in range(start, stop):
+            j, value = row_entry(rows, i, k)
+            out[j] += abs(value)
+
+
+@vector_kernel
 def dot_many(rows: Rows, which: Array, slots: Array, W: Array, out: Array) -> None:
     """`out` may be narrower than W, whose further columns are then padding."""
     width, sums = W.shape[1], np.empty(W.shape[1])

@@ -32,6 +32,7 @@ class CrammerSinger(SimplexLoss):
         truth = np.eye(scores.shape[1])[y]
         level = scores - truth
         level = (level - level.max(axis=1, keepdims=True) + shift) / mu + truth
+        level -= level.max(axis=1, keepdims=True)  # Or a huge level would swallow the 1.
         sums = np.cumsum(-np.sort(-level, axis=1), axis=1) - 1.0
         p = np.maximum(level - (sums / np.arange(1, sums.shape[1] + 1)).max(axis=1, keepdims=True), 0.0)
         p /= p.sum(axis=1, keepdims=True)

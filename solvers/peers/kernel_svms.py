@@ -5,6 +5,7 @@ one training call alone: converting the data, and the bound that we derive from 
 """
 
 import math
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -18,7 +19,7 @@ from solvers.interrupts import watched
 from solvers.linalg.kernels.points import BYTE_DENSITY
 from solvers.linalg.kernels.shifts import drawn_together
 from solvers.method import Iterate, Run, Step, needs
-from solvers.methods.kernel.dual import Dual
+from solvers.methods.kernel.dual import Dual, certified
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 from solvers.thread_limits import limited_threads
 
@@ -71,14 +72,19 @@ def intelex(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iter
 
 
 def _estimator(problem: KernelHinge, SVC: Any, dense_from: float, **extra: int) -> Train:
+    from sklearn.exceptions import ConvergenceWarning
+
     kernel, X = problem.kernel, csr_array(_examples(problem))
     examples = X.toarray() if X.nnz >= dense_from * math.prod(X.shape) else csr_matrix(X, copy=True)
     kind = {"linear": "linear", "polynomial": "poly", "gaussian": "rbf"}[kernel.name]
     options = {"kernel": kind, "gamma": _gamma(problem), "degree": kernel.degree, "coef0": kernel.coef0}
+    options["max_iter"] = max(10**7, 100 * problem.n)  # LIBSVM's own limit. With none, it may never return.
 
     def train(tolerance: float) -> tuple[Array, Array, float]:
-        model = SVC(C=problem.C, tol=tolerance, cache_size=max(problem.cache_mb, 1), **options, **extra)
-        model.fit(examples, np.array(problem.y))
+        model = SVC(C=problem.C, tol=tolerance, cache_size=max(problem.cache_mb, 1), **(options | extra))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            model.fit(examples, np.array(problem.y))
         if SVC.__module__.startswith("sklearnex") and not hasattr(model, "_onedal_estimator"):
             raise SolverError("scikit-learn-intelex fell back on scikit-learn, so the time is not its own")
         coefficients = csr_array(model.dual_coef_).toarray()[0]
@@ -109,11 +115,11 @@ def _reruns(problem: KernelHinge, run: Run, train: Train, eps: float | None) -> 
         a[rows] = coefficients
         seconds = clock.cpu if run.threads == 1 else clock.wall
         with watched(None):  # The time is spent, so its result is worth having.
-            bound = problem.lam * Dual.of(problem, a).value
+            dual = Dual.of(problem, a)
         yield Step(
             iteration,
             Iterate(a, b),
-            bound,
+            certified(problem, dual.a, dual.value),
             counters={"peer_tolerance": tolerance},
             rerun=True,
             seconds=seconds,

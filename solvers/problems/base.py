@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, ClassVar
 
 import numpy as np
@@ -48,6 +48,23 @@ class Problem(ABC):
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""
         return np.zeros(self.size)
+
+    @cached_property
+    def slope_sizes(self) -> Array | None:
+        """For each weight, the summed magnitudes of the terms in a subgradient of R, or None if unknown.
+
+        Bounds allow for rounding in proportion. This default suits a mean of losses of the scores Xw.
+        """
+        outputs, rest = divmod(self.size, max(self.X.d, 1))
+        return None if rest or self.task == "none" else np.repeat(self.X.column_sizes * (2 / self.n), outputs)
+
+    def steepness(self, risk: float) -> float:
+        """How steep a row's loss typically is where the risk has this value. It multiplies `slope_sizes`."""
+        return 1.0
+
+    def approximation_error(self, value: float) -> float:
+        """How far above J* the optimum that solvers see may be, if it is below `value`. Bounds lose that."""
+        return 0.0
 
     def flatten(self, w0: Array) -> Array:
         """The flat vector for a warm start, which users give in the shape of their result's `w`."""

@@ -20,11 +20,11 @@ from solvers.problems.model import Iterate, Model
 from solvers.problems.positions import Fit, ScoreLine, ScorePosition
 from solvers.problems.smooth_risk import SmoothRisk
 from solvers.problems.smoothing import SmoothedRisk
+from solvers.problems.tangents import Tangents
 from solvers.regularizers.base import HasConjugate, HasDualNorm
 from solvers.regularizers.choice import RegularizerChoice, chosen
 from solvers.regularizers.penalty import scaled
 from solvers.regularizers.unnormalized_entropy import UnnormalizedEntropy
-from solvers.rounding import dot_error
 
 NO_LINE_SEARCH = "it needs an exact line search, which takes the quadratic regularizer"
 
@@ -121,8 +121,14 @@ class Loss(Problem):
     def dual_bound(self, position: Any, effort: float = 0.0) -> float:
         """The least value of λΩ plus the risk's tangent plane."""
         value, slope = position.risk()
-        offset = value - float(slope @ position.w) - dot_error(slope, position.w)
-        return float(self.scaled_regularizer().least(slope, offset, self.risk_floor))
+        offset = value - float(slope @ position.w)
+        bound = float(self.scaled_regularizer().least(slope, offset, self.risk_floor))
+        return Tangents(self).lowered(bound, position.w, position.objective)
+
+    def steepness(self, risk: float) -> float:
+        """The square of a smooth loss's slope is at most twice its curvature times its height."""
+        height = risk - self.risk_floor if self.risk_floor > -math.inf else abs(risk)
+        return math.sqrt(2 * self.curvature * max(height, 0.0)) if self.curvature < math.inf else 1.0
 
     def lam_max(self) -> float:
         norm = scaled(self.regularizer, 1.0)

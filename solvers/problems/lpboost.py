@@ -70,6 +70,10 @@ class LPBoost(Problem):
     def firing(self) -> Matrix:
         return Matrix(self.stumps.firing(self.data.X), self.X.threads)
 
+    @cached_property
+    def slope_sizes(self) -> Array:
+        return np.full(self.n, 3.0)
+
     def edges(self, w: Array) -> Array:
         """Σ wᵢyᵢh(xᵢ) for each stump h."""
         self.X.passes += 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
+from solvers.linalg.offsets import Shifted
 from solvers.problems.loss import Loss
 from solvers.problems.model import Iterate
 from solvers.regularizers.choice import RegularizerChoice
@@ -28,6 +29,7 @@ class RocArea(Loss):
         if intercept:
             raise InputError("roc_area has no intercept: adding a constant to the scores changes no ranking")
         super().__init__(data, lam, regularizer=regularizer, p=p)
+        self.X = Shifted(data.X)  # Moving a column adds a constant to the scores.
 
     def loss(self, scores: Array) -> tuple[float, Array]:
         """With the positives lowered by 1, a pair counts if its negative comes later in the sorted order.

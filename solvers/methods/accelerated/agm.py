@@ -14,6 +14,7 @@ from solvers.methods.accelerated.formulations import Bounds, Dual, Primal
 from solvers.methods.accelerated.lipschitz import Lipschitz, check_factors
 from solvers.methods.accelerated.pragam import pragam
 from solvers.problems.base import Problem
+from solvers.problems.tangents import Tangents
 
 Scheme: TypeAlias = Literal["anneal", "smooth_primal", "smooth_dual", "excessive_gap", "dual"]
 PRIMAL_SCHEMES = ("anneal", "smooth_primal")
@@ -69,7 +70,7 @@ def _solver(full_memory: bool) -> Solver:
         schedule = _schedule(form, scheme, epsilon, max(run.tol, SOLVED), restart)
         search = Lipschitz(partial(form.f.curvature, schedule.mu), adaptive, shrink, grow)
         search.begin(form.optimistic(schedule.mu) if adaptive else 0.0, form.f.convexity)
-        yield from _stages(form, schedule, search, full_memory, run)
+        yield from _stages(form, schedule, search, full_memory, run, Tangents(problem))
 
     return agm
 
@@ -134,7 +135,12 @@ def _schedule(form: Primal | Dual, scheme: str, epsilon: float | None, tol: floa
 
 
 def _stages(
-    form: Primal | Dual, schedule: Schedule, search: Lipschitz, full_memory: bool, run: Run
+    form: Primal | Dual,
+    schedule: Schedule,
+    search: Lipschitz,
+    full_memory: bool,
+    run: Run,
+    tangents: Tangents,
 ) -> Iterator[Step]:
     iterations, x = count(1), form.start
     while True:
@@ -147,7 +153,8 @@ def _stages(
             bounds = form.bounds(method, state)
             counters = constants | search.counters() | bounds.counters()
             counters["distance"] = method.domain.divergence(method.domain.lift(state.x), origin)
-            yield Step(next(iterations), bounds.w, bounds.bound, bounds.objective, counters)
+            bound = tangents.lowered(bounds.bound, bounds.w, bounds.objective)
+            yield Step(next(iterations), bounds.w, bound, bounds.objective, counters)
             if schedule.stage_over(bounds):
                 break
             if bounds.smoothed_objective - bounds.smoothed_bound <= SOLVED * abs(bounds.objective):

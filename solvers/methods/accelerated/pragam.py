@@ -17,6 +17,7 @@ from solvers.method import Run, Step, needs
 from solvers.methods.accelerated import options
 from solvers.methods.accelerated.excessive_gap import Mappings, Triple
 from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz, check_factors
+from solvers.problems.tangents import Tangents
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
@@ -41,7 +42,7 @@ def pragam(
         problem.saddle_form("euclidean" if prox == "default" else prox),
         problem.scaled_regularizer(),
     )
-    maps = Mappings(saddle, psi)
+    maps, tangents = Mappings(saddle, psi), Tangents(problem)
     search = Lipschitz(cache(lambda: saddle.squared_norm() / psi.strength), adaptive, shrink, grow)
     centre = maps.dual_point(saddle.domain.nearest(np.zeros_like(saddle.scores(run.w0))).x)
     w_centre = maps.w(centre.image)
@@ -66,4 +67,5 @@ def pragam(
         triple = search.settle(partial(step, k, triple))
         objective = triple.objective
         counters = {"mu": triple.mu, "spread": saddle.spread, "duality_gap": objective - triple.D}
-        yield Step(k + 1, triple.primal.w, triple.D, objective, counters | search.counters())
+        bound = tangents.lowered(triple.D, triple.primal.w, objective)
+        yield Step(k + 1, triple.primal.w, bound, objective, counters | search.counters())

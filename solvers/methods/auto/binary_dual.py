@@ -34,9 +34,7 @@ class BinaryDual:
         return BoxFace(self, np.flatnonzero(((beta > 0) | (gains > -reach)) & ((beta < 1) | (gains < reach))))
 
     def bound(self) -> float:
-        if self.problem.intercept:
-            return self.n * self.problem.dual_value(self.beta)
-        return self.earned - float(self.pull @ self.pull) / (2 * self.weight)
+        return self.n * self.problem.dual_value(self.beta)
 
 
 class BoxFace:

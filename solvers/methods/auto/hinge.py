@@ -51,12 +51,12 @@ class FastAscent(Ascent):
         """J costs a pass, so it is found seldom until the sweeps' estimate of the gap nears the tolerance."""
         problem, near = self.hinge, self.gap <= 8 * self.tol * self.bound
         if self.work < 1.1 * self.checked + (1 if near else 10) * self.pass_work:
-            return Step(iteration, self.mean, self.bound, UNKNOWN)
+            return Step(iteration, self.mean, self.certified(), UNKNOWN)
         self.checked = self.work
         if problem.intercept:
-            return Step(iteration, self.mean, self.bound, problem.objective(self.mean))
+            return Step(iteration, self.mean, self.certified(), problem.objective(self.mean))
         scale, total = best_scale(problem.margins(self.mean), float(self.mean @ self.mean) / self.C)
-        return Step(iteration, lambda: scale * self.mean, self.bound, total / problem.n)
+        return Step(iteration, lambda: scale * self.mean, self.certified(), total / problem.n)
 
 
 @dataclass

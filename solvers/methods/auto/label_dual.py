@@ -27,9 +27,6 @@ class LabelDual(LabelTable):
     def face(self, reach: float) -> "LabelFace":
         return LabelFace(self, reach, NEWCOMERS)
 
-    def bound(self) -> float:
-        return self.earned - float(self.pull @ self.pull) / (2 * self.weight)
-
 
 class LabelFace(Selection):
     def __init__(self, table: LabelTable, reach: float, most: int) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from solvers.data import Array
 from solvers.method import Run, Step, needs
 from solvers.methods.auto.label_dual import LabelDual
@@ -16,16 +14,16 @@ from solvers.problems.labels import LabelHinge
 
 @needs(check=has_label_dual)
 def auto_labels(problem: LabelHinge, run: Run) -> Iterator[Step]:
-    return ascent_then_newton(LabelMethods(problem, run.rng), run)
+    return ascent_then_newton(LabelMethods(problem, run), run)
 
 
 @dataclass
 class LabelMethods:
     problem: LabelHinge
-    rng: np.random.Generator
+    run: Run
 
     def ascent(self, beta: Array | None) -> BlockAscent:
-        return BlockAscent(self.problem, self.rng, beta)
+        return BlockAscent(self.problem, self.run, beta)
 
     def dual(self, beta: Array | None) -> LabelDual:
         return LabelDual(self.problem, beta)

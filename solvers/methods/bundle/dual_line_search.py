@@ -8,8 +8,9 @@ import numpy as np
 
 from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
-from solvers.methods.bundle.model import STALLED, plane_offset
+from solvers.methods.bundle.model import STALLED
 from solvers.problems.abilities import HasQuadraticRegularizer, HasRisk
+from solvers.problems.tangents import Tangents
 
 
 @needs(HasRisk, HasQuadraticRegularizer)
@@ -19,15 +20,16 @@ def bmrm_dual_ls(problem: HasRisk, run: Run) -> Iterator[Step]:
     The print updates r with a minus sign and with r in place of b, and then never converges. Its γₜ is
     taken here from the new plane at v, which is the same where w = v and also serves a warm start.
     """
-    lam = problem.lam
+    lam, tangents, steepness = problem.lam, Tangents(problem), 0.0
     w, v, r, least = run.w0, np.zeros(len(run.w0)), problem.risk_floor, math.inf
     for t in count():
         risk, a = problem.risk(w)
         square = float(v @ v)
-        objective, bound = 0.5 * lam * (square if t else float(w @ w)) + risk, r - 0.5 * lam * square
+        objective = 0.5 * lam * (square if t else float(w @ w)) + risk
+        bound = tangents.bound(r, v, steepness)[0]
         least = min(least, objective)
         yield Step(t, w, bound, objective, {"epsilon": least - bound})
-        b = plane_offset(w, risk, a)
+        b, steep = tangents.plane(w, risk, a)
         gamma = float(a @ v) + b + lam * square - r
         if gamma <= 1e-15 * abs(objective) and t > 0:
             run.notes.append(STALLED)
@@ -40,3 +42,4 @@ def bmrm_dual_ls(problem: HasRisk, run: Run) -> Iterator[Step]:
         gradient *= -eta / lam
         w = v = np.add(v, gradient, out=gradient)
         r = b if eta == 1.0 else (1 - eta) * r + eta * b
+        steepness += eta * (steep - steepness)

@@ -13,16 +13,24 @@ NEWTON_STEPS = 50
 ACCURACY = 1e-3
 # At most this many planes without weight join each step.
 ENTRANTS = 10
+PATIENCE = 20  # Planes that may come without raising the bound.
 
 
 class FenchelBundle(Bundle):
     """Maximises bᵀα − λΩ*(−Aα/λ) over the simplex by Newton's method: a QP, then a line search."""
 
-    _alpha = np.empty(0)
+    _alpha, _highest, _risen_at = np.empty(0), -np.inf, 0
 
     @property
     def alpha(self) -> Array:
         return self._alpha
+
+    def cut(self, w: Array, risk: float, slope: Array) -> bool:
+        """Rounding errors can keep α moving for ever, so the bound must rise too."""
+        moved = super().cut(w, risk, slope)
+        if self.lower_bound > self._highest + 1e-14 * abs(self.lower_bound):
+            self._highest, self._risen_at = self.lower_bound, self.cuts
+        return moved and self.cuts < self._risen_at + PATIENCE
 
     def _append(self, slope: Array, offset: float, weight: float) -> None:
         super()._append(slope, offset, weight)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from solvers.data import Array
-from solvers.errors import SolverError
 from solvers.linalg.simplex import SimplexQP
 from solvers.method import Run
 from solvers.methods.bundle.planes import Planes
 from solvers.problems.abilities import HasRisk
+from solvers.problems.tangents import Tangents
 
 MAX_PLANES, MEMORY_GIB = 2000, 1.5
 FEWEST_PLANES = 3
@@ -45,7 +45,8 @@ class Bundle(ABC):
         self.lam, self.regularizer, self.notes = problem.lam, problem.regularizer, run.notes
         self.capacity, self.memory_gib = max_planes, memory_gib
         self.planes = Planes(len(run.w0), max_planes, int(memory_gib * WORDS_IN_GIB))
-        self.offsets, self._last_used = np.empty((2, max_planes))
+        self.tangents = Tangents(problem)
+        self.offsets, self._steepness, self._last_used = np.zeros((3, max_planes))
         self.cuts = self.dropped = self.merged = 0
         #: The model's minimiser, and a lower bound on its minimum and so on J*.
         self.w, self.lower_bound = run.w0, -math.inf
@@ -67,7 +68,9 @@ class Bundle(ABC):
         if self.planes.count == self.capacity or self.planes.free < self.planes.size:
             self._make_room()
         first = self.planes.count == 0
-        self._append(np.require(slope, np.float64, ["C", "W"]), plane_offset(w, risk, slope), float(first))
+        slope = np.require(slope, np.float64, ["C", "W"])
+        offset, self._steepness[self.planes.count] = self.tangents.plane(w, risk, slope)
+        self._append(slope, offset, float(first))
         self.cuts += 1
         moved = self._optimise() or first
         self._read_off()
@@ -79,9 +82,9 @@ class Bundle(ABC):
     def _read_off(self) -> None:
         """w = ∇Ω*(−Aα/λ) and the dual value (Theorem 2). That is a bound for any α, optimal or not."""
         support = self.alpha.nonzero()[0]
-        weights = self.alpha[support]
-        value, self.w = self.regularizer.conjugate(self.planes.combine(weights / -self.lam, support))
-        self.lower_bound = float(weights @ self.offsets[support]) - self.lam * value
+        weights = self.alpha[support] / self.alpha.sum()
+        v, offset = self.planes.combine(weights / -self.lam, support), float(weights @ self.offsets[support])
+        self.lower_bound, self.w = self.tangents.bound(offset, v, float(weights @ self._steepness[support]))
         self._last_used[support] = self.cuts
 
     def _append(self, slope: Array, offset: float, weight: float) -> None:
@@ -90,7 +93,7 @@ class Bundle(ABC):
 
     def _keep(self, which: Array) -> None:
         self.planes.keep(which)
-        for vector in (self.offsets, self._last_used):
+        for vector in (self.offsets, self._steepness, self._last_used):
             vector[: len(which)] = vector[which]
 
     def _make_room(self) -> None:
@@ -108,8 +111,10 @@ class Bundle(ABC):
         weight = float(self.alpha[active].sum())
         shares = self.alpha[active] / weight
         mean = (self.planes.combine(shares, active), float(shares @ self.offsets[active])) if weight else None
+        steepness = shares @ self._steepness[active]
         self._keep(np.sort(order[count:]))
         if mean:
+            self._steepness[self.planes.count] = steepness
             self._append(*mean, weight)
         self.dropped += count
         self.merged += len(active)
@@ -119,14 +124,6 @@ class Bundle(ABC):
         free = self.planes.free + np.cumsum(self.planes.words()[order])
         by_memory = int(np.searchsorted(free, new_planes * self.planes.size)) + 1
         return max(by_memory, len(order) + new_planes - self.capacity, int(RELEASE * len(order)))
-
-
-def plane_offset(w: Array, risk: float, slope: Array) -> float:
-    """b = R(w) − ⟨a, w⟩, lowered by its rounding error, which is large at the far iterates of early steps."""
-    product = float(slope @ w)
-    if not math.isfinite(risk - product):
-        raise SolverError("the risk or its subgradient is NaN or infinite: scale the features or raise lam")
-    return risk - product - 4e-16 * abs(product)
 
 
 class QuadraticBundle(Bundle):

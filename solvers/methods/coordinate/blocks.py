@@ -5,6 +5,7 @@ at every visit is what makes that method slow. Here a round scores them all in o
 gives the exact duality gap, and then sweeps several times over the few classes of each row that matter.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -17,12 +18,14 @@ from solvers.methods.coordinate import label_loops
 from solvers.methods.coordinate.primal import best_scale, running_mean
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.problems.labels import LabelHinge
+from solvers.rounding import error, lower_sum
 
 CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
 NEWCOMERS = 2  # The most classes that a round adds to each side of a row.
 ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
 ROUND_SURVEYS = 6.0  # or when it has cost as much as scoring all rows this many times.
 RELAX = 1.6  # Over-relaxation, which sets in once the gap is under 30%.
+CERTIFY_FACTOR = 0.25  # The bound is renewed when the gap has fallen to this share.
 PATIENCE = 0.1  # An entry is set aside if it trails by this share of the last sweep's worst gap.
 
 
@@ -51,6 +54,17 @@ class LabelTable:
         if not self.earned and not self.beta.any():
             return np.zeros((self.problem.n_classes, self.problem.X.d))
         return self.problem.X.combine(self.beta * (2.0 * self.truth - 1.0)).T.copy()
+
+    def bound(self) -> float:
+        """The dual objective in units of n·J, summed afresh and rounded down."""
+        X, required = self.problem.X, self.problem.sets.required
+        pull, sizes = np.zeros((self.problem.n_classes, X.d)), np.zeros(X.d)
+        earned, used = label_loops.dual_sums(X.rows, self.beta, self.truth, required, self.kinds, pull, sizes)
+        X.passes += used / X.n
+        # In each feature, the errors of all the classes together are at most this.
+        blur, top = error(2 * sizes, used), np.abs(pull).max(axis=0)
+        cost = float(np.vdot(pull, pull) + blur @ (2 * top + blur)) / (2 * self.weight)
+        return lower_sum(earned, -cost, terms=used + pull.size)
 
     def survey(self, w: Array) -> tuple[float, float]:
         """The summed loss at the class-major w, and by how much it exceeds ⟨β, gains⟩."""
@@ -85,10 +99,11 @@ class Selection:
 
 
 class BlockAscent:
-    """The method's state. `dual`, `gain` and `gap` are in units of J."""
+    """The method's state. `bound`, `gain` and `gap` are running estimates, in units of J."""
 
-    def __init__(self, problem: LabelHinge, rng: np.random.Generator, beta: Array | None = None) -> None:
-        self.problem, self.rng, self.table = problem, rng, LabelTable(problem, beta)
+    def __init__(self, problem: LabelHinge, run: Run, beta: Array | None = None) -> None:
+        self.problem, self.rng, self.table = problem, run.rng, LabelTable(problem, beta)
+        self._tol, self._certified, self._certified_gap, self._certified_at = run.tol, 0.0, math.inf, 0
         self.w = self.table.full_pull() / self.table.weight
         if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
             self.w = np.asfortranarray(self.w)  # The common features' weights then share their cache lines.
@@ -108,7 +123,15 @@ class BlockAscent:
             curvature = self.table.weight * float(np.linalg.norm(self.mean)) ** 2 / delta
             scale, total = best_scale(1 - worst[worst > -np.inf] / delta, curvature)
             value = delta * total / problem.n
-        return Step(iteration, lambda: scale * self.table.iterate(self.mean), self.bound, value)
+        self._certify(iteration, value)
+        return Step(iteration, lambda: scale * self.table.iterate(self.mean), self._certified, value)
+
+    def _certify(self, iteration: int, value: float) -> None:
+        """A true bound costs a pass, so it waits until the gap is within `tol`, or the run has moved on."""
+        gap, moved_on = value - self.bound, iteration >= 2 * self._certified_at
+        if moved_on or gap <= CERTIFY_FACTOR * self._certified_gap or gap <= self._tol * self.bound:
+            self._certified = max(self._certified, self.table.bound() / self.table.n)
+            self._certified_gap, self._certified_at = gap, iteration
 
     def advance(self) -> None:
         """One round."""
@@ -153,7 +176,7 @@ def has_label_dual(problem: Any, _settings: object) -> str | None:
 def block_cd(problem: LabelHinge, run: Run) -> Iterator[Step]:
     """One iteration is one round. It starts from β = 0, whatever `run.w0` is."""
     yield Step(0, np.zeros(problem.size))
-    ascent = BlockAscent(problem, run.rng)
+    ascent = BlockAscent(problem, run)
     for iteration in count(1):
         ascent.advance()
         yield ascent.step(iteration)

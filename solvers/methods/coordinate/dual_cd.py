@@ -15,6 +15,7 @@ from solvers.data import Array
 from solvers.method import Run, Step, needs
 from solvers.methods.coordinate.sweeps import shuffle, sweep
 from solvers.problems.abilities import HasBoxDual
+from solvers.rounding import error
 
 RESTORE_FACTOR = 0.1  # Shrunk rows return when the gap has fallen to this share of the last full sweep's,
 RESTORE_PASSES = 10  # or after this many passes' worth of work without them.
@@ -38,14 +39,24 @@ class Ascent:
         if beta is not None:
             self.alpha[:] = self.C * beta
             problem.X.combine(self.alpha * problem.y, out=self.w)
-            self.bound = problem.lam * float(self.alpha.sum() - self.w @ self.w / 2)
+            running = problem.lam * float(self.alpha.sum() - self.w @ self.w / 2)
+            self.bound = problem.dual_value(beta) if problem.intercept else running
         self.active = np.arange(problem.n)
         self.worst = self.gap = self.full_gap = math.inf
-        self.visits = 0
+        self.visits, self.all_visits, self.longest = 0, problem.n, math.sqrt(norms.max())
 
     @property
     def beta(self) -> Array:
         return np.minimum(self.alpha / self.C, 1.0)
+
+    def certified(self) -> float:
+        """`bound`, less the rounding errors that its running sums may have gathered."""
+        problem, length = self.problem, math.sqrt(self.w @ self.w)
+        if problem.intercept:
+            return self.bound
+        mean_beta = abs(self.bound) + problem.lam * length**2 / 2
+        blur = error(mean_beta * self.longest, self.all_visits)
+        return self.bound - error(mean_beta, self.all_visits) - blur * (2 * length + blur / problem.lam)
 
     def sweep(self, relax: float = 1.0, patience: float = 1.0) -> int:
         """Sweep once over the rows that are not shrunk, and return their number.
@@ -63,6 +74,7 @@ class Ascent:
         problem.X.passes += len(order) / problem.n
         self.active, self.gain, self.gap = order[:kept], problem.lam * gain, problem.lam * gap
         self.visits += len(order)
+        self.all_visits += len(order)
         if restored:
             self.full_gap, self.visits = self.gap, 0
         if problem.intercept:
@@ -84,4 +96,4 @@ def dual_cd(problem: HasBoxDual, run: Run) -> Iterator[Step]:
     ascent = Ascent(problem, run.rng)
     for iteration in count(1):
         ascent.sweep()
-        yield Step(iteration, ascent.w, ascent.bound, counters={"active_rows": len(ascent.active)})
+        yield Step(iteration, ascent.w, ascent.certified(), counters={"active_rows": len(ascent.active)})

@@ -11,7 +11,7 @@ import numpy as np
 
 from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
-from solvers.linalg.rows import Rows, row_add, row_dot, row_prefetch
+from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
 
 FULL = 1.0 - 1e-12  # A sum that counts as 1.
 
@@ -41,6 +41,35 @@ def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Ar
                 rival = max(rival, gain)
         worst[i] = true + rival
     return worst, attained
+
+
+@vector_kernel
+def dual_sums(
+    rows: Rows, beta: Array, truth: Array, margins: Array, kinds: Array, pull: Array, sizes: Array
+) -> tuple[float, int]:
+    """Add ±β ⊗ x to `pull` and Σβ·|x| to `sizes`. Return Σ Δ·β, and the number of rows that have a β.
+
+    Each row is first scaled into its polytope, which rounding may have left.
+    """
+    earned, used = 0.0, 0
+    for i in range(len(beta)):
+        true = rival = 0.0
+        for c in range(beta.shape[1]):
+            true += max(beta[i, c], 0.0) * truth[i, c]
+            rival += max(beta[i, c], 0.0) * (1 - truth[i, c])
+        total = min(true, rival, 1.0)
+        if total > 0.0:
+            used += 1
+            for c in range(beta.shape[1]):
+                if beta[i, c] > 0.0:
+                    share = total * (beta[i, c] / (true if truth[i, c] else rival))
+                    row_add(rows, i, share if truth[i, c] else -share, pull[c])
+                    earned += 0.0 if truth[i, c] else share * margins[kinds[i], c]
+            start, stop = row_span(rows, i)
+            for k in range(start, stop):
+                j, value = row_entry(rows, i, k)
+                sizes[j] += total * abs(value)
+    return earned, used
 
 
 @kernel

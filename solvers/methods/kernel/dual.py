@@ -3,12 +3,15 @@
 Maximise ⟨y, a⟩ − ½·aᵀKa with each yᵢaᵢ in [0, C], and Σaᵢ = 0 if there is a bias. λ times it bounds J*.
 """
 
+import math
+
 import numpy as np
 
 from solvers.data import Array
 from solvers.linalg.kernels.gram import Gram
 from solvers.methods.kernel import smo_loops
 from solvers.problems.kernel_hinge import KernelHinge
+from solvers.rounding import error
 
 
 def feasible(problem: KernelHinge, a: Array) -> Array:
@@ -21,6 +24,22 @@ def feasible(problem: KernelHinge, a: Array) -> Array:
     return alpha * problem.y
 
 
+def certified(problem: KernelHinge, a: Array, value: float, updates: int = 0) -> float:
+    """A lower bound on J* from the dual's value at a, which was reached by so many updates of K·a.
+
+    It allows for the rounding in aᵀKa twice, since the measured objective has as much. The errors of the
+    updates add up like a random walk. The same goes for Σaᵢ, which is 0 only up to rounding.
+    """
+    noise, sizes = problem.gram.noise, np.abs(a)
+    mass, total, walk = float(noise @ sizes), float(sizes.sum()), math.sqrt(updates)
+    lost = mass * (mass + walk * float((noise * sizes).max())) + error(total, problem.n) * (
+        1 + walk / problem.n
+    )
+    if problem.intercept:  # The optimal b is at most 1 + ‖w‖·‖Φ(x)‖, and ‖w‖² is at most twice the value.
+        lost += abs(float(a.sum())) * (1 + math.sqrt(2 * abs(value) * problem.gram.diagonal.max()))
+    return problem.lam * (value - lost)
+
+
 class Dual:
     def __init__(self, gram: Gram, state: Array, biased: bool, value: float, rows: Array) -> None:
         self.gram, self.biased = gram, biased
@@ -29,6 +48,8 @@ class Dual:
         self.a, self.g, self.lower, self.upper = state
         #: Their training rows, in ascending order.
         self.rows = rows
+        #: The steps of SMO that this dual and its parts have taken.
+        self.steps = 0
         self._pulls: tuple[Array, Array] | None = None
         self._start = value, self.a.copy(), self.g.copy()
 
@@ -86,6 +107,7 @@ class Dual:
         which, change = np.searchsorted(self.rows, part.rows), np.zeros(len(self))
         change[which] = part.a - self.a[which]
         self.a[which], self._pulls = part.a, None
+        self.steps += part.steps
         self.g -= self.gram.combine(change, keep=self.free)
 
     def improve(self, tolerance: float, limit: int) -> int:
@@ -98,6 +120,7 @@ class Dual:
             )
             taken += steps
             if wanted < 0:
+                self.steps += taken
                 gram.tally.used += taken * len(self) * (2 if self.biased else 1)
                 return taken
             gram.row(wanted)

@@ -13,7 +13,7 @@ import numpy as np
 from solvers.compiled import vector_kernel
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.methods.kernel.dual import feasible
+from solvers.methods.kernel.dual import certified, feasible
 from solvers.methods.kernel.pace import strides
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 
@@ -48,7 +48,7 @@ def sdca(problem: KernelHinge, run: Run) -> Iterator[Step]:
         for i in batch:
             alpha = y[i] * w.a[i] + (1 - y[i] * w.visit(i)) / curvatures[i]
             w.move(i, y[i] * min(max(alpha, 0.0), C))
-        bound = problem.lam * float(w.a @ (problem.y - w.responses / 2))
+        bound = certified(problem, w.a, float(w.a @ (problem.y - w.responses / 2)), w.t)
         yield Step(w.t, w.a, bound, problem.evaluate(w.a, w.responses)["objective"], w.costs())
 
 

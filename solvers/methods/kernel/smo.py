@@ -1,5 +1,6 @@
 """Dual decomposition (sbp-2012, Section 4.3): SMO, and a faster method with large working sets."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.methods.kernel.dual import Dual
+from solvers.methods.kernel.dual import Dual, certified
 from solvers.methods.kernel.pace import stride
 from solvers.problems.kernel_hinge import HasKernel, KernelHinge
 
@@ -102,13 +103,10 @@ def _ascend(problem: KernelHinge, run: Run, advance: Advance, period: int, least
 
 
 def _report(problem: KernelHinge, iteration: int, nested: list[Dual]) -> Step:
-    whole = nested[0]
-
-    def iterate() -> Array:
-        a = np.empty(len(whole))
-        for dual in nested:
-            a[dual.rows] = dual.a
-        return a
-
-    objective = problem.evaluate(whole.a, problem.y - whole.g)["objective"] if len(nested) == 1 else None
-    return Step(iteration, iterate, problem.lam * nested[-1].value, objective, problem.costs())
+    """While some coefficients are set aside, J is not known, and is not worth measuring."""
+    whole, a = nested[0], np.empty(problem.n)
+    for dual in nested:
+        a[dual.rows] = dual.a
+    objective = problem.evaluate(a, problem.y - whole.g)["objective"] if len(nested) == 1 else math.inf
+    bound = certified(problem, a, nested[-1].value, sum(dual.steps for dual in nested))
+    return Step(iteration, a, bound, objective, problem.costs())

@@ -18,11 +18,11 @@ import numpy as np
 from scipy.sparse import issparse
 
 from solvers.data import Array
-from solvers.methods.bundle.model import plane_offset
 from solvers.methods.quasi_newton.shares import best_shares
 from solvers.problems.abilities import HasBoxDual, HasDualBound, HasRisk, Position
 from solvers.problems.hinge import Hinge
 from solvers.problems.labels import LabelHinge, LabelPosition
+from solvers.problems.tangents import Tangents
 
 FEWEST_PIECES, MOST_PIECES = 400, 2500
 
@@ -51,15 +51,8 @@ def lower_bound(problem: Any, here: Position, effort: float) -> float:
     if isinstance(problem, HasDualBound):
         return problem.dual_bound(here, effort)
     if isinstance(problem, HasRisk):
-        return _plane_bound(problem, here.w, *here.risk())
+        return Tangents(problem).bound_at(here.w, *here.risk())
     return -math.inf
-
-
-def _plane_bound(problem: HasRisk, w: Array, value: float, slope: Array) -> float:
-    """The minimum of λΩ plus the plane through (w, value)."""
-    return (
-        plane_offset(w, value, slope) - problem.lam * problem.regularizer.conjugate(slope / -problem.lam)[0]
-    )
 
 
 def _shares(problem: Hinge | LabelHinge, pieces: Pieces) -> Array:
@@ -108,6 +101,6 @@ def _label_pieces(problem: LabelHinge, here: LabelPosition, count: int) -> Piece
 
     def bound(shares: Array) -> float:
         moved = problem.X.combine(shares[:, None] * changes / problem.n, rows).ravel()
-        return _plane_bound(problem, here.w, risk - float(shares @ slack) / problem.n, slope + moved)
+        return Tangents(problem).bound_at(here.w, risk - float(shares @ slack) / problem.n, slope + moved)
 
     return Pieces(rows, changes, slack, slope + problem.lam * here.w, bound)

@@ -5,6 +5,7 @@ labelings. A visit adds the one that Viterbi finds and re-optimises that distrib
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from solvers.method import Run, Step, needs
 from solvers.methods.structured import dual_loops
 from solvers.problems.structured.chain import ChainHinge
+from solvers.problems.tangents import Tangents
+from solvers.rounding import error
 
 
 @needs(ChainHinge)
@@ -20,7 +23,7 @@ def sequential_dual(problem: ChainHinge, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     n, m = problem.n, problem.m
     w, loss = np.zeros_like(run.w0), 0.0
-    sets = _true_labelings(problem)
+    sets, tangents = _true_labelings(problem), Tangents(problem)
     for epoch in itertools.count(1):
         if sets.counts.max() == sets.weights.shape[1]:
             sets = _widened(sets)
@@ -35,7 +38,10 @@ def sequential_dual(problem: ChainHinge, run: Run) -> Iterator[Step]:
             1 / (problem.lam * n),
         )
         problem.X.passes += 2
-        bound = loss / n - problem.lam / 2 * float(w @ w)
+        # w and the loss are running sums, whose errors add up like a random walk.
+        drift = math.sqrt(1 + epoch / n)
+        offset = loss / n - error(drift * problem.positions / n, n)
+        bound = tangents.bound(offset, w, drift)[0]
         yield Step(epoch, w, bound, counters={"labelings": int(sets.counts.sum())})
 
 

@@ -18,6 +18,7 @@ from solvers.methods.quasi_newton.wolfe import wolfe_step
 from solvers.problems.abilities import Position
 from solvers.problems.structured.chain import ChainCRF
 from solvers.problems.structured.kernel_crf import KernelChainCRF
+from solvers.problems.tangents import Tangents
 
 PAIRS = 20
 # The share of positions whose label is taken to be in doubt. Anything from 0.1 to 0.5 does about as well.
@@ -29,10 +30,10 @@ def whitened_lbfgs(problem: ChainCRF, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     whiten, B = _whitening(problem), LimitedMemory(problem.size, PAIRS, scaled=True)
     here: Position = problem.at(run.w0)
-    g = whiten(here.subgradient())
+    g, tangents = whiten(here.subgradient()), Tangents(problem)
     for iteration in count(1):
-        gradient = here.subgradient()
-        bound = here.objective - float(gradient @ gradient) / (2 * problem.lam)
+        slope = here.subgradient() - problem.lam * here.w
+        bound = tangents.bound_at(here.w, here.objective - problem.lam / 2 * float(here.w @ here.w), slope)
         yield Step(iteration, here.w, bound, here.objective)
         q = -B.times(g)
         step = wolfe_step(problem, here, whiten(q), float(g @ q))

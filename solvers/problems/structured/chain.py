@@ -47,6 +47,14 @@ class Chain(Structured):
     def size(self) -> int:
         return int((self.X.d + self.m) * self.m)
 
+    @cached_property
+    def slope_sizes(self) -> Array:
+        edges = np.full(self.m, self.positions - self.n)
+        return np.repeat(np.r_[self._column_sizes(), edges] * (2 / self.n), self.m)
+
+    def _column_sizes(self) -> Array:
+        return self.X.column_sizes
+
     def node_scores(self, W: Array) -> Array:
         return self.X.dot(W)
 

@@ -62,6 +62,25 @@ class KernelChainCRF(ChainCRF):
             else self._kernel
         )
 
+    def approximation_error(self, value: float) -> float:
+        """The dual variables c meet LLᵀ in place of K, which changes the dual by cᵀ(K − LLᵀ)c/(2λ).
+
+        A position's c is its degree over n, times the chance of a wrong label, which is below 1 and the loss.
+        """
+        squares = min((self.degrees @ self.degrees) / self.n**2, 4 * self.lengths.max() * value**2)
+        return float(self._factor_error * squares / self.lam)
+
+    @cached_property
+    def _factor_error(self) -> float:
+        """About ‖K − LLᵀ‖: the trace of what was left out, and rounding errors of either sign."""
+        gram, (L, order, rank) = Gram.of(self.kernel, self.data.X, cache_mb=0), self._factor
+        left = gram.diagonal[order[rank:]] - np.einsum("ij,ij->i", L[rank:], L[rank:])
+        return float(np.abs(left).sum() + 2 * self.positions**0.5 * gram.noise.max() ** 2)
+
+    def _column_sizes(self) -> Array:
+        L = self._factor[0]
+        return np.array([2 * np.abs(L[j:, j]).sum() for j in range(len(L))])
+
     def node_scores(self, W: Array) -> Array:
         return self._expand(W) * self.degrees[:, None]
 
