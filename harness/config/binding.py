@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -23,6 +23,7 @@ from solvers.problems.base import Problem
 
 #: What `auto` tries after the solvers that a problem's config lists.
 FALLBACKS = ("solvers.methods.auto.linear:auto_linear", "bmrm", f"{BUILT_IN}fista")
+SECOND_METHOD = Target.parse("solvers.methods.auto.second_method:with_second_method", "")
 #: No run does with fewer vectors of weights: the start, the iterate, a gradient, and the measured copies.
 VECTORS_NEEDED = 6
 _our_catalog = cache(Catalog)
@@ -44,6 +45,7 @@ class Bound:
     keywords: Mapping[str, Any]
     #: That of a linear problem. Its options are among the keywords.
     regularizer: BoundRegularizer | None = None
+    is_auto: bool = field(default=False, kw_only=True)
 
     def problem(self, data: Data, lam: float) -> Problem:
         with ExitStack() as stack:
@@ -52,11 +54,13 @@ class Bound:
             return built(self.target.load(), self.keywords, self.regularizer, data, lam)
 
     def solver(self) -> Solver:
-        return partial(self.target.load(), **self.keywords)
+        solver = partial(self.target.load(), **self.keywords)
+        return partial(SECOND_METHOD.load(), solver) if self.is_auto else solver
 
     def targets(self) -> list[Target]:
         """All the code that it names."""
-        return [self.target, *([self.regularizer.target] if self.regularizer else [])]
+        others = [self.regularizer.target] if self.regularizer else [SECOND_METHOD] * self.is_auto
+        return [self.target, *others]
 
     def departures(self) -> dict[str, Any]:
         """The keywords that are not at their defaults."""
@@ -126,7 +130,7 @@ def bind_solver(
     check_memory(problem)
     found = _first_fit(catalog, name, settings, problem, problem_spec)
     if isinstance(found, Bound):
-        return found
+        return replace(found, is_auto=name == "auto")
     others = ", ".join(solvers_that_fit(catalog, problem, problem_spec)) or "none"
     raise Refused(
         f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}. Solvers that can: {others}"

@@ -55,7 +55,7 @@ class Cluster:
         from distributed import KilledWorker
 
         assert isinstance(job.data, Dataset)
-        code = code_digest(*job.problem.targets(), job.solver.target)
+        code = code_digest(*job.problem.targets(), *job.solver.targets())
         for _ in range(ATTEMPTS):
             try:
                 bare = replace(job, data=None)  # type: ignore[arg-type]
@@ -116,7 +116,7 @@ def _run(sealed: _Sealed, dataset: Dataset, code: str) -> Outcome:
     from distributed import get_worker
 
     job = replace(sealed.open(), data=dataset)
-    if code_digest(*job.problem.targets(), job.solver.target) != code:
+    if code_digest(*job.problem.targets(), *job.solver.targets()) != code:
         return Outcome(error=f"the Dask worker {get_worker().name} has another version of riskbench")
     if not hasattr(_local, "worker"):
         multiprocessing.current_process().daemon = (

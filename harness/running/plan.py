@@ -164,7 +164,7 @@ class Planner:
         test = (
             not experiment.is_named if request.test is None else request.test
         ) and dataset.test is not None
-        code = self._code(*bound.targets(), solver.target)
+        code = self._code(*bound.targets(), *solver.targets())
         # Runs go by plain names, so that our figures and claims find them though a user has the name too.
         requested = self.catalog.get("dataset", request.dataset)["name"]
         return Cell(

@@ -1,0 +1,67 @@
+"""The kernel SVM's dual by Mehrotra's predictor-corrector method, for a kernel matrix on which SMO crawls.
+
+It minimises ½αᵀQα − Σαᵢ over 0 ≤ α ≤ C, where Qᵢⱼ = yᵢyⱼKᵢⱼ. The multipliers of the two bounds are each
+row's excess margin and its loss, and that of ⟨y, α⟩ = 0 is the bias. A step factorises an n × n matrix.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from solvers.data import Array
+from solvers.linalg.gram import solve_positive
+from solvers.linalg.interior import step_length
+from solvers.method import Run, Step
+from solvers.methods.kernel.dual import certified, feasible
+from solvers.problems.kernel_hinge import KernelHinge
+
+MOST_STEPS = 100
+LEAST_GAP = 1e-14  # Of the products αᵢ·multiplierᵢ, over Σαᵢ.
+
+
+def interior_point(problem: KernelHinge, run: Run) -> Iterator[Step]:
+    y, n = problem.y, problem.n
+    K = problem.gram.block(np.arange(n))
+    # Row 0 is α and its multiplier, and row 1 is C − α and its.
+    room, prices, b = np.full((2, n), problem.C / 2), np.ones((2, n)), 0.0
+    room[0] = min(problem.C / 2, 1 / (K.diagonal().mean() or 1.0))
+    room[1] = problem.C - room[0]
+    prices[1] = room[0] / room[1]
+    for iteration in range(MOST_STEPS):
+        system = K + np.diag((prices / room).sum(axis=0) + problem.gram.noise**2)
+        slack = 1 - y * (K @ (y * room[0]) + b)
+        moves, changes, _ = _direction(problem, system, slack, room, prices, np.zeros_like(room))
+        length, gap = step_length((room, moves), (prices, changes)), np.vdot(room, prices)
+        mu = (np.vdot(room + length * moves, prices + length * changes) / gap) ** 3 * gap / (2 * n)
+        moves, changes, shift = _direction(
+            problem, system, slack, room, prices, mu - length * moves * changes
+        )
+        length = step_length((room, moves), (prices, changes))
+        room, prices, b = room + length * moves, prices + length * changes, b + length * shift
+        yield _report(problem, K, iteration, y * room[0], room[0] * K.diagonal() < 1e-3 * prices[0], run.tol)
+        if not gap > LEAST_GAP * room[0].sum():
+            break
+    run.notes.append("rounding errors in the kernel values keep the duality gap from narrowing further")
+
+
+def _direction(
+    problem: KernelHinge, system: Array, slack: Array, room: Array, prices: Array, products: Array
+) -> tuple[Array, Array, float]:
+    """The Newton step towards room·prices = products, for those two and for the bias."""
+    y, wanted = problem.y, products / room
+    right = np.column_stack([y * (slack + wanted[0] - wanted[1]), np.ones(len(y))])
+    move, per_shift = solve_positive(system, right).T
+    shift = float((move.sum() + y @ room[0]) / per_shift.sum()) if problem.intercept else 0.0
+    moves = np.outer([1, -1], y * (move - shift * per_shift))
+    return moves, wanted - prices - prices * moves / room, shift
+
+
+def _report(problem: KernelHinge, K: Array, iteration: int, a: Array, idle: Array, tol: float) -> Step:
+    """The idle coefficients are never quite 0. They are dropped if that costs little."""
+    dual = feasible(problem, a)
+    bound = certified(problem, dual, float(dual @ (problem.y - K @ dual / 2)))
+    sparse = np.where(idle, 0.0, a)
+    whole, without = (problem.evaluate(point, K @ point)["objective"] for point in (a, sparse))
+    if without <= max(whole, bound * (1 + tol)):
+        return Step(iteration, sparse, bound, without)
+    return Step(iteration, a, bound, whole)
