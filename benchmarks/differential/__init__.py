@@ -1,0 +1,1 @@
+"""Every solver with a bound against Clarabel, on seeded harsh problems. See docs/certificates.md."""
