@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ class Inventory:
     folder: Path
     #: Every run, oldest first, with `LISTS` and, if it is shown as tuned, the columns that say so.
     records: list[Record]
-    #: By run id: the columns of each cell that shows the run, with the latest experiment's last.
+    #: By run id: the columns of each cell that shows the run, its `experiment`, and its `order` in time.
     cells: dict[str, list[Record]]
     #: The traces of the runs that only a pack holds.
     thinned: list[pd.DataFrame]
@@ -43,6 +44,7 @@ class Inventory:
         folder = existing(results_dir)
         made, manifests = with_brackets(read_records(folder), folder), read_manifests(folder)
         whole = {record["run_id"] for record in made}
+        order = count()
         known, thinned, cells = {record["run_id"]: record for record in made}, [], defaultdict(list)
         for manifest in sorted(manifests, key=lambda m: (m["name"] != ALL_SWEEPS, m["created"])):
             packed, traces = read_pack(experiment_folder(folder, manifest["name"]))
@@ -50,7 +52,8 @@ class Inventory:
             thinned.append(traces[~traces["run_id"].isin(known)])
             known = {record["run_id"]: record for record in packed} | known
             for run, cell in choose(manifest, by_configuration(made + packed))[0]:
-                cells[run["run_id"]].append(cell["columns"] | {"experiment": manifest["name"]})
+                place = {"experiment": manifest["name"], "order": next(order)}
+                cells[run["run_id"]].append(cell["columns"] | place)
         records = [record | _shown_as(cells[run_id]) for run_id, record in known.items()]
         return cls(folder, told_apart(sorted(records, key=lambda record: record["created"])), cells, thinned)
 

@@ -14,6 +14,8 @@ _EXPORTS = {
     "harness.datasets": ("load_dataset",),
     "harness.run": ("run", "figures"),
     "harness.results": ("load_runs", "load_traces", "load_solution", "load_experiment"),
+    "harness.deciding.compare": ("compare",),
+    "harness.deciding.verify": ("verify",),
     "harness.inventory": ("list_runs",),
     "harness.store.merge": ("merge",),
     "harness.store.prune": ("prune",),

@@ -21,6 +21,12 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert len(names["runs"]) == 4 and names["solution"].w.shape == (30,)
 
 
+def test_the_example_of_compare_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(code_blocks("deciding.md", "python")), names := {})
+    assert names["found"].wins == 2
+
+
 def test_the_manual_shows_the_examples_as_they_are():
     shown = code_blocks("extending.md", "python") + code_blocks("extending.md", "yaml")
     files = {file.read_text() for file in (ROOT / "examples").rglob("*") if file.suffix in (".py", ".yaml")}

@@ -57,6 +57,22 @@ def do_runs(arguments: Namespace) -> bool:
     return True
 
 
+def do_compare(arguments: Namespace) -> bool:
+    from harness.deciding.compare import compare
+
+    how = {flag: getattr(arguments, flag) for flag in ("measure", "target", "tie")}
+    print(compare(arguments.solver, arguments.baseline, arguments.words, arguments.results_dir, **how))
+    return True
+
+
+def do_verify(arguments: Namespace) -> bool:
+    from harness.deciding.verify import verify
+
+    how = {flag: getattr(arguments, flag) for flag in ("tolerance", "complete", "config_dir")}
+    print(found := verify(arguments.experiment, arguments.against, arguments.results_dir, **how))
+    return found.agrees
+
+
 def do_merge(arguments: Namespace) -> bool:
     from harness.store.merge import merge
 

@@ -60,6 +60,13 @@ def chosen(plans: list[Plan], results_dir: Path, say: Callable[[str], None]) -> 
     return [_choose(plan, grids, results_dir, say) if (grids := _grids(plan)) else plan for plan in plans]
 
 
+def is_trial(run: dict[str, Any], cells: list[dict[str, Any]]) -> bool:
+    """Whether a stored run served only to choose a value, given the columns of the cells that show it."""
+    if cells:
+        return all("candidate" in cell for cell in cells)
+    return run["seed"] in range(FIRST_SEED, FIRST_SEED + MOST_SEEDS)  # A later grid has taken its place.
+
+
 def _trials_name(plan: Plan) -> str:
     return "_".join([plan.experiment.name, *plan.experiment.only, "tuning"])
 

@@ -36,7 +36,7 @@ from harness.store.runs import (
 from solvers.errors import InputError
 
 #: Overrides that only choose among cells, so that experiments that differ in them can be pooled.
-_CHOICES = ("dataset", "problem", "solver", "lam", "seed", "repeats", "figure")
+_CHOICES = ("dataset", "problem", "solver", "lam", "C", "lam_ratio", "seed", "repeats", "figure", "stand_ins")
 
 
 @dataclass
@@ -140,7 +140,7 @@ def _pool(theirs: Record, folder: Path) -> str:
 
 def _settings_of(manifest: Record) -> tuple[bool, str, set[str]]:
     changes = {
-        text for text in manifest.get("overrides", []) if text.lstrip("+").split("=")[0] not in _CHOICES
+        text for text in manifest.get("overrides", []) if text.lstrip("+~").split("=")[0] not in _CHOICES
     }
     return manifest["figures"] is None, manifest["scale"], changes
 

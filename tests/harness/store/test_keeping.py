@@ -23,7 +23,7 @@ SHORT = (1.0, 0.5)
 
 @pytest.fixture(autouse=True)
 def undrawn_packs(monkeypatch):
-    monkeypatch.setattr("harness.run.draw_experiment", lambda stored: [])
+    monkeypatch.setattr("harness.run.draw_experiment", lambda *_: [])
 
 
 @pytest.fixture

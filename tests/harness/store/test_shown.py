@@ -19,7 +19,7 @@ QUIET = {"draw": False, "quiet": True, "jobs": 1}
 
 @pytest.fixture(autouse=True)
 def undrawn_packs(monkeypatch):
-    monkeypatch.setattr("harness.run.draw_experiment", lambda stored: [])
+    monkeypatch.setattr("harness.run.draw_experiment", lambda *_: [])
 
 
 def test_the_closing_table_tests_the_model_that_was_returned(results):

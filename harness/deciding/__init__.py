@@ -1,0 +1,1 @@
+"""Decisions from stored runs: whether a solver wins, and whether a rerun agrees with what was published."""
