@@ -42,13 +42,13 @@ class Tangents:
     def bound(self, offset: float, v: Array, steepness: float) -> tuple[float, Array]:
         """The least value of λΩ(w) + offset − λ⟨v, w⟩, rounded down, and the w that attains it."""
         value, w = self.problem.regularizer.conjugate(v)
-        blur, lost, quadratic = self.unit * steepness, 0.0, self._penalty.quadratic
-        if blur and quadratic:
-            lost = blur * (_absolute_dot(self._sizes, w) + blur * self._squared_size / self.lam)
-        elif blur:  # By convexity, Ω* rises by at most the change of v times its gradient at the far end.
+        noise, lost, quadratic = self.unit * steepness, 0.0, self._penalty.quadratic
+        if noise and quadratic:
+            lost = noise * (_absolute_dot(self._sizes, w) + noise * self._squared_size / self.lam)
+        elif noise:  # By convexity, Ω* rises by at most the change of v times its gradient at the far end.
             with np.errstate(over="ignore", invalid="ignore"):
-                far = v + np.copysign(self._sizes * (blur / self.lam), np.where(w != 0, w, v))
-                lost = blur * _absolute_dot(self._sizes, self.problem.regularizer.conjugate(far)[1])
+                far = v + np.copysign(self._sizes * (noise / self.lam), np.where(w != 0, w, v))
+                lost = noise * _absolute_dot(self._sizes, self.problem.regularizer.conjugate(far)[1])
         if not quadratic and v.any():  # An entropy sums terms of the size of w, however small its value.
             lost += self.lam * error(self._mass + _absolute_dot(v, w), len(w))
         return lower_sum(offset, -self.lam * value, -lost, terms=len(w)), w
@@ -64,14 +64,14 @@ class Tangents:
         """For a bound that made no allowance, from a mean of planes that were taken at points like w."""
         penalty, lost = self._penalty, self.unit * (abs(objective) + abs(bound) + self.lam * self._mass)
         if self._sizes is not None:
-            blur = self.unit * self.problem.steepness(objective)
-            lost += 2 * blur * self._score_size(w)
+            noise = self.unit * self.problem.steepness(objective)
+            lost += 2 * noise * self._score_size(w)
             if penalty.euclidean and penalty.strongly_convex:
-                lost += blur**2 * self._squared_size / (penalty.strength or penalty.weight)
+                lost += noise**2 * self._squared_size / (penalty.strength or penalty.weight)
             elif penalty.weight:  # The plane was scaled into the norm's dual ball.
-                lost += abs(bound) * blur * self._dual_size / penalty.weight
+                lost += abs(bound) * noise * self._dual_size / penalty.weight
             else:
-                lost += blur * (self._squared_size * (2 * penalty.domain.spread + 1)) ** 0.5
+                lost += noise * (self._squared_size * (2 * penalty.domain.spread + 1)) ** 0.5
         return lower_sum(bound, -lost)
 
     def _score_size(self, w: Array) -> float:

@@ -15,8 +15,8 @@ class BinaryDual:
         self.problem, self.beta = problem, beta
         self.n, self.weight = problem.n, problem.lam * problem.n
         self.system, self.design = system, system.design
-        self.pull = self.design.combine(beta * problem.y)
-        self.earned = float(beta.sum())
+        self.image = self.design.combine(beta * problem.y)
+        self.linear_term = float(beta.sum())
 
     def regularized(self, w: Array) -> Array:
         return self.design.regularized(w)
@@ -24,7 +24,7 @@ class BinaryDual:
     def iterate(self, w: Array) -> Array:
         return w[: self.problem.X.d]
 
-    def survey(self, w: Array) -> tuple[float, float]:
+    def evaluate(self, w: Array) -> tuple[float, float]:
         self.gains = 1.0 - self.problem.y * self.design.dot(w)
         loss = _positive_sum(self.gains)
         return loss, loss - float(self.beta @ self.gains)
@@ -48,7 +48,7 @@ class BoxFace:
     def loss(self) -> float:
         return _positive_sum(self.gains)
 
-    def pull(self, change: Array) -> Array:
+    def image(self, change: Array) -> Array:
         moved = np.flatnonzero(change != 0)
         return self.dual.design.combine(change[moved] * self.y[moved], self.rows[moved])
 
@@ -64,7 +64,7 @@ class BoxFace:
 
     def commit(self) -> None:
         self.dual.beta[self.rows] = self.beta
-        self.dual.earned = float(self.dual.beta.sum())
+        self.dual.linear_term = float(self.dual.beta.sum())
 
 
 @vector_kernel

@@ -13,19 +13,19 @@ from solvers.methods.coordinate.blocks import LabelTable, Selection
 from solvers.methods.coordinate.label_loops import FULL, Entries, project_row
 from solvers.problems.labels import LabelHinge
 
-NEWCOMERS = 4
+MOST_ENTERING = 4
 
 
 class LabelDual(LabelTable):
     def __init__(self, problem: LabelHinge, beta: Array | None) -> None:
         super().__init__(problem, beta)
-        self.pull = self.full_pull().ravel()
+        self.image = self.full_image().ravel()
 
     def regularized(self, w: Array) -> Array:
         return w
 
     def face(self, reach: float) -> "LabelFace":
-        return LabelFace(self, reach, NEWCOMERS)
+        return LabelFace(self, reach, MOST_ENTERING)
 
 
 class LabelFace(Selection):
@@ -40,9 +40,9 @@ class LabelFace(Selection):
     def loss(self) -> float:
         return _loss(self.entries, self.gains)
 
-    def pull(self, change: Array) -> Array:
+    def image(self, change: Array) -> Array:
         total = np.zeros((self.table.problem.n_classes, self.X.d))
-        _pull(self.X.rows, self.entries, change, total)
+        _image(self.X.rows, self.entries, change, total)
         self.X.passes += len(self.entries.rows) / self.X.n
         return total.ravel()
 
@@ -71,9 +71,9 @@ def _loss(entries: Entries, gains: Array) -> float:
     total = 0.0
     for r in range(len(entries.rows)):
         worst = 0.0
-        for side in range(2 * r, 2 * r + 2):
+        for segment in range(2 * r, 2 * r + 2):
             top = -np.inf
-            for k in range(entries.edges[side], entries.edges[side + 1]):
+            for k in range(entries.edges[segment], entries.edges[segment + 1]):
                 top = max(top, gains[k])
             worst += top
         total += max(worst, 0.0)
@@ -115,7 +115,7 @@ def _rates(rows: Rows, entries: Entries, P: Array) -> Array:
 
 
 @vector_kernel
-def _pull(rows: Rows, entries: Entries, change: Array, total: Array) -> None:
+def _image(rows: Rows, entries: Entries, change: Array, total: Array) -> None:
     for r in range(len(entries.rows)):
         for k in range(entries.edges[2 * r], entries.edges[2 * r + 2]):
             if change[k] != 0.0:

@@ -1,6 +1,6 @@
 """The Newton systems of the multiclass and multilabel hinge.
 
-The classes in a row's support are tied together in one group, or in one for each side if the row's sum is 1.
+The classes in a row's support are tied together in one group, or in two (true and rival) if its sum is 1.
 A group S of row x adds xxᵀ ⊗ (I − 11ᵀ/|S|) to the Hessian, which is Σ xxᵀ ⊗ (e_a − e_b)(e_a − e_b)ᵀ/|S| over
 its pairs of classes. Few features allow a Gram matrix for each pair, and a Cholesky factorisation.
 Otherwise conjugate gradients run, preconditioned by the diagonal blocks if those are small enough.
@@ -96,12 +96,12 @@ def _groups(entries: Entries, beta: Array) -> Groups:
     classes, count, at = np.empty(len(beta), np.int32), 0, 0
     for r in range(len(entries.rows)):
         t = 0.0
-        for side in range(2):
-            for k in range(entries.edges[2 * r + side], entries.edges[2 * r + side + 1]):
+        for is_rival in range(2):
+            for k in range(entries.edges[2 * r + is_rival], entries.edges[2 * r + is_rival + 1]):
                 classes[at] = entries.classes[k]
                 at += beta[k] > 0.0
                 t += beta[k]
-            if side or t >= FULL:
+            if is_rival or t >= FULL:
                 if at - edges[count] > 1:
                     rows[count], edges[count + 1] = entries.rows[r], at
                     count += 1

@@ -8,7 +8,7 @@ from solvers.method import Run, Step, needs
 from solvers.methods.auto.label_dual import LabelDual
 from solvers.methods.auto.label_systems import solve_work
 from solvers.methods.auto.policy import NEWTON_STEPS, ascent_then_newton
-from solvers.methods.coordinate.blocks import BlockAscent, has_label_dual, survey_work
+from solvers.methods.coordinate.blocks import BlockAscent, evaluation_work, has_label_dual
 from solvers.problems.labels import LabelHinge
 
 
@@ -30,15 +30,15 @@ class LabelMethods:
 
     def newton_work(self, curved: int, cold: bool) -> tuple[float, float]:
         direct, iterative = solve_work(self.problem.X, self.problem.n_classes, curved / 2)
-        survey = survey_work(self.problem)
-        return NEWTON_STEPS * (direct + survey), NEWTON_STEPS * (iterative + survey)
+        scoring = evaluation_work(self.problem)
+        return NEWTON_STEPS * (direct + scoring), NEWTON_STEPS * (iterative + scoring)
 
     def primal(self, w0: Array) -> Array:
         return w0.reshape(-1, self.problem.n_classes).T.flatten()
 
     def guess(self, w0: Array) -> Array:
         dual = self.dual(None)
-        dual.survey(self.primal(w0))
+        dual.evaluate(self.primal(w0))
         face = dual.face(0.2)
         face.beta = face.project(0.5 + 5 * face.gains)
         face.commit()

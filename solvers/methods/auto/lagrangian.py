@@ -40,8 +40,8 @@ class Face(Protocol):
     def loss(self) -> float:
         """The summed loss of the face's rows, at `gains`."""
 
-    def pull(self, change: Array) -> Array:
-        """What this change of β adds to the pull, which is −∇⟨β, g(w)⟩."""
+    def image(self, change: Array) -> Array:
+        """The image of this change of β, where that of β is −∇⟨β, g(w)⟩."""
 
     def rates(self, p: Array) -> Array:
         """How the gains change along p."""
@@ -57,15 +57,15 @@ class Face(Protocol):
 
 
 class Dual(Protocol):
-    """The dual variables of all rows, with their pull. Everything is in units of n·J."""
+    """The dual variables of all rows, with their image −∇⟨β, g(w)⟩. Everything is in units of n·J."""
 
     n: int
     #: λn.
     weight: float
     beta: Array
-    pull: Array
-    #: The linear part of the dual objective, which is this less ‖pull‖²/(2λn).
-    earned: float
+    image: Array
+    #: The linear part of the dual objective, which is this less ‖image‖²/(2λn).
+    linear_term: float
 
     def regularized(self, w: Array) -> Array:
         """w with 0 for the intercept."""
@@ -73,11 +73,11 @@ class Dual(Protocol):
     def iterate(self, w: Array) -> Array:
         """w as the problem lays it out."""
 
-    def survey(self, w: Array) -> tuple[float, float]:
+    def evaluate(self, w: Array) -> tuple[float, float]:
         """Read every row. Return the summed loss, and by how much it exceeds ⟨β, g(w)⟩."""
 
     def face(self, reach: float) -> Face:
-        """The variables that would move if the surveyed gains changed by `reach`."""
+        """The variables that would move if the evaluated gains changed by `reach`."""
 
     def bound(self) -> float:
         """The dual objective."""
@@ -89,11 +89,11 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
     reach, moved, left = REACH, math.inf if mu > 1 else mu, math.inf
     least, idle = math.inf, 0
     while idle < PATIENCE:
-        loss, unsettled = dual.survey(w)
+        loss, loss_gap = dual.evaluate(w)
         value, bound = dual.weight / 2 * float(dual.regularized(w) @ w) + loss, dual.bound()
         yield Step(iteration := iteration + 1, point, bound / dual.n, value / dual.n, {"mu": mu})
         least, idle = min(least, value - bound), 0 if value - bound < least else idle + 1
-        if unsettled > 2 * left + 0.1 * tol * value:  # Rows outside the face matter more than those in it.
+        if loss_gap > 2 * left + 0.1 * tol * value:  # Rows outside the face matter more than those in it.
             reach *= 2
         elif left < math.inf:
             floor = LEAST_MU / max(float(dual.beta.max()), LEAST_MU)
@@ -115,13 +115,13 @@ def _stage(dual: Dual, face: Face, w: Array, mu: float, enough: float) -> Iterat
     for remaining in range(STAGE_STEPS, -1, -1):
         level = centre + face.gains / mu
         beta = face.project(level)
-        dual.pull += face.pull(beta - face.beta)
+        dual.image += face.image(beta - face.beta)
         face.beta = beta
-        gradient = dual.weight * dual.regularized(w) - dual.pull
+        gradient = dual.weight * dual.regularized(w) - dual.image
         # The duality gap is the sum of these two. The second is far above the decrement until the very end.
-        unsettled = face.loss() - float(beta @ face.gains)
-        unbalanced = float(gradient @ gradient) / (2 * dual.weight)
-        finished = decrement <= ACCURACY * unsettled if unsettled > enough else unbalanced <= enough
+        loss_gap = face.loss() - float(beta @ face.gains)
+        regularizer_gap = float(gradient @ gradient) / (2 * dual.weight)
+        finished = decrement <= ACCURACY * loss_gap if loss_gap > enough else regularizer_gap <= enough
         if not remaining or (finished and decrement < math.inf):
             return
         p = face.solve(mu * dual.weight, -mu * gradient)

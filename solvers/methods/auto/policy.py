@@ -124,5 +124,5 @@ def _rescaled(methods: Methods, beta: Array) -> Array:
     The best multiple is half of it, but ascent sheds an excess faster than it makes up a lack.
     """
     dual = methods.dual(beta)
-    quadratic = float(dual.pull @ dual.pull) / dual.weight
-    return beta * min(2 * dual.earned / quadratic, 1.0) if quadratic else beta
+    quadratic = float(dual.image @ dual.image) / dual.weight
+    return beta * min(2 * dual.linear_term / quadratic, 1.0) if quadratic else beta

@@ -65,7 +65,7 @@ class _Model:
     def __init__(self, form: Form, w: Array, gap: float) -> None:
         self.form, self.x = form, form.start(w, gap)
         #: The model's height, and the multiplier of Σw = 1.
-        self.r = self.price = 0.0
+        self.r = self.nu = 0.0
         self.slack = np.maximum(-form.constraints(self.x)[0], 1e-9 * np.abs(self.x).max())
         self.fixed = len(self.slack)
         self.alpha = SHARE * gap / (self.fixed * self.slack)
@@ -110,20 +110,20 @@ class _Model:
         Q, R = qr(G, overwrite_a=True, mode="economic", check_finite=False)
         if not R.diagonal().all():
             return math.nan
-        Q, missing, price_change = Q[: len(rows)], -values - slack, 0.0
+        Q, missing, nu_change = Q[: len(rows)], -values - slack, 0.0
         wanted = (mu - alpha * missing) / slack - alpha
-        residual = np.append(gradient + self.price, 1.0) + alpha @ rows
+        residual = np.append(gradient + self.nu, 1.0) + alpha @ rows
         y = -solve_triangular(R, residual, trans="T", check_finite=False) - (wanted / root) @ Q
         if form.sums_to_one:
             ones = solve_triangular(R, np.append(np.ones(form.size), 0.0), trans="T", check_finite=False)
-            price_change = (ones @ y + self.x.sum() - 1) / (ones @ ones)
-            y -= price_change * ones
+            nu_change = (ones @ y + self.x.sum() - 1) / (ones @ ones)
+            y -= nu_change * ones
         move, rises = solve_triangular(R, y, check_finite=False), Q @ y
         alpha_change, slack_change = wanted + root * rises, missing - rises / root
         inner = self.x[form.positive], move[:-1][form.positive]
         length = step_length((alpha, alpha_change), (slack, slack_change), inner)
         self.x += length * move[:-1]
-        self.r, self.price = self.r + length * move[-1], self.price + length * price_change
+        self.r, self.nu = self.r + length * move[-1], self.nu + length * nu_change
         alpha += length * alpha_change
         slack += length * slack_change
         self.planes[:, -1] = np.einsum("ij,ij->i", Q, Q)[self.fixed :]

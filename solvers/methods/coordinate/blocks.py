@@ -21,21 +21,21 @@ from solvers.problems.labels import LabelHinge
 from solvers.rounding import error, lower_sum
 
 CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
-NEWCOMERS = 2  # The most classes that a round adds to each side of a row.
+MOST_ENTERING = 2  # The most classes that a round adds to a row's true labels, and to its rivals.
 ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
-ROUND_SURVEYS = 6.0  # or when it has cost as much as scoring all rows this many times.
+ROUND_EVALUATIONS = 6.0  # or when it has cost as much as scoring all rows this many times.
 RELAX = 1.6  # Over-relaxation, which sets in once the gap is under 30%.
 CERTIFY_FACTOR = 0.25  # The bound is renewed when the gap has fallen to this share.
 PATIENCE = 0.1  # An entry is set aside if it trails by this share of the last sweep's worst gap.
 
 
-def survey_work(problem: LabelHinge) -> float:
+def evaluation_work(problem: LabelHinge) -> float:
     """The cost of scoring every class and selecting, in visits to a non-zero."""
     return problem.n * problem.n_classes * (problem.X.row_length / 5 + 6) + 2 * problem.size + 1e5
 
 
 class LabelTable:
-    """The dual variables, rows × classes, with the gains that the last survey found."""
+    """The dual variables, rows × classes, with the gains that the last evaluation found."""
 
     def __init__(self, problem: LabelHinge, beta: Array | None = None) -> None:
         self.problem, sets = problem, problem.sets
@@ -45,28 +45,30 @@ class LabelTable:
         self.kinds = np.append(sets.members, 0)[sets.starts[:-1]]
         self.beta = np.zeros(self.truth.shape) if beta is None else beta
         #: Σ Δ·β over the rivals, the linear part of the dual.
-        self.earned = (
+        self.linear_term = (
             0.0 if beta is None else float(np.vdot(sets.required[self.kinds] * (1 - self.truth), beta))
         )
 
-    def full_pull(self) -> Array:
+    def full_image(self) -> Array:
         """Σ xᵢ ⊗ ±β, classes × features, with + for the true labels."""
-        if not self.earned and not self.beta.any():
+        if not self.linear_term and not self.beta.any():
             return np.zeros((self.problem.n_classes, self.problem.X.d))
         return self.problem.X.combine(self.beta * (2.0 * self.truth - 1.0)).T.copy()
 
     def bound(self) -> float:
         """The dual objective in units of n·J, summed afresh and rounded down."""
         X, required = self.problem.X, self.problem.sets.required
-        pull, sizes = np.zeros((self.problem.n_classes, X.d)), np.zeros(X.d)
-        earned, used = label_loops.dual_sums(X.rows, self.beta, self.truth, required, self.kinds, pull, sizes)
+        image, sizes = np.zeros((self.problem.n_classes, X.d)), np.zeros(X.d)
+        linear_term, used = label_loops.dual_sums(
+            X.rows, self.beta, self.truth, required, self.kinds, image, sizes
+        )
         X.passes += used / X.n
         # In each feature, the errors of all the classes together are at most this.
-        blur, top = error(2 * sizes, used), np.abs(pull).max(axis=0)
-        cost = float(np.vdot(pull, pull) + blur @ (2 * top + blur)) / (2 * self.weight)
-        return lower_sum(earned, -cost, terms=used + pull.size)
+        noise, top = error(2 * sizes, used), np.abs(image).max(axis=0)
+        cost = float(np.vdot(image, image) + noise @ (2 * top + noise)) / (2 * self.weight)
+        return lower_sum(linear_term, -cost, terms=used + image.size)
 
-    def survey(self, w: Array) -> tuple[float, float]:
+    def evaluate(self, w: Array) -> tuple[float, float]:
         """The summed loss at the class-major w, and by how much it exceeds ⟨β, gains⟩."""
         self.gains = self.problem.X.dot(w.reshape(self.problem.n_classes, -1).T)
         required = self.problem.sets.required
@@ -94,7 +96,7 @@ class Selection:
 
     def commit(self) -> None:
         stored = self.table.beta.ravel()
-        self.table.earned += float(self.margins @ (self.beta - stored[self.places]))
+        self.table.linear_term += float(self.margins @ (self.beta - stored[self.places]))
         stored[self.places] = self.beta
 
 
@@ -104,13 +106,13 @@ class BlockAscent:
     def __init__(self, problem: LabelHinge, run: Run, beta: Array | None = None) -> None:
         self.problem, self.rng, self.table = problem, run.rng, LabelTable(problem, beta)
         self._tol, self._certified, self._certified_gap, self._certified_at = run.tol, 0.0, math.inf, 0
-        self.w = self.table.full_pull() / self.table.weight
+        self.w = self.table.full_image() / self.table.weight
         if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
             self.w = np.asfortranarray(self.w)  # The common features' weights then share their cache lines.
-        self.survey_work = survey_work(problem)
+        self.evaluation_work = evaluation_work(problem)
         self.work = self.bound = self.reach = 0.0
         self.curved, self.sweeps, self.mean = problem.n, 0, self.w
-        self._survey()
+        self._evaluate()
 
     @property
     def beta(self) -> Array:
@@ -135,10 +137,10 @@ class BlockAscent:
 
     def advance(self) -> None:
         """One round."""
-        X, chosen = self.problem.X, Selection(self.table, PATIENCE * self.reach, NEWCOMERS)
+        X, chosen = self.problem.X, Selection(self.table, PATIENCE * self.reach, MOST_ENTERING)
         order, began = np.arange(len(chosen.entries.rows)), self.work
         state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / self.table.weight
-        while self.work - began <= ROUND_SURVEYS * self.survey_work:
+        while self.work - began <= ROUND_EVALUATIONS * self.evaluation_work:
             shuffle(order, int(self.rng.integers(2**48)))
             relax = RELAX if self.gap < 0.3 * self.bound else 1.0
             reach = PATIENCE * self.reach
@@ -153,15 +155,15 @@ class BlockAscent:
             if gap <= ROUND_FACTOR * self.gap * X.n:
                 break
         chosen.commit()
-        self._survey()
+        self._evaluate()
 
-    def _survey(self) -> None:
+    def _evaluate(self) -> None:
         table, before = self.table, self.bound
-        loss, _ = table.survey(self.mean)
+        loss, _ = table.evaluate(self.mean)
         penalty = self.problem.lam / 2 * float(np.linalg.norm(self.mean)) ** 2
-        self.bound = table.earned / table.n - self.problem.lam / 2 * float(np.linalg.norm(self.w)) ** 2
+        self.bound = table.linear_term / table.n - self.problem.lam / 2 * float(np.linalg.norm(self.w)) ** 2
         self.gain, self.gap = self.bound - before, penalty + loss / table.n - self.bound
-        self.work += self.survey_work
+        self.work += self.evaluation_work
 
 
 def has_label_dual(problem: Any, _settings: object) -> str | None:

@@ -55,8 +55,8 @@ class Ascent:
         if problem.intercept:
             return self.bound
         mean_beta = abs(self.bound) + problem.lam * length**2 / 2
-        blur = error(mean_beta * self.longest, self.all_visits)
-        return self.bound - error(mean_beta, self.all_visits) - blur * (2 * length + blur / problem.lam)
+        noise = error(mean_beta * self.longest, self.all_visits)
+        return self.bound - error(mean_beta, self.all_visits) - noise * (2 * length + noise / problem.lam)
 
     def sweep(self, relax: float = 1.0, patience: float = 1.0) -> int:
         """Sweep once over the rows that are not shrunk, and return their number.

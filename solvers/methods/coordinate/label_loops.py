@@ -45,13 +45,13 @@ def to_gains(scores: Array, truth: Array, margins: Array, kinds: Array, beta: Ar
 
 @vector_kernel
 def dual_sums(
-    rows: Rows, beta: Array, truth: Array, margins: Array, kinds: Array, pull: Array, sizes: Array
+    rows: Rows, beta: Array, truth: Array, margins: Array, kinds: Array, image: Array, sizes: Array
 ) -> tuple[float, int]:
-    """Add ±β ⊗ x to `pull` and Σβ·|x| to `sizes`. Return Σ Δ·β, and the number of rows that have a β.
+    """Add ±β ⊗ x to `image` and Σβ·|x| to `sizes`. Return Σ Δ·β, and the number of rows that have a β.
 
     Each row is first scaled into its polytope, which rounding may have left.
     """
-    earned, used = 0.0, 0
+    linear_term, used = 0.0, 0
     for i in range(len(beta)):
         true = rival = 0.0
         for c in range(beta.shape[1]):
@@ -63,18 +63,18 @@ def dual_sums(
             for c in range(beta.shape[1]):
                 if beta[i, c] > 0.0:
                     share = total * (beta[i, c] / (true if truth[i, c] else rival))
-                    row_add(rows, i, share if truth[i, c] else -share, pull[c])
-                    earned += 0.0 if truth[i, c] else share * margins[kinds[i], c]
+                    row_add(rows, i, share if truth[i, c] else -share, image[c])
+                    linear_term += 0.0 if truth[i, c] else share * margins[kinds[i], c]
             start, stop = row_span(rows, i)
             for k in range(start, stop):
                 j, value = row_entry(rows, i, k)
                 sizes[j] += total * abs(value)
-    return earned, used
+    return linear_term, used
 
 
 @kernel
 def select(gains: Array, truth: Array, beta: Array, reach: float, most: int) -> Entries:
-    """The entries in use, and on each side up to `most` more that come within `reach` of being wanted."""
+    """The entries in use, and up to `most` more true labels and rivals within `reach` of entering."""
     n, K = gains.shape
     rows, edges, classes = np.empty(n, np.int64), np.zeros(2 * n + 1, np.int64), np.empty(n * K, np.int32)
     count = 0
@@ -92,11 +92,11 @@ def select(gains: Array, truth: Array, beta: Array, reach: float, most: int) -> 
         if total == 0.0 and not true + rival > -reach:
             continue
         start = at = edges[2 * count]
-        for side in range(2):
-            low, other = (low_rival, true) if side else (low_true, rival)
+        for is_rival in range(2):
+            low, other = (low_rival, true) if is_rival else (low_true, rival)
             floor = (-other if low == np.inf else max(low, -other)) - reach
-            at = _pick(gains, truth, beta, i, 1 - side, floor, most, classes, at)
-            edges[2 * count + side + 1] = at
+            at = _pick(gains, truth, beta, i, 1 - is_rival, floor, most, classes, at)
+            edges[2 * count + is_rival + 1] = at
         rows[count] = i
         settled = at - start == 2 and total >= 2.0 * FULL and true + rival >= reach
         count += start < edges[2 * count + 1] < at and not settled
@@ -105,11 +105,19 @@ def select(gains: Array, truth: Array, beta: Array, reach: float, most: int) -> 
 
 @kernel
 def _pick(
-    gains: Array, truth: Array, beta: Array, i: int, side: int, floor: float, most: int, out: Array, at: int
+    gains: Array,
+    truth: Array,
+    beta: Array,
+    i: int,
+    is_true: int,
+    floor: float,
+    most: int,
+    out: Array,
+    at: int,
 ) -> int:
-    """Append one side's classes in use, then its best others above the floor. Return the new end."""
+    """Append the true labels or rivals in use, then the best others above the floor. Return the new end."""
     for c in range(gains.shape[1]):
-        if beta[i, c] > 0.0 and truth[i, c] == side:
+        if beta[i, c] > 0.0 and truth[i, c] == is_true:
             out[at] = c
             at += 1
     first = at
@@ -117,7 +125,7 @@ def _pick(
         c = turn + i % gains.shape[1]  # Rows start at different classes, so that ties are spread.
         c -= gains.shape[1] * (c >= gains.shape[1])
         gain = gains[i, c]
-        if gain > floor and truth[i, c] == side and beta[i, c] == 0.0:
+        if gain > floor and truth[i, c] == is_true and beta[i, c] == 0.0:
             k = min(at, first + most - 1)
             at = k + 1
             while k > first and gains[i, out[k - 1]] < gain:
@@ -133,7 +141,7 @@ def _pick(
 def project_row(level: Array, start: int, middle: int, stop: int, out: Array) -> float:
     """Project one row's entries on its polytope, and return t.
 
-    Each side is a threshold on its levels. The supports start with the two largest levels and only grow,
+    True labels and rivals get a threshold each. Supports start with the two largest levels and only grow,
     since admitting an entry raises t. Levels are measured from those two, to keep large ones exact.
     """
     if stop - start == 2:
@@ -207,13 +215,13 @@ def sweep(
             true, rival = (max(true, gain), rival) if k < middle else (true, max(rival, gain))
             attained += beta[start + k] * gain
             level[k] = beta[start + k] + step * gain
-        unsettled = max(true + rival, 0.0) - attained
+        loss_gap = max(true + rival, 0.0) - attained
         order[kept] = r
         read += stop
-        if unsettled <= 0.0:
+        if loss_gap <= 0.0:
             kept += abs(true + rival) <= reach or (stop > 2 and true + rival > 0.0)
             continue
-        kept, gap, worst = kept + 1, gap + unsettled, max(worst, unsettled)
+        kept, gap, worst = kept + 1, gap + loss_gap, max(worst, loss_gap)
         project_row(level, 0, middle, stop, new)
         for k in range(stop):
             change = new[k] - beta[start + k]

@@ -19,6 +19,6 @@ def working_set(penalty: Penalty, w: Array, gradient: Array, outputs: int, least
         return np.arange(len(w) // outputs)
     used, pressure = by_feature(penalty, w, outputs) > 0, by_feature(penalty, gradient, outputs)
     wanted = pressure[~used & (pressure > 0.9 * penalty.weight)]
-    room = max(least, int(np.count_nonzero(used)))
-    cutoff = np.partition(wanted, -room)[-room] if len(wanted) > room else 0.9 * penalty.weight
+    size = max(least, int(np.count_nonzero(used)))
+    cutoff = np.partition(wanted, -size)[-size] if len(wanted) > size else 0.9 * penalty.weight
     return np.flatnonzero(used | (pressure >= cutoff))

@@ -50,7 +50,7 @@ class Dual:
         self.rows = rows
         #: The steps of SMO that this dual and its parts have taken.
         self.steps = 0
-        self._pulls: tuple[Array, Array] | None = None
+        self._violations: tuple[Array, Array] | None = None
         self._start = value, self.a.copy(), self.g.copy()
 
     @classmethod
@@ -73,28 +73,28 @@ class Dual:
     def free(self) -> Array:
         return (self.lower < self.a) & (self.a < self.upper)
 
-    def pulls(self) -> tuple[Array, Array]:
+    def violations(self) -> tuple[Array, Array]:
         """The rates at which raising and lowering each coefficient gains, or −∞ where the box forbids it.
 
         With a bias the best partner moves the other way. At the optimum no rate is positive.
         """
-        if self._pulls is None:
+        if self._violations is None:
             up = np.where(self.a < self.upper, self.g, -np.inf)
             down = np.where(self.a > self.lower, -self.g, -np.inf)
-            self._pulls = (up + down.max(), down + up.max()) if self.biased else (up, down)
-        return self._pulls
+            self._violations = (up + down.max(), down + up.max()) if self.biased else (up, down)
+        return self._violations
 
     def violation(self) -> float:
         """How far the optimality conditions are from holding, as LIBSVM measures it."""
-        return max(0.0, *(float(rates.max()) for rates in self.pulls()))
+        return max(0.0, *(float(rates.max()) for rates in self.violations()))
 
     def resolution(self) -> float:
         """The violation that rounding the coefficients can cause."""
         return float(1e-13 + 1e-15 * np.abs(self.a).max() * self.gram.diagonal.max())
 
-    def unsettled(self) -> Array:
+    def active(self) -> Array:
         """The coefficients that shrinking keeps: all but those that are held firmly against a bound."""
-        rates = np.maximum(*self.pulls())
+        rates = np.maximum(*self.violations())
         return np.flatnonzero(self.free | (rates >= (0.0 if self.biased else -rates.max())))
 
     def part(self, which: Array) -> "Dual":
@@ -106,13 +106,13 @@ class Dual:
         """Take over a part's coefficients. A row that ends at a bound is unlikely to be needed again."""
         which, change = np.searchsorted(self.rows, part.rows), np.zeros(len(self))
         change[which] = part.a - self.a[which]
-        self.a[which], self._pulls = part.a, None
+        self.a[which], self._violations = part.a, None
         self.steps += part.steps
         self.g -= self.gram.combine(change, keep=self.free)
 
     def improve(self, tolerance: float, limit: int) -> int:
         """Take steps of SMO until the violation is within the tolerance. Return how many, at most `limit`."""
-        gram, taken, self._pulls = self.gram, 0, None
+        gram, taken, self._violations = self.gram, 0, None
         loop = smo_loops.pair_steps if self.biased else smo_loops.single_steps
         while True:
             steps, wanted = loop(

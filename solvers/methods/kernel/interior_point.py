@@ -23,37 +23,39 @@ def interior_point(problem: KernelHinge, run: Run) -> Iterator[Step]:
     y, n = problem.y, problem.n
     K = problem.gram.block(np.arange(n))
     # Row 0 is α and its multiplier, and row 1 is C − α and its.
-    room, prices, b = np.full((2, n), problem.C / 2), np.ones((2, n)), 0.0
-    room[0] = min(problem.C / 2, 1 / (K.diagonal().mean() or 1.0))
-    room[1] = problem.C - room[0]
-    prices[1] = room[0] / room[1]
+    slack, multipliers, b = np.full((2, n), problem.C / 2), np.ones((2, n)), 0.0
+    slack[0] = min(problem.C / 2, 1 / (K.diagonal().mean() or 1.0))
+    slack[1] = problem.C - slack[0]
+    multipliers[1] = slack[0] / slack[1]
     for iteration in range(MOST_STEPS):
-        system = K + np.diag((prices / room).sum(axis=0) + problem.gram.noise**2)
-        slack = 1 - y * (K @ (y * room[0]) + b)
-        moves, changes, _ = _direction(problem, system, slack, room, prices, np.zeros_like(room))
-        length, gap = step_length((room, moves), (prices, changes)), np.vdot(room, prices)
-        mu = (np.vdot(room + length * moves, prices + length * changes) / gap) ** 3 * gap / (2 * n)
+        system = K + np.diag((multipliers / slack).sum(axis=0) + problem.gram.noise**2)
+        residual = 1 - y * (K @ (y * slack[0]) + b)
+        moves, changes, _ = _direction(problem, system, residual, slack, multipliers, np.zeros_like(slack))
+        length, gap = step_length((slack, moves), (multipliers, changes)), np.vdot(slack, multipliers)
+        mu = (np.vdot(slack + length * moves, multipliers + length * changes) / gap) ** 3 * gap / (2 * n)
         moves, changes, shift = _direction(
-            problem, system, slack, room, prices, mu - length * moves * changes
+            problem, system, residual, slack, multipliers, mu - length * moves * changes
         )
-        length = step_length((room, moves), (prices, changes))
-        room, prices, b = room + length * moves, prices + length * changes, b + length * shift
-        yield _report(problem, K, iteration, y * room[0], room[0] * K.diagonal() < 1e-3 * prices[0], run.tol)
-        if not gap > LEAST_GAP * room[0].sum():
+        length = step_length((slack, moves), (multipliers, changes))
+        slack, multipliers, b = slack + length * moves, multipliers + length * changes, b + length * shift
+        yield _report(
+            problem, K, iteration, y * slack[0], slack[0] * K.diagonal() < 1e-3 * multipliers[0], run.tol
+        )
+        if not gap > LEAST_GAP * slack[0].sum():
             break
     run.notes.append("rounding errors in the kernel values keep the duality gap from narrowing further")
 
 
 def _direction(
-    problem: KernelHinge, system: Array, slack: Array, room: Array, prices: Array, products: Array
+    problem: KernelHinge, system: Array, residual: Array, slack: Array, multipliers: Array, products: Array
 ) -> tuple[Array, Array, float]:
-    """The Newton step towards room·prices = products, for those two and for the bias."""
-    y, wanted = problem.y, products / room
-    right = np.column_stack([y * (slack + wanted[0] - wanted[1]), np.ones(len(y))])
+    """The Newton step towards slack·multipliers = products, for those two and for the bias."""
+    y, wanted = problem.y, products / slack
+    right = np.column_stack([y * (residual + wanted[0] - wanted[1]), np.ones(len(y))])
     move, per_shift = solve_positive(system, right).T
-    shift = float((move.sum() + y @ room[0]) / per_shift.sum()) if problem.intercept else 0.0
+    shift = float((move.sum() + y @ slack[0]) / per_shift.sum()) if problem.intercept else 0.0
     moves = np.outer([1, -1], y * (move - shift * per_shift))
-    return moves, wanted - prices - prices * moves / room, shift
+    return moves, wanted - multipliers - multipliers * moves / slack, shift
 
 
 def _report(problem: KernelHinge, K: Array, iteration: int, a: Array, idle: Array, tol: float) -> Step:

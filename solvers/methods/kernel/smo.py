@@ -48,7 +48,7 @@ def decomposition(problem: KernelHinge, run: Run, *, working_set: int = 512) -> 
 
     def advance(dual: Dual, tolerance: float, _done: int) -> int:
         carried = np.flatnonzero(recent[dual.rows])
-        block = dual.part(_hardest(dual, working_set, carried))
+        block = dual.part(_most_violating(dual, working_set, carried))
         block.gram.fill()
         steps = block.improve(max(BLOCK_GAIN * block.violation(), tolerance / 2), BLOCK_STEPS * len(block))
         dual.absorb(block)
@@ -61,14 +61,14 @@ def decomposition(problem: KernelHinge, run: Run, *, working_set: int = 512) -> 
     return _ascend(problem, run, advance, 1, working_set)
 
 
-def _hardest(dual: Dual, size: int, carried: Array) -> Array:
-    """A working set: the carried coefficients, and those that pull hardest in each direction."""
+def _most_violating(dual: Dual, size: int, carried: Array) -> Array:
+    """A working set: the carried coefficients, and those that violate optimality most in each direction."""
     if len(dual) <= size:
         return np.arange(len(dual))
     chosen = np.zeros(len(dual), dtype=np.bool_)
     chosen[carried] = True
     share = (size - len(carried)) // 2
-    for rates in dual.pulls():
+    for rates in dual.violations():
         chosen[np.argpartition(np.where(chosen, np.inf, -rates), share)[:share]] = True
     return np.flatnonzero(chosen)
 
@@ -96,7 +96,7 @@ def _ascend(problem: KernelHinge, run: Run, advance: Advance, period: int, least
             run.notes.append("the optimality conditions hold to rounding error")
             return
         if iteration >= shrink_at:
-            shrink_at, kept = iteration + period, nested[-1].unsettled()
+            shrink_at, kept = iteration + period, nested[-1].active()
             if least < len(kept) < len(nested[-1]) / 2:
                 goals.append(max(goals[-1], SHRUNKEN_GAIN * nested[-1].violation()))
                 nested.append(nested[-1].part(kept))

@@ -21,25 +21,25 @@ def best_shares(Q: Array, c: Array, groups: Array) -> Array:
         """The shares, then minus each group's sum."""
         return np.concatenate([shares, -np.bincount(group, shares)])
 
-    room = stacked(0.5 / sizes[group])  # How far each constraint is from binding.
-    room[k:] += 1.0
-    prices = np.full(len(room), 1.0 + float(np.abs(Q @ room[:k] + c).max()))
+    slack = stacked(0.5 / sizes[group])  # How far each constraint is from binding.
+    slack[k:] += 1.0
+    multipliers = np.full(len(slack), 1.0 + float(np.abs(Q @ slack[:k] + c).max()))
     for _ in range(STEPS):
-        gradient, ratios, gap = Q @ room[:k] + c, prices / room, float(room @ prices)
+        gradient, ratios, gap = Q @ slack[:k] + c, multipliers / slack, float(slack @ multipliers)
         system = Q.copy()
         system[mates] += ratios[k:][group[mates[0]]]
         system[np.diag_indices(k)] = system.diagonal() * (1 + 1e-14) + ratios[:k]
         factor, failed = dpotrf(system.T, overwrite_a=True, clean=False)
         if failed or gap <= 1e-12 * k:
             break
-        targets = np.zeros(len(room))
+        targets = np.zeros(len(slack))
         for predicting in (True, False):
-            pull = targets / room
-            move = stacked(dpotrs(factor, pull[:k] - pull[k:][group] - gradient)[0])
-            reprice = pull - prices - ratios * move
-            step = 0.995 / max(0.995, -float(np.min(move / room)), -float(np.min(reprice / prices)))
+            centring = targets / slack
+            move = stacked(dpotrs(factor, centring[:k] - centring[k:][group] - gradient)[0])
+            dual_move = centring - multipliers - ratios * move
+            step = 0.995 / max(0.995, -float(np.min(move / slack)), -float(np.min(dual_move / multipliers)))
             if predicting:
-                left = float((room + step * move) @ (prices + step * reprice))
-                targets = (left / gap) ** 3 * gap / len(room) - step * move * reprice
-        room, prices = room + step * move, prices + step * reprice
-    return np.asarray(room[:k] / np.maximum(np.bincount(group, room[:k]), 1.0)[group])
+                left = float((slack + step * move) @ (multipliers + step * dual_move))
+                targets = (left / gap) ** 3 * gap / len(slack) - step * move * dual_move
+        slack, multipliers = slack + step * move, multipliers + step * dual_move
+    return np.asarray(slack[:k] / np.maximum(np.bincount(group, slack[:k]), 1.0)[group])

@@ -58,7 +58,7 @@ class Chain(Structured):
     def node_scores(self, W: Array) -> Array:
         return self.X.dot(W)
 
-    def node_pull(self, nodes: Array) -> Array:
+    def node_adjoint(self, nodes: Array) -> Array:
         rows = chain_loops.nonzero_rows(nodes)  # Viterbi leaves nothing where it finds the true label.
         return self.X.combine(nodes[rows], rows) if 2 * len(rows) < len(nodes) else self.X.combine(nodes)
 
@@ -68,7 +68,7 @@ class Chain(Structured):
 
     def adjoint(self, gradient: Array) -> Array:
         nodes, edges = self.split(gradient)
-        return np.concatenate((self.node_pull(nodes), edges)).ravel()
+        return np.concatenate((self.node_adjoint(nodes), edges)).ravel()
 
     def split(self, vector: Array) -> tuple[Array, Array]:
         """Views of the two tables in weights, scores or counts."""
@@ -126,7 +126,9 @@ class Chain(Structured):
         """The Hessian at temperature 1 is a mean of covariances, and each is at most a quarter of a squared
         range. Along (U, V), the scores of a sequence of length l span at most √2·(√l·‖XU‖ + (l − 1)·‖V‖)."""
         rows = self.size // self.m - self.m
-        norm = squared_norm(lambda v: self.node_scores(v[:, None]), lambda s: self.node_pull(s).ravel(), rows)
+        norm = squared_norm(
+            lambda v: self.node_scores(v[:, None]), lambda s: self.node_adjoint(s).ravel(), rows
+        )
         return float(self.lengths.max() * norm + np.square(self.lengths - 1).sum()) / (2 * self.n)
 
     def _counts(self, labels: Array) -> Array:

@@ -84,7 +84,7 @@ class KernelChainCRF(ChainCRF):
     def node_scores(self, W: Array) -> Array:
         return self._expand(W) * self.degrees[:, None]
 
-    def node_pull(self, nodes: Array) -> Array:
+    def node_adjoint(self, nodes: Array) -> Array:
         return self._contract(nodes * self.degrees[:, None])
 
     def flatten(self, w0: Array) -> Array:
