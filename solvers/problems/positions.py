@@ -89,7 +89,8 @@ class ScorePosition:
         if problem.smooth:
             return g
         rates = problem.scores_at(p)
-        reach = LOOK_AHEAD * max(float(np.abs(self.scores).mean()), 1.0) / (float(np.abs(rates).max()) or 1.0)
+        rates = rates / (float(np.abs(rates).max()) or 1.0)  # The reciprocal of a tiny p would overflow.
+        reach = LOOK_AHEAD * max(float(np.abs(self.scores).mean()), 1.0)
         change = problem.fit(self.scores + reach * rates, self.fit.b).slopes - self.fit.slopes
         rows = np.flatnonzero(change.reshape(len(change), -1).any(axis=1))
         return g + problem.gradient_from(change[rows], rows)
