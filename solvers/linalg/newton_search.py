@@ -5,13 +5,16 @@ from collections.abc import Callable
 
 
 def newton_search(
-    derivatives: Callable[[float], tuple[float, float]], slope: float, accuracy: float
+    derivatives: Callable[[float], tuple[float, float]],
+    slope: float,
+    accuracy: float,
+    limit: float = math.inf,
 ) -> float:
-    """Minimise a convex function over t > 0, from t = 1, given its first two derivatives and its slope at 0.
+    """Minimise a convex function over 0 < t < limit, from t = 1, given two derivatives and its slope at 0.
 
     The last call of `derivatives` is at the step that is returned.
     """
-    t, low, high = 1.0, 0.0, math.inf
+    t, low, high = min(1.0, limit / 2), 0.0, limit
     for _ in range(60):
         first, second = derivatives(t)
         if abs(first) <= -accuracy * slope or high - low < 1e-3 * low:

@@ -3,7 +3,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from harness.data.arrays import as_data
 from solvers import rounding
+from solvers.losses.quantile import Quantile
+from solvers.losses.softmax import Softmax
+from solvers.problems.composite import composed
+from solvers.problems.intercepts import best_intercepts
 
 
 def test_a_lowered_sum_is_below_the_true_one_and_near_it():
@@ -18,3 +23,19 @@ def test_the_error_of_a_product_that_cancels_is_covered():
     a, b = a + 1e9, b - b.mean()
     missed = abs(Fraction(a @ b) - sum(Fraction(p) * Fraction(q) for p, q in zip(a, b, strict=True)))
     assert 0 < missed <= rounding.dot_error(a, b)
+
+
+def test_the_steepest_subgradient_ignores_the_length_of_a_tiny_direction():
+    rng = np.random.default_rng(0)
+    data = as_data(rng.normal(size=(12, 3)), rng.normal(size=12), "regression")
+    here, p = composed(Quantile)(data, 0.1, intercept=True).at(np.zeros(3)), np.array([1.0, -2.0, 0.5])
+    np.testing.assert_allclose(here.steepest(p * 2.0**-1060), here.steepest(p), atol=1e-12)
+
+
+def test_intercepts_are_found_where_the_probabilities_are_saturated():
+    rng = np.random.default_rng(0)
+    y, shares = np.arange(22) % 4, np.full(22, 1 / 22)
+    for _ in range(40):
+        scores = rng.normal(size=(22, 4)) * 10 ** rng.uniform(2, 5, 4)
+        fit = best_intercepts(Softmax(), scores, y, shares, rng.normal(size=4) * 1e3)
+        assert fit.slack <= 1e-6 * fit.value
