@@ -71,7 +71,7 @@ def _variant(
 
 @cache
 def _has_bound(solver: str, budget: int, pairs: tuple[tuple[str, Any], ...]) -> bool:
-    """Whether it gives one on tame data. If it fits only with further options, it is tried anyway."""
+    """Whether it gives one on tame data. If it fails, or needs further options, it is tried anyway."""
     options = dict(pairs)
     sample = draw(np.random.default_rng(0), problem_class(options["problem"]).task, 12, 3, harshness=0.0)
     try:
@@ -85,6 +85,6 @@ def _has_bound(solver: str, budget: int, pairs: tuple[tuple[str, Any], ...]) -> 
             max_iterations=budget,
             **options,
         )
-    except Refused:
+    except (Refused, riskbench.SolverError):
         return True
     return bool(result.lower_bound > -np.inf)

@@ -3,6 +3,9 @@ from decimal import Decimal
 import pytest
 
 from benchmarks.differential.case import Outcome, verdicts
+from benchmarks.differential.families import families
+from benchmarks.differential.runner import FAULTS, records
+from solvers.problems.base import Problem
 
 
 @pytest.mark.parametrize(
@@ -19,3 +22,38 @@ def test_an_attained_value_decides_the_verdict(status, bound, value, verdict):
     assert verdicts({"tried": outcome}, Decimal("0.5")) == {"tried": verdict}
     witness = Outcome("budget", 0.0, Decimal("0.5"))
     assert verdicts({"tried": outcome, "other": witness}, Decimal(9))["tried"] == verdict
+
+
+def faults(found):
+    return [record for record in found if record["verdict"] in FAULTS]
+
+
+@pytest.mark.parametrize("family", families())
+def test_auto_certifies_a_harsh_case_of_each_problem(family):
+    (record,) = records(family, 3, only=["auto"])
+    assert record["verdict"] == "converged", record
+
+
+@pytest.mark.parametrize("family", ["huber", "kernel_hinge", "multiclass_hinge"])
+def test_no_solver_is_wrong_on_a_harsh_case(family):
+    found = list(records(family, 8, peers=False))
+    assert len(found) > 2
+    assert not faults(found)
+
+
+@pytest.mark.parametrize(
+    ("family", "seed", "solver"),
+    [
+        pytest.param("softmax", 0, "bmrm", id="intercepts that ran off along a flat line"),
+    ],
+)
+def test_a_case_that_once_had_a_fault(family, seed, solver):
+    found = list(records(family, seed, only=[solver]))
+    assert len(found) == 1
+    assert not faults(found)
+
+
+def test_a_bound_that_is_too_high_by_a_hair_is_caught(monkeypatch):
+    monkeypatch.setattr(Problem, "approximation_error", lambda self, value: -1e-11)
+    (record,) = records("least_squares", 7, only=["scipy_lbfgs"])
+    assert record["verdict"] == "false bound"
