@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from solvers.problems.hinge_form import HingeSaddle
 
 from harness.figures.canvas import Canvas
 from harness.figures.selection import Selection
 from harness.figures.specs import Spec, listed
 from solvers.errors import InputError
 from solvers.linalg.matrix import Matrix
+from solvers.losses.hinge import Hinge
+from solvers.problems.saddle import BoxSaddle
 
 LINES = ("--", "-.", ":")
 
@@ -23,7 +24,8 @@ def smoothed_hinge(spec: Spec, _selection: Selection) -> Figure:
     canvas, margins = Canvas(spec), np.linspace(-1.0, 2.0, 301)
     axes = canvas.panel("")
     axes.set(xlabel="margin y⟨w, x⟩", ylabel="loss")
-    one_row = HingeSaddle(Matrix(np.ones((1, 1))), np.ones(1), intercept=False)
+    one = np.ones(1)
+    one_row = BoxSaddle(Matrix(np.ones((1, 1))), Hinge().hinges(one, one), intercept=False, weights=one)
     for index, mu in enumerate([0.0, *mus]):
         looks: Any = {"color": f"C{index - 1}", "linestyle": LINES[index % 3]} if mu else {"color": "black"}
         axes.plot(margins, [one_row.value(np.array([-margin]), mu) for margin in margins], **looks)
