@@ -8,11 +8,11 @@ from typing import Any
 from harness.figures.captions import caption
 from harness.figures.export import Table
 from harness.figures.record import Record
-from harness.figures.selection import Selection, grouped, repeats
+from harness.figures.selection import Selection, grouped, repeats, uncounted
 from harness.figures.span import NEVER, Span, combine, extent
 from harness.figures.specs import Spec
 from harness.figures.syntax import dotted, parse
-from harness.figures.wording import cell, column_name, describe, quantity, settings_of, share
+from harness.figures.wording import cell, column_name, describe, listing, quantity, settings_of, share
 
 
 def table(spec: Spec, selection: Selection) -> Table:
@@ -37,7 +37,10 @@ def table(spec: Spec, selection: Selection) -> Table:
     breaks = starts if len(starts) + 1 < len(cases) else set()
     shown = [r for r in selection.records if any("value" in c and r in c["runs"] for c in columns)]
     notes = [caption(shown), "The best of each case is in bold." if best else "", *selection.notes()]
-    notes += doubts(selection.records, [column["value"] for column in columns if "value" in column])
+    values = [column["value"] for column in columns if "value" in column]
+    notes += doubts(selection.records, values)
+    if unknown := [labels[runs[0]] for runs in repeats(shown) if uncounted(runs, *values)]:
+        notes.append(f"Passes over the data are unknown for {listing(unknown)}.")
     for dataset, reason in selection.absent().items():
         notes.append(f"Missing: {dataset} ({reason}).")
         if keys[:1] in (["dataset"], ["requested_dataset"]):

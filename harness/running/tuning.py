@@ -153,8 +153,9 @@ def _rule(cell: Cell, seeds: int) -> str:
     r = cell.request
     over = "on one seed that is" if seeds == 1 else f"as the median over {seeds} seeds that are"
     return (
-        f"the best value needs the {_WORK[r.tune_by]} to come within {r.tol:g} of the optimum or, "
-        f"where none gets there, reaches the least objective, {over} not reported"
+        f"the best value of {' and '.join(_tuned(cell))} needs the {_WORK[r.tune_by]} to come within "
+        f"{r.tol:g} of the optimum or, where none gets there, reaches the least objective, "
+        f"{over} not reported"
     )
 
 

@@ -137,9 +137,18 @@ def test_a_curve_whose_passes_are_unknown_is_left_off_with_a_note():
         figure = built(*stored, **spec)
         assert legend(figure) == ["bmrm"]
         assert "passes over the data are unknown: peer." in words(figure)
+    assert "Passes over the data are unknown for peer." in built(*stored, kind="times", clock="passes").notes
+    assert "unknown" not in str(built(*stored, kind="times").notes)
 
 
 def test_a_tuned_curve_states_the_rule_and_a_value_at_the_edge():
     tuned = {"tuning_rule": "the fewest passes", "tuned_at_edge": False}
     text = words(built(run("a", **tuned), run("b", **tuned | {"tuned_at_edge": True}), kind="curves"))
     assert "Tuning: the fewest passes. The best value is at the edge of its grid: b on toy" in text
+
+
+def test_the_smoothed_hinge_is_hubers():
+    figure = built(run(), kind="smoothed_hinge", mus=[0.5])
+    (margins, hinge), (_, smoothed) = (line.get_data() for line in figure.axes[0].lines)
+    assert hinge == pytest.approx(slack := np.maximum(1 - margins, 0))
+    assert smoothed == pytest.approx(np.where(slack < 0.5, slack**2, slack - 0.25))
