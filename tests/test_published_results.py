@@ -9,6 +9,8 @@ import pytest
 import riskbench
 from harness.claims.files import read_papers
 from harness.claims.verdicts import VERDICTS, judge_paper
+from harness.figures.draw import exhibits
+from harness.figures.record import records_of
 from harness.report.ledger import ledger
 from harness.results import experiments_in
 
@@ -67,6 +69,13 @@ def test_no_published_run_failed_or_had_its_experiment_changed(experiments):
     for experiment in experiments:
         assert (experiment.scale, experiment.overrides) == ("standard", [])
         assert "failed" not in set(experiment.runs["status"])
+
+
+def test_a_report_would_alter_no_committed_figure_or_table(experiments):
+    for e in experiments:
+        shown = exhibits(e.specs, records_of(e.runs, e.traces), RESULTS / e.name, e.missing, e.catalog)
+        stale = [path.name for exhibit in shown for path in exhibit.outdated() if path.suffix != ".pdf"]
+        assert shown and not stale, f"run riskbench figures {e.name}"
 
 
 def test_a_paper_is_redrawn_from_its_pack(clone):
