@@ -1,6 +1,7 @@
 """Every notebook runs from top to bottom, on the embedded data."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,13 @@ def test_notebook_runs(file, folder, monkeypatch):
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in output.get("data", {}) for output in outputs)
+    if file.stem.endswith("paper"):
+        check_the_paper(folder / "tour_results" / "trial", str(outputs))
+
+
+def check_the_paper(trial, printed):
+    pdf = (trial / "convergence.pdf").read_bytes()
+    assert float(re.search(rb"/MediaBox \[ *0 0 ([\d.]+)", pdf)[1]) == pytest.approx(3.25 * 72)
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert "Tuning: the best value of step" in (trial / "passes.tex").read_text(encoding="utf-8")
+    assert "95% interval" in printed and "edge of" not in printed

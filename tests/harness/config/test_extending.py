@@ -4,7 +4,9 @@ import json
 import math
 import shlex
 
+import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 import riskbench
 from riskbench import InputError, load_traces
@@ -70,6 +72,22 @@ def test_the_abilities_and_the_fields_of_a_step(run, results):
     assert set(load_traces(results, [runs.run_id["planes"]]).rate) == {0.1}
     runs = run("solver=offset", "problem.intercept=true", "reference.seconds=0")
     assert abs(riskbench.load_solution(runs.run_id["offset"], results).b) == 0.25
+
+
+def test_the_manuals_problem_is_certified_at_the_optimum_of_its_quadratic_program():
+    X, y = (rng := np.random.default_rng(0)).normal(size=(12, 2)), np.repeat([1, -1], [4, 8])
+    X += rng.uniform(size=2) * y[:, None]
+    exec(next(block for block in code_blocks("extending.md", "python") if "(Problem)" in block), names := {})
+    result = riskbench.solve(X, y, problem=names["WorstClass"], lam=0.1)
+
+    def room(z):
+        w, worst, slack = z[:2], z[2], z[3:]
+        return [*slack, *(slack - 1 + y * (X @ w)), worst - slack[:4].mean(), worst - slack[4:].mean()]
+
+    best = minimize(
+        lambda z: 0.05 * z[:2] @ z[:2] + z[2], np.ones(15), constraints={"type": "ineq", "fun": room}
+    )
+    assert result.status == "converged" and result.objective == pytest.approx(best.fun, rel=1e-4)
 
 
 def test_settings_and_needs_are_checked_before_anything_runs(run):
