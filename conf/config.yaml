@@ -8,6 +8,7 @@ lam_ratio: null  # if given, λ as a share of the least λ at which w = 0
 seed: 0
 repeats: 1
 repeat_misses: true  # false: a run that uses up its budget is not repeated
+race: null  # a peer is stopped once it is this many times slower than the fastest peer so far
 tol: 1e-6
 stop: gap
 threads: 1

@@ -178,7 +178,8 @@ class _Path:
         judge, problem = self.build(self.data, lam), self.build(self.data, lam)
         solver = self._bind(self.solver, self.settings, problem)
         if self.last:
-            judge.X, problem.X = self.last[0].X, self.last[1].X
+            problem.X = self.last[1].X
+        judge.X = problem.X  # Nothing is being compared, so one stored form of the data serves both.
         start = self.last[2] if self.last else _start(judge, self.w0)
         run = Run(start, carry=self.carry, **self.limits)
         trial = Trial(judge, run, traced=False)

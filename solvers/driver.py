@@ -229,7 +229,10 @@ class Trial:
             raise SolverError(f"the solver yielded shape {iterate.w.shape} {where}, not ({self.judge.size},)")
         if not (np.isfinite(iterate.w).all() and math.isfinite(iterate.b or 0.0)):
             raise SolverError(f"the solver yielded NaN or infinity {where}")
-        point.update(self.judge.measure(iterate, None if step.model else self.test))
+        if self.traced or self.test:
+            point.update(self.judge.measure(iterate, None if step.model else self.test))
+        else:
+            point["objective"] = self.judge.objective(*iterate)
         if step.model and self.test:
             point.update(step.model.score(self.test))
         if math.isnan(point["objective"]):

@@ -68,6 +68,8 @@ class Run:
     notes: list[str] = field(default_factory=list)
     #: What a solver leaves for its next run along a λ path, such as dual variables.
     carry: dict[str, Any] = field(default_factory=dict)
+    #: In a race, the objective that ends the run. A peer then looks only for its first rerun that reaches it.
+    goal: float | None = None
     rng: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:

@@ -4,8 +4,10 @@ BLAS has one limit for the whole process, so calls that each restored what they 
 another's behind. OpenMP has a limit for each thread.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -20,7 +22,7 @@ _originals: dict[str, tuple[Any, int]] = {}
 @contextmanager
 def limited_threads(threads: int) -> Iterator[None]:
     """While calls overlap, BLAS has the least of their limits. The last to end restores the original."""
-    loaded = ThreadpoolController()
+    loaded = _libraries(len(sys.modules))
     with _lock:
         for library in loaded.select(user_api="blas").lib_controllers:
             _originals.setdefault(library.filepath, (library, library.num_threads))
@@ -35,6 +37,12 @@ def limited_threads(threads: int) -> Iterator[None]:
             _apply()
             if not _requests:
                 _originals.clear()
+
+
+@lru_cache(1)
+def _libraries(_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import brings a new one."""
+    return ThreadpoolController()
 
 
 def _apply() -> None:

@@ -1,4 +1,4 @@
-description: "Peer: LIBLINEAR's hinge, Crammer-Singer, logistic and L1 logistic solvers"
+description: "Peer: LIBLINEAR, with its primal solver where it has two"
 target: solvers.peers.liblinear_peer:liblinear
 label: LIBLINEAR
 requires: {package: liblinear, install: pip install liblinear-official}

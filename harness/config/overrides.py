@@ -43,6 +43,7 @@ class Request:
     seed: int
     repeat: int
     repeat_misses: bool
+    race: float | None
     tol: float
     stop: str
     threads: int
@@ -216,6 +217,7 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         seed=_seed(config["seed"]),
         repeat=repeat,
         repeat_misses=typed("repeat_misses", config["repeat_misses"], bool),
+        race=_race(number("race", float | None), config["stop"]),
         tol=number("tol", float, zero=True),
         stop=typed("stop", config["stop"], Literal["gap", "optimum"]),
         threads=number("threads", int),
@@ -232,6 +234,13 @@ def _request(config: Mapping[str, Any], repeat: int) -> Request:
         tune_by=typed("tune_by", config["tune_by"], Literal["cpu_seconds", "passes", "iteration"] | None)
         or ("cpu_seconds" if config["budget.iterations"] is None else "iteration"),
     )
+
+
+def _race(factor: float | None, stop: str) -> float | None:
+    """A run that stops on its own gap is in no race."""
+    if factor is not None and factor < 1:
+        raise InputError(f"race must be at least 1, or it would stop the fastest peer: it is {factor:g}")
+    return factor if stop == "optimum" else None
 
 
 def _seed(seed: int) -> int:

@@ -100,7 +100,7 @@ class Target:
             return elsewhere(texts, root, _loaded_by_path(module))
         file = Path(inspect.getfile(inspect.unwrap(self.load())))
         if file.suffix != ".py" or self.where.partition(".")[0] in OUR_PACKAGES:
-            return [file]
+            return [file, *(Path(inspect.getfile(used)) for used in getattr(module, "ALSO_RUNS", ()))]
         depth = self.where.count(".") + hasattr(module, "__path__")
         own = Path(module.__file__ or file)
         # Beside an installed module lie other people's, which are no part of it.

@@ -39,6 +39,7 @@ _AXES: Spec = {
     "ylim": [None, None],
 }
 _PLOT: Spec = {**_AXES, "xscale": "log", "yscale": "log", "lines": [], "average": "median"}
+_RACE: Spec = {"cost": "time_to(1e-4)", "ours": "solver in ['solve', 'auto']"}
 
 KINDS = {
     "curves": Kind(
@@ -60,9 +61,11 @@ KINDS = {
         {"targets": [0.02, 1e-4], "clock": "cpu_seconds", "columns": []},
         table=True,
     ),
+    "race": Kind("harness.figures.race:race", _RACE, table=True),
+    "race_summary": Kind("harness.figures.race:race_summary", {**_RACE, "rows": []}, table=True),
     "datasets": Kind("harness.figures.tables:datasets", {"columns": []}, table=True),
 }
-EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value")
+EXPRESSIONS = ("where", "x", "y", "dashed", "contour", "cost", "clock", "value", "ours")
 _CHOICES: dict[str, tuple[str, ...]] = {
     "xscale": ("log", "linear"),
     "yscale": ("log", "linear"),

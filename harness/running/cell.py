@@ -57,6 +57,7 @@ class Cell:
             "alone": r.alone,
             "test": self.test,
             "budget": {"seconds": r.seconds, "iterations": r.iterations},
+            **({"race": r.race} if r.race else {}),
         }
 
     @cached_property

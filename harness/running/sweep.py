@@ -15,6 +15,7 @@ from zipfile import is_zipfile
 from joblib import Parallel, cpu_count, delayed
 
 from harness.data.load import Places
+from harness.running import race
 from harness.running.cell import Cell
 from harness.running.job import Job, Outcome
 from harness.running.record import run_record
@@ -65,7 +66,7 @@ class Sweep:
         """Find what is left to do. Cells that experiments share run once."""
         self._cells = list(cells)
         distinct: dict[str, Cell] = {}
-        for cell in sorted(self._cells, key=lambda cell: cell.depends_on is not None):
+        for cell in sorted(self._cells, key=lambda cell: cell.request.repeat):  # So contenders take turns.
             distinct.setdefault(self.key(cell), cell)
         self.stored = {key for key, cell in distinct.items() if self._is_stored(cell)}
         rest = {key: cell for key, cell in distinct.items() if key not in self.stored}
@@ -133,10 +134,14 @@ class Sweep:
         return read_bracket(self.results_dir, cell.optimum_id, cell.revision)
 
     def _stored_record(self, cell: Cell) -> Record | None:
+        found = self._stored_run(cell)
+        return found[0] if found else None
+
+    def _stored_run(self, cell: Cell) -> tuple[Record, Any] | None:
         for run_id in (cell.run_id(machine) for machine in self.machines):
             found = read_run(run_file(self.results_dir, run_id), trace=True)
             if found and self._is_reusable(cell, found[0]):
-                return found[0]
+                return found
         return None
 
     def _is_reusable(self, cell: Cell, record: Record) -> bool:
@@ -234,6 +239,7 @@ class Sweep:
             "threads": r.threads,
             "max_seconds": r.seconds,
             "max_iterations": r.iterations,
+            **race.terms(cell, self._cells, bracket, self._stored_run),
         }
         kind = {"stop_at_optimum": r.stop == "optimum", "is_peer": bool(cell.solver_spec.get("requires"))}
         job = self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, **kind)

@@ -66,8 +66,10 @@ def intelex(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iter
     """In float64. Its dense code is built on BLAS, and is the faster unless the data is very sparse."""
     from sklearnex.svm import SVC
 
-    # It takes the default, max_iter=-1, for 10,000 and not for no limit.
-    train = _estimator(problem, SVC, BYTE_DENSITY, n_jobs=run.threads, max_iter=2**31 - 1)
+    # It takes the default, max_iter=-1, for 10,000 and with no limit it may never return. One of its
+    # iterations solves a whole working set, so this allows far more than LIBSVM's limit of 100n pairs.
+    limit = max(10**5, 100 * problem.n)
+    train = _estimator(problem, SVC, BYTE_DENSITY, n_jobs=run.threads, max_iter=limit)
     return _reruns(problem, run, train, eps)
 
 

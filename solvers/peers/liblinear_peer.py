@@ -2,7 +2,9 @@
 
 import ctypes
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 from liblinear import liblinear as api
@@ -10,48 +12,76 @@ from scipy.sparse import csr_matrix
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import Attempt, pair, penalty_weight, solves, tightening
+from solvers.peers.objectives import not_the_median, pair, penalty_weight, solves, svr_terms
+from solvers.peers.reruns import Attempt, Effort, Fit, reruns
 from solvers.problems.base import Problem
-from solvers.problems.labels import MulticlassHinge
 
-#: The option -s for each problem, and a tolerance so loose that the solver stops at once.
-METHODS: dict[str, tuple[int, float]] = {
-    "hinge with l2": (3, 16.0),
-    "multiclass_hinge with l2": (4, 16.0),
-    "logistic with l2": (0, 1.0),
-    "logistic with l1": (6, 1.0),
+#: The option -s for each problem. Where there are two forms, `dual` chooses.
+PRIMAL = {
+    "logistic with l2": 0,
+    "logistic with l1": 6,
+    "squared_hinge with l2": 2,
+    "squared_hinge with l1": 5,
+    "least_squares with l2": 11,
 }
+DUAL = {
+    "hinge with l2": 3,
+    "multiclass_hinge with l2": 4,
+    "logistic with l2": 7,
+    "squared_hinge with l2": 1,
+    "least_squares with l2": 12,
+    "epsilon_insensitive with l2": 13,
+    "quantile with l2": 13,
+}
+#: These solvers' tolerance is absolute, and the others' is a share of the first gradient.
+ABSOLUTE = (1, 3, 4, 7)
 
 
-@needs(check=solves(*METHODS))
-def liblinear(problem: Problem, run: Run) -> Iterator[Step]:
+def _methods(dual: bool) -> dict[str, int]:
+    return DUAL if dual else DUAL | PRIMAL
+
+
+def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    return solves(*_methods(settings.get("dual", False)))(problem, settings) or not_the_median(problem)
+
+
+@needs(check=_check)
+def liblinear(problem: Problem, run: Run, *, dual: bool = False) -> Iterator[Step]:
     """Each point's time is that of converting the matrix once, and of one call of `train`."""
+    method = _methods(dual)[str(pair(problem))]
+    loosest = Effort(None, 16.0 if method in ABSOLUTE else 1.0)
+    yield from reruns(problem, run, partial(_prepare, problem, method, run.seed), loosest)
+
+
+def _prepare(problem: Problem, method: int, seed: int) -> Fit:
     examples = api.problem(problem.y.astype(np.float64), csr_matrix(problem.data.X))
-    yield Step(0, np.zeros(problem.size))
-    method, loosest = METHODS[str(pair(problem))]
+    C, epsilon = svr_terms(problem) if problem.task == "regression" else (penalty_weight(problem), 0.0)
     messages: list[bytes] = []
     listener = api.PRINT_STRING_FUN(messages.append)
 
-    def fit(tolerance: float) -> Attempt:
-        settings = api.parameter(f"-s {method} -c {penalty_weight(problem)} -e {tolerance} -q")
+    def fit(effort: Effort) -> Attempt:
+        settings = api.parameter(f"-s {method} -c {C} -p {epsilon} -e {effort.tolerance} -q")
         messages.clear()
         if os.name == "posix":
-            ctypes.CDLL(None).srand(run.seed % 2**31 + 1)  # It shuffles with the C library's generator.
+            ctypes.CDLL(None).srand(seed % 2**31 + 1)  # It shuffles with the C library's generator.
         api.liblinear.set_print_string_function(listener)
         try:
             model = api.toPyModel(api.liblinear.train(examples, settings))
         finally:
             api.liblinear.set_print_string_function(api.ctypes_print_null)
-        return Attempt(_weights(problem, model), any(b"reaching max" in line for line in messages))
+        # A dual solver of a smooth loss that reaches its limit hands over to the primal one.
+        capped = any(b"reaching max" in line and b"Switching" not in line for line in messages)
+        return Attempt(_weights(problem, model), capped)
 
-    yield from tightening(fit, loosest, run)
+    return fit
 
 
 def _weights(problem: Problem, model: ctypes.Structure) -> Array:
     """LIBLINEAR orders the classes as it meets them, and a binary w scores its first."""
+    if problem.task != "multiclass":
+        sign = model.get_labels()[0] if problem.task == "binary" else 1
+        return np.ctypeslib.as_array(model.w, (problem.X.d,)) * sign
     labels = model.get_labels()
-    if not isinstance(problem, MulticlassHinge):
-        return np.ctypeslib.as_array(model.w, (problem.X.d,)) * labels[0]
-    weights = np.zeros((problem.X.d, problem.n_classes))
+    weights = np.zeros((problem.X.d, problem.size // problem.X.d))
     weights[:, labels] = np.ctypeslib.as_array(model.w, (problem.X.d, len(labels)))
     return weights.ravel()

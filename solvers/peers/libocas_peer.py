@@ -20,7 +20,8 @@ from sklearn.datasets import dump_svmlight_file
 from solvers.data import Array
 from solvers.errors import SolverError
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import goes_by_time, penalty_weight, solves
+from solvers.peers.objectives import penalty_weight, solves
+from solvers.peers.reruns import goes_by_time
 from solvers.problems.base import Problem
 from solvers.problems.labels import MulticlassHinge
 

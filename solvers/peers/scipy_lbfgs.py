@@ -17,6 +17,7 @@ from scipy.optimize import minimize
 from solvers.data import Array
 from solvers.method import Run, Step, needs
 from solvers.problems.abilities import HasOracle, HasQuadraticRegularizer
+from solvers.problems.tangents import Tangents
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
@@ -29,13 +30,14 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
 def scipy_lbfgs(problem: Any, run: Run, *, m: int = 10) -> Iterator[Step]:
     """m is the number of pairs kept, SciPy's `maxcor`."""
     yield Step(0, run.w0)
-    bound, iterations = -math.inf, count(1)
+    bound, iterations, tangents = -math.inf, count(1), Tangents(problem)
 
     def evaluate(w: Array) -> tuple[float, Array]:
         nonlocal bound
         here = problem.at(w.copy())
         gradient = here.subgradient()
-        bound = max(bound, here.objective - float(gradient @ gradient) / (2 * problem.lam))
+        least = here.objective - float(gradient @ gradient) / (2 * problem.lam)
+        bound = max(bound, tangents.lowered(least, w, here.objective))
         return here.objective, gradient
 
     def optimise(report: Callable[[Step], None]) -> None:

@@ -1,39 +1,87 @@
-"""skglm's proximal Newton method with working sets (Bertrand et al., 2022)."""
+"""skglm's coordinate descent and proximal Newton method with working sets (Bertrand et al., 2022).
 
-import time
-import warnings
-from collections.abc import Iterator
+Each point's time is that of storing the matrix as the solver reads it, and of one call of `solve`.
+"""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_matrix
-from skglm import SparseLogisticRegression
+from skglm import LinearSVC, datafits, penalties, solvers
+from skglm.experimental import PDCD_WS, Pinball
 
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import rung, solves
-from solvers.problems.base import Problem
+from solvers.peers.objectives import (
+    by_columns,
+    by_rows,
+    is_l1,
+    loss_of,
+    pair,
+    penalty_weight,
+    solves,
+    too_wide,
+)
+from solvers.peers.reruns import Attempt, Effort, Fit, reruns
+from solvers.problems.composite import Composite
+
+_SQUARES = ("least_squares with l1", "least_squares with l2")
+PAIRS = (
+    *("logistic with l1", "logistic with l2", *_SQUARES, "huber with l1", "huber with l2"),
+    *("hinge with l2", "quantile with l1"),
+)
 
 
-@needs(check=solves("logistic with l1"))
-def skglm(problem: Problem, run: Run) -> Iterator[Step]:
-    """Each point's time is that of storing the matrix by columns once, and of one `fit` with a `max_iter`."""
-    X = problem.data.X
-    columns = np.array(X, order="F") if isinstance(X, np.ndarray) else csc_matrix(X)
-    labels = problem.y.copy()
-    yield Step(0, np.zeros(problem.size))
-    limit = 1
-    while True:
+def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    if settings.get("gram"):
+        return solves(*_SQUARES)(problem, settings) or too_wide(problem)
+    if pair(problem) == "quantile with l1" and not isinstance(problem.data.X, np.ndarray):
+        return "its solver of quantile regression takes only dense data"
+    return solves(*PAIRS)(problem, settings)
+
+
+@needs(check=_check)
+def skglm(problem: Composite, run: Run, *, gram: bool = False) -> Iterator[Step]:
+    """With `gram`, least squares is solved on the Gram matrix."""
+    prepare = partial(_svm, problem) if loss_of(problem) == "hinge" else partial(_prepare, problem, gram)
+    yield from reruns(problem, run, prepare, Effort(1, max(1e-8 * problem.lam, 1e-12)))
+
+
+def _prepare(problem: Composite, gram: bool) -> Fit:
+    whole = gram or pair(problem) == "logistic with l2"  # These only multiply by the matrix.
+    X, y = (by_rows if whole else by_columns)(problem.data.X), problem.y.copy()
+
+    def fit(effort: Effort) -> Attempt:
+        solver, datafit, penalty = _parts(problem, gram, {"max_iter": effort.limit, "tol": effort.tolerance})
+        w, objectives, _ = solver.solve(X, y, datafit, penalty)
+        return Attempt(w, len(objectives) >= (effort.limit or 0))
+
+    return fit
+
+
+def _parts(problem: Any, gram: bool, limits: dict[str, Any]) -> tuple[Any, Any, Any]:
+    loss, lam = loss_of(problem), problem.lam
+    if pair(problem) == "logistic with l2":
+        return solvers.LBFGS(**limits), datafits.Logistic(), penalties.L2(lam)
+    if loss == "quantile":  # This loss is a sum, and the others are means.
+        return PDCD_WS(**limits), Pinball(problem.row_loss.quantile), penalties.L1(lam * problem.n)
+    penalty = penalties.L1(lam) if is_l1(problem) else penalties.L1_plus_L2(lam, 0.0)
+    limits |= {"fit_intercept": False}
+    if gram:
+        return solvers.GramCD(use_acc=True, greedy_cd=False, **limits), None, penalty
+    if loss == "logistic":
         # With its default of 1,000 Newton steps a working set, one that cannot converge runs for minutes.
-        settings = {"max_iter": limit, "max_epochs": 10, "tol": 1e-8 * problem.lam, "fit_intercept": False}
-        began = time.perf_counter()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            estimator = SparseLogisticRegression(problem.lam, **settings).fit(columns, labels)
-        growth = rung(run, time.perf_counter() - began)
-        if not np.isfinite(estimator.coef_).all():
-            run.notes.append("it diverged")
-            return
-        yield Step(limit, estimator.coef_.ravel(), rerun=True)
-        if estimator.n_iter_ < limit:
-            run.notes.append("it met its least tolerance")
-            return
-        limit = max(limit + 1, int(limit * growth))
+        return solvers.ProxNewton(max_pn_iter=10, **limits), datafits.Logistic(), penalty
+    datafit = datafits.Huber(problem.row_loss.delta) if loss == "huber" else datafits.Quadratic()
+    first_set = 10 if is_l1(problem) else problem.size
+    return solvers.AndersonCD(p0=first_set, **limits), datafit, penalty
+
+
+def _svm(problem: Composite) -> Fit:
+    def fit(effort: Effort) -> Attempt:
+        limits = {"max_iter": effort.limit, "tol": effort.tolerance}
+        estimator = LinearSVC(penalty_weight(problem), fit_intercept=False, **limits)
+        estimator.fit(by_rows(problem.data.X), problem.y)
+        return Attempt(estimator.coef_.ravel(), estimator.n_iter_ >= effort.limit)
+
+    return fit

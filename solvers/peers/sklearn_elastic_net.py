@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from sklearn import linear_model
 
 from solvers.method import Run, Step, needs
-from solvers.peers.sklearn_peer import lengthening
+from solvers.peers.reruns import Effort
+from solvers.peers.sklearn_peer import refitting, wants_gram
 from solvers.problems.elastic_net import ElasticNet
 
 
@@ -21,13 +21,11 @@ def _check(problem: Any, _settings: object) -> str | None:
 
 @needs(check=_check)
 def sklearn_elastic_net(problem: ElasticNet, run: Run) -> Iterator[Step]:
-    """It minimises J/2. On tall dense data it is given its Gram option, which is off by default."""
-    yield Step(0, np.zeros(problem.size))
+    """It minimises J/2."""
     estimator = linear_model.ElasticNet(
         alpha=problem.lam * (1 + problem.gamma) / 2,
         l1_ratio=problem.gamma / (1 + problem.gamma),
         fit_intercept=problem.intercept,
-        precompute=isinstance(problem.data.X, np.ndarray) and problem.n > problem.size,
-        tol=1e-12,
+        precompute=wants_gram(problem),
     )
-    yield from lengthening(problem, estimator, run)
+    yield from refitting(problem, run, estimator, Effort())

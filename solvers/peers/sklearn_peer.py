@@ -1,8 +1,6 @@
-"""scikit-learn's `LinearSVC` and `LogisticRegression`. Each point's time is that of one `fit`."""
+"""scikit-learn's linear models. Each point's time is that of one `fit`."""
 
-import math
 import re
-import time
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
@@ -10,28 +8,50 @@ from typing import Any, Literal
 import numpy as np
 from sklearn import __version__
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import Lasso, LogisticRegression, QuantileRegressor, Ridge
+from sklearn.svm import LinearSVC, LinearSVR
 
 from solvers.data import Array
 from solvers.method import Run, Step, needs
-from solvers.peers.reruns import Attempt, goes_by_time, pair, penalty_weight, rung, solves, tightening
+from solvers.peers.objectives import (
+    is_l1,
+    loss_of,
+    not_the_median,
+    pair,
+    penalty_weight,
+    solves,
+    svr_terms,
+    too_wide,
+)
+from solvers.peers.reruns import Attempt, Effort, reruns
 from solvers.problems.base import Problem
-from solvers.problems.labels import MulticlassHinge
 
 VERSION = tuple(int(part) for part in re.findall(r"\d+", __version__)[:2])
 
+_SMOOTH = ("logistic with l2", "softmax with l2", "least_squares with l2")
+USUAL = (
+    *("hinge with l2", "multiclass_hinge with l2", *_SMOOTH, "logistic with l1", "softmax with l1"),
+    *("squared_hinge with l2", "squared_hinge with l1", "least_squares with l1"),
+    *("epsilon_insensitive with l2", "quantile with l2"),
+)
+#: The methods that it has besides the usual one, with their problems.
+OTHERS = {
+    "saga": (*_SMOOTH, "logistic with l1", "softmax with l1"),
+    "cg": _SMOOTH,
+    "cholesky": _SMOOTH,
+    "dual": ("logistic with l2", "squared_hinge with l2", "least_squares with l2"),
+}
+_LOGISTIC_SOLVERS = {"cg": "newton-cg", "cholesky": "newton-cholesky", "dual": "liblinear"}
+_GONE = "scikit-learn has had no logistic_solver=liblinear since 1.12: use solver=liblinear"
+
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
-    if (
-        pair(problem) == "logistic with l2"
-        and settings.get("logistic_solver") == "liblinear"
-        and VERSION >= (1, 12)
-    ):
-        return "scikit-learn has had no logistic_solver=liblinear since 1.12: use solver=liblinear"
-    return solves("hinge with l2", "multiclass_hinge with l2", "logistic with l2", "logistic with l1")(
-        problem, settings
-    )
+    if settings.get("logistic_solver") == "liblinear":
+        if pair(problem) == "softmax with l2":
+            return "logistic_solver=liblinear does not fit several classes at once"
+        if pair(problem) == "logistic with l2" and VERSION >= (1, 12):
+            return _GONE
+    return solves(*USUAL)(problem, settings) or not_the_median(problem)
 
 
 @needs(check=_check)
@@ -41,23 +61,84 @@ def sklearn(
     *,
     logistic_solver: Literal["lbfgs", "newton-cg", "newton-cholesky", "liblinear"] = "lbfgs",
 ) -> Iterator[Step]:
-    """The Crammer-Singer solver ignores `max_iter` and the L1 one takes few, so their tolerance tightens."""
-    yield Step(0, np.zeros(problem.size))
-    shared = {"C": penalty_weight(problem), "fit_intercept": False, "random_state": run.seed % 2**32}
-    if pair(problem) == "hinge with l2":
-        yield from lengthening(problem, LinearSVC(loss="hinge", dual=True, tol=1.0, **shared), run)
-    elif pair(problem) == "logistic with l2":
-        yield from lengthening(problem, _logistic(solver=logistic_solver, tol=1e-12, **shared), run)
-    elif pair(problem) == "logistic with l1":
-        penalty = {"l1_ratio": 1.0} if VERSION >= (1, 8) else {"penalty": "l1"}
-        estimator = _logistic(solver=_l1_method(problem), max_iter=10**5, **penalty, **shared)
-        yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 1.0, run)
-    else:
-        estimator = LinearSVC(multi_class="crammer_singer", max_iter=10**5, **shared)
-        yield from tightening(lambda tol: Attempt(_fit(problem, estimator, tol=tol)), 16.0, run)
+    """The estimator and the solver that a user would get, or be advised to take."""
+    method: str = logistic_solver if loss_of(problem) in ("logistic", "softmax") else "usual"
+    if pair(problem) == "logistic with l1":
+        method = _l1_method(problem)
+    elif pair(problem) == "softmax with l1":
+        method = "saga"
+    yield from refitting(problem, run, *_estimator(problem, method, run.seed))
 
 
-def _l1_method(problem: Problem) -> str:
+@needs(check=solves("quantile with l1"))
+def sklearn_quantile(problem: Any, run: Run) -> Iterator[Step]:
+    """One call of HiGHS on the primal program, by the estimator's default method."""
+    yield Step(0, run.w0)
+    estimator = QuantileRegressor(
+        quantile=problem.row_loss.quantile,
+        alpha=problem.lam,
+        fit_intercept=False,
+        solver_options={"time_limit": (run.max_seconds or np.inf) + 0.1},
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", ConvergenceWarning)  # It would go on, and fail for lack of a solution.
+        try:
+            w = estimator.fit(problem.data.X, problem.y).coef_
+        except ConvergenceWarning:
+            run.notes.append("HiGHS ran out of time or failed")
+            w = run.w0
+    yield Step(1, w)
+
+
+def _check_other(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    method = settings.get("method", "saga")
+    if (method, pair(problem)) == ("dual", "logistic with l2") and VERSION >= (1, 12):
+        return _GONE
+    return solves(*OTHERS[method])(problem, settings) or (too_wide(problem) if method == "cholesky" else None)
+
+
+@needs(check=_check_other)
+def sklearn_other(
+    problem: Problem, run: Run, *, method: Literal["saga", "cg", "cholesky", "dual"] = "saga"
+) -> Iterator[Step]:
+    """`cg` is Newton's method with conjugate gradients, or for ridge regression LSQR."""
+    yield from refitting(problem, run, *_estimator(problem, method, run.seed))
+
+
+def _estimator(problem: Problem, method: str, seed: int) -> tuple[Any, Effort]:
+    """The estimator whose objective is a multiple of J, and the least that it can be asked for."""
+    shared = {"fit_intercept": False, "random_state": seed % 2**32}
+    loss, C = loss_of(problem), penalty_weight(problem)
+    if loss in ("logistic", "softmax"):
+        return _logistic(problem, method, shared)
+    if loss == "multiclass_hinge":  # This solver ignores `max_iter`.
+        return LinearSVC(multi_class="crammer_singer", max_iter=10**5, C=C, **shared), Effort(None, 16.0)
+    if loss in ("hinge", "squared_hinge"):
+        penalty, dual = "l1" if is_l1(problem) else "l2", loss == "hinge" or method == "dual"
+        return LinearSVC(penalty=penalty, loss=loss, dual=dual, C=C, **shared), Effort(1, 1.0)
+    if is_l1(problem):
+        return Lasso(problem.lam, precompute=wants_gram(problem), **shared), Effort(1, 0.1)
+    if loss == "least_squares" and method != "dual":
+        solver = {"usual": "auto", "cg": "lsqr"}.get(method, method)
+        return Ridge(1 / C, solver=solver, copy_X=False, **shared), Effort()
+    C, epsilon = svr_terms(problem)
+    svr_loss = "squared_epsilon_insensitive" if loss == "least_squares" else "epsilon_insensitive"
+    return LinearSVR(epsilon=epsilon, loss=svr_loss, dual=True, C=C, **shared), Effort(1, 1.0)
+
+
+def _logistic(problem: Problem, method: str, settings: dict[str, Any]) -> tuple[Any, Effort]:
+    """Of two classes it fits one vector v. Ours are ±v/2, which have the same ‖·‖₁ and half the ‖·‖²."""
+    halved = loss_of(problem) == "softmax" and problem.size == 2 * problem.X.d and not is_l1(problem)
+    C = penalty_weight(problem) * (2 if halved else 1)
+    settings |= {"alpha": 1 / C} if VERSION >= (1, 10) else {"C": C}
+    if is_l1(problem):
+        settings |= {"l1_ratio": 1.0} if VERSION >= (1, 8) else {"penalty": "l1"}
+    solver = _LOGISTIC_SOLVERS.get(method, method)
+    estimator = LogisticRegression(solver=solver, dual=method == "dual", max_iter=10**5, **settings)
+    return estimator, Effort(None, 1.0) if is_l1(problem) and solver != "saga" else Effort()
+
+
+def _l1_method(problem: Problem) -> Any:
     """Version 1.10 adds two Newton methods, and says that 1.12 will drop its copy of LIBLINEAR.
 
     Its own choice would build the Hessian of any tall data, however wide, and otherwise take `newton-cd`,
@@ -68,37 +149,34 @@ def _l1_method(problem: Problem) -> str:
     return "newton-cd" if VERSION >= (1, 12) else "liblinear"
 
 
-def _logistic(*, C: Any, **settings: Any) -> LogisticRegression:
-    return LogisticRegression(**({"alpha": 1 / C} if VERSION >= (1, 10) else {"C": C}), **settings)
+def wants_gram(problem: Problem) -> bool:
+    """Coordinate descent on tall dense data is given its Gram option, which is off by default."""
+    return isinstance(problem.data.X, np.ndarray) and problem.n > problem.size
 
 
-def lengthening(problem: Problem, estimator: Any, run: Run) -> Iterator[Step]:
-    """Reruns with a growing `max_iter`. The tolerance is lowered only once it has been met.
+def refitting(problem: Problem, run: Run, estimator: Any, least: Effort) -> Iterator[Step]:
+    def fit(effort: Effort) -> Attempt:
+        estimator.set_params(tol=effort.tolerance, **({"max_iter": effort.limit} if effort.limit else {}))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The solver 'liblinear' was deprecated", FutureWarning)
+            estimator.fit(problem.data.X, problem.y)
+        return Attempt(_weights(problem, estimator), _is_capped(estimator, effort))
 
-    Shrunk rows return only when the tolerance is met, so a tight one from the start would hold the SVM back.
-    """
-    limit, tolerance = 1, estimator.tol
-    while tolerance >= 1e-12:
-        began = time.perf_counter()
-        w = _fit(problem, estimator, max_iter=limit, tol=tolerance)
-        seconds = time.perf_counter() - began
-        growth, to_budget = rung(run, seconds), max(1.1 * (run.max_seconds or math.inf) / seconds, 1.1)
-        growth = to_budget if goes_by_time(run) and to_budget < 1.25 * growth else growth
-        yield Step(limit, w, counters={"peer_tolerance": tolerance}, rerun=True)
-        if np.max(estimator.n_iter_) < limit:
-            tolerance /= growth**2
-        limit = min(math.ceil(limit * growth), 2**30)
-    run.notes.append("it met its least tolerance")
+    return reruns(problem, run, lambda: fit, least)
 
 
-def _fit(problem: Problem, estimator: Any, **settings: float) -> Array:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The solver 'liblinear' was deprecated", FutureWarning)
-        coefficients = estimator.set_params(**settings).fit(problem.data.X, problem.y).coef_
-    if not isinstance(problem, MulticlassHinge):
+def _is_capped(estimator: Any, effort: Effort) -> bool:
+    """`Ridge` counts no iterations for conjugate gradients, and has none when it factors."""
+    if estimator.n_iter_ is None:
+        return estimator.solver_ == "sparse_cg" and (effort.limit or 0) < 10 * estimator.n_features_in_
+    return bool(effort.limit and np.max(estimator.n_iter_) >= effort.limit)
+
+
+def _weights(problem: Problem, estimator: Any) -> Array:
+    coefficients = estimator.coef_
+    if problem.task != "multiclass":
         return coefficients.ravel()
-    weights = np.zeros((problem.X.d, problem.n_classes))
+    weights = np.zeros((problem.X.d, problem.size // problem.X.d))
     # Of two classes, only the difference of their weights is kept.
     weights[:, estimator.classes_] = coefficients.T * ([-0.5, 0.5] if len(coefficients) == 1 else 1.0)
     return weights.ravel()

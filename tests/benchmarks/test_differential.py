@@ -45,6 +45,7 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
     ("family", "seed", "solver"),
     [
         pytest.param("softmax", 0, "bmrm", id="intercepts that ran off along a flat line"),
+        pytest.param("least_squares", 7, "scipy_lbfgs", id="a gradient of 0 and an objective rounded up"),
     ],
 )
 def test_a_case_that_once_had_a_fault(family, seed, solver):

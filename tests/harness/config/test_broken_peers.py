@@ -83,4 +83,4 @@ def test_our_own_peers_are_listed_as_unavailable_if_their_packages_break(tmp_pat
     write(tmp_path, {f"{name}/__init__.py": "raise OSError('broken')" for name in ("liblinear", "libsvm")})
     process = spawn("list", "solvers", "pairs", cwd=tmp_path)
     text = process.communicate()[0]
-    assert process.returncode == 0 and text.count("is unavailable, as importing it raised OSError") == 4
+    assert process.returncode == 0 and text.count("is unavailable, as importing it raised OSError") == 6

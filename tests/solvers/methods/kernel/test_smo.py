@@ -81,4 +81,4 @@ def test_intelex_is_not_held_to_its_default_of_ten_thousand_iterations(monkeypat
     fit = SVC.fit
     monkeypatch.setattr(SVC, "fit", lambda model, X, y: limits.append(model.max_iter) or fit(model, X, y))
     drive(maker(intercept=True), peers.intelex, eps=1e-3)
-    assert min(limits) > 10**9
+    assert set(limits) == {10**5}  # With no limit, it may never return on badly scaled data.
