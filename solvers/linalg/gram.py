@@ -1,9 +1,13 @@
 """Weighted Gram matrices of rows, and the Newton systems made of them."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from scipy.linalg.blas import ssyrk
 from scipy.linalg.lapack import dposv
 
-from solvers.compiled import kernel
+from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
 from solvers.interrupts import checkpoint
 from solvers.linalg.matrix import Matrix
@@ -35,6 +39,37 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
             out += sign * (block.T @ block)
 
 
+def rough_gram(X: Matrix, weights: Array) -> Array:
+    """Σ weightᵢ·xᵢxᵢᵀ, whole. Dense rows are multiplied in single precision, and the diagonal rounded up."""
+    gram = np.zeros((X.d, X.d))
+    if not isinstance(X.source, np.ndarray):
+        add_gram(X, weights, np.arange(X.n), gram)
+    else:
+        X.passes += 1
+        block, roots = np.empty((4 * BLOCK_ROWS, X.d), np.float32), np.sqrt(weights)
+        for start in range(0, X.n, len(block)):
+            checkpoint()
+            part = X.source[start : start + len(block)]
+            units = _single(part, roots[start : start + len(block)], block)
+            gram += ssyrk(1.0, block[: len(part)].T).T * np.outer(units, units)
+        gram.flat[:: X.d + 1] *= 1 + 1e-6
+    return np.tril(gram) + np.tril(gram, -1).T
+
+
+@vector_kernel
+def _single(part: Array, roots: Array, block: Array) -> Array:
+    """Scale each column to a largest size of 1, so that no square overflows. Return its unit."""
+    units, top = np.full(part.shape[1], 1e-150), roots.max() + 1e-300
+    for i in range(len(part)):
+        for j in range(len(units)):
+            units[j] = abs(part[i, j]) if abs(part[i, j]) > units[j] else units[j]
+    inverses = 1 / units
+    for i in range(len(part)):
+        for j in range(len(units)):
+            block[i, j] = part[i, j] * inverses[j] * (roots[i] / top)
+    return units * top
+
+
 def solve_positive(matrix: Array, right: Array) -> Array:
     """Solve by Cholesky, from the lower triangle. If rounding has made it indefinite, raise its diagonal."""
     checkpoint()
@@ -45,6 +80,29 @@ def solve_positive(matrix: Array, right: Array) -> Array:
         _, solution, failed = dposv(matrix.T + np.diag(shift * (diagonal + diagonal.mean())), right)
         shift *= 100
     return np.zeros_like(right) if failed else solution
+
+
+def cholesky(matrix: Array, ridges: Array | float = 0.0) -> Callable[[Array], Array]:
+    """A solver for matrix + diag(ridges), from the lower triangle and in the matrix's own precision.
+
+    The diagonal is overwritten, and raised in proportion until rounding leaves the matrix definite.
+    """
+    if not len(matrix):
+        return np.copy
+    potrf, trsv = get_lapack_funcs("potrf", [matrix]), get_blas_funcs("trsv", [matrix])
+    diagonal = np.abs(matrix.diagonal()) + ridges
+    diagonal = np.where(diagonal > 0, diagonal, 1.0)
+
+    def solve(right: Array) -> Array:
+        scale = float(np.abs(right).max()) or 1.0
+        return scale * trsv(factor, trsv(factor, right / scale, trans=1)).astype(np.float64)
+
+    for shift in 4 * np.finfo(matrix.dtype).eps * 100.0 ** np.arange(10):
+        matrix.flat[:: len(matrix) + 1] = (1 + shift) * diagonal
+        factor, failed = potrf(matrix.T, clean=False)
+        if not failed:
+            return solve
+    return lambda r: r / diagonal
 
 
 @kernel

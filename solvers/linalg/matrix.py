@@ -32,6 +32,11 @@ class Matrix:
         """The storage as compiled loops take it: see `solvers.linalg.rows`. It may not be the source."""
         return stored(self.source)
 
+    def keep_dense(self) -> None:
+        """For a method that takes too few passes to repay compressing a dense matrix."""
+        if isinstance(self.source, np.ndarray) and "rows" not in vars(self):
+            self.rows = DenseRows(frozen(self.source))
+
     @cached_property
     def row_length(self) -> float:
         """The mean number of entries that `rows` holds for a row."""

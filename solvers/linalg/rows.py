@@ -7,7 +7,7 @@ only be called from compiled code. Indices are unsigned, which spares the test f
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 
 from solvers.compiled import REORDERED
 from solvers.data import Array
@@ -79,7 +79,7 @@ def _row_entry(rows: Any, i: Any, k: Any) -> Any:
 
 @overload(row_dot, jit_options=_OPTIONS, strict=False)
 def _row_dot(rows: Any, i: Any, w: Any) -> Any:
-    def dot(rows: Any, i: Any, w: Any) -> float:
+    def dense(rows: Any, i: Any, w: Any) -> float:
         total = 0.0
         start, stop = row_span(rows, i)
         for k in range(start, stop):
@@ -87,14 +87,37 @@ def _row_dot(rows: Any, i: Any, w: Any) -> Any:
             total += value * w[j]
         return total
 
-    def dot_uniform(rows: Any, i: Any, w: Any) -> float:
-        total = 0.0
-        start, stop = row_span(rows, i)
-        for k in range(start, stop):
-            total += w[rows.indices[k]]
-        return total * rows.scales[np.uint64(i)]
+    def sparse(rows: Any, i: Any, w: Any) -> float:
+        return _gathered_dot(rows, i, rows.values, w)
 
-    return dot_uniform if rows.instance_class is UniformRows else dot
+    def uniform(rows: Any, i: Any, w: Any) -> float:
+        return _gathered_dot(rows, i, None, w) * rows.scales[np.uint64(i)]
+
+    return {DenseRows: dense, SparseRows: sparse, UniformRows: uniform}[rows.instance_class]
+
+
+@register_jitable(**_OPTIONS | {"fastmath": {"contract"}})
+def _gathered_dot(rows: Any, i: Any, values: Any, w: Any) -> float:
+    """Four scalar sums, in a fixed order.
+
+    A sum that may be reordered is compiled to vector gathers, which most processors run more slowly.
+    """
+    start, stop = row_span(rows, i)
+    k, end, at, one = np.uint64(start), np.uint64(stop), rows.indices, np.uint64(1)
+    a = b = c = d = 0.0
+    while k + np.uint64(4) <= end:
+        a += w[at[k]] if values is None else values[k] * w[at[k]]
+        k += one
+        b += w[at[k]] if values is None else values[k] * w[at[k]]
+        k += one
+        c += w[at[k]] if values is None else values[k] * w[at[k]]
+        k += one
+        d += w[at[k]] if values is None else values[k] * w[at[k]]
+        k += one
+    while k < end:
+        a += w[at[k]] if values is None else values[k] * w[at[k]]
+        k += one
+    return (a + b) + (c + d)
 
 
 @overload(row_add, jit_options=_OPTIONS, strict=False)

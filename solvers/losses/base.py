@@ -26,8 +26,10 @@ class Derivatives(NamedTuple):
 
     def along(self, rates: Array) -> Array:
         """Each row's second derivative along its rates."""
-        product = self.times(rates) * rates
-        return product if product.ndim == 1 else np.asarray(product.sum(axis=1))
+        if self.outer is None:
+            return np.asarray(self.second * rates * rates)
+        spread = np.einsum("ik,ik,ik->i", self.second, rates, rates)
+        return np.asarray(spread - np.einsum("ik,ik->i", self.outer, rates) ** 2)
 
 
 class RowLoss(ABC):

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
 
 from solvers.compiled import kernel
 from solvers.data import Array
+from solvers.linalg.storage import frozen
 from solvers.losses.base import Derivatives
 from solvers.losses.row_function import RowFunction, row_function
-from solvers.losses.simplex import SimplexLoss, dual_of
+from solvers.losses.simplex import SimplexLoss
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,29 +21,67 @@ class Softmax(SimplexLoss):
 
     def evaluate(self, scores: Array, y: Array) -> tuple[Array, Array]:
         """The likeliest class is left out of the sum, so that a loss near 0 keeps its digits."""
-        rows, top = np.arange(len(y)), scores.argmax(axis=1)
-        below = scores - scores[rows, top][:, None]
-        odds = np.exp(below)
-        odds[rows, top] = 0.0
-        others = odds.sum(axis=1)
-        odds[rows, top] = 1.0
-        odds /= (1.0 + others)[:, None]
-        return np.log1p(others) - below[rows, y], dual_of(odds, y)
+        y = frozen(y)
+        odds = _below_the_top(np.ascontiguousarray(scores))
+        others, deficits = _to_duals(np.exp(odds, out=odds), scores, y)
+        return np.log1p(others) + deficits, odds
 
     def conjugate(self, a: Array, y: Array) -> Array:
         rows, others = np.arange(len(y)), np.maximum(a, 0.0)
         wrong = np.minimum(-a[rows, y], 1 - 2**-53)
-        return xlogy(others, others).sum(axis=1) + (1 - wrong) * np.log1p(-wrong)
+        return np.einsum("ik,ik->i", others, np.log(others + 1e-300)) + (1 - wrong) * np.log1p(-wrong)
 
     def smoothed(self, scores: Array, y: Array, shift: Array | float = 0.0, mu: float = 0.0) -> Derivatives:
-        p = scores + shift
-        p -= p.max(axis=1, keepdims=True)
-        np.exp(p, out=p)
-        p /= p.sum(axis=1, keepdims=True)
-        return Derivatives(dual_of(p.copy(), y), p, p)
+        p = _below_the_top(scores + shift)
+        a = _to_probabilities(np.exp(p, out=p), frozen(y))
+        return Derivatives(a, p, p)
 
     def row_function(self) -> RowFunction:
         return row_function(_step)
+
+
+@kernel
+def _below_the_top(scores: Array) -> Array:
+    """NumPy is slow to reduce short rows, and numba to exponentiate, so they take turns."""
+    out = np.empty(scores.shape)
+    for i in range(len(scores)):
+        top = scores[i, 0]
+        for k in range(scores.shape[1]):
+            top = max(top, scores[i, k])
+        for k in range(scores.shape[1]):
+            out[i, k] = scores[i, k] - top
+    return out
+
+
+@kernel
+def _to_duals(odds: Array, scores: Array, y: Array) -> tuple[Array, Array]:
+    """Overwrites the odds. Returns their sum but for the top class, and how far the true one is below it."""
+    others, deficits = np.empty(len(y)), np.empty(len(y))
+    for i in range(len(y)):
+        own, top, wrong = odds[i, y[i]], scores[i, 0], 0.0
+        odds[i, y[i]] = 0.0
+        for k in range(odds.shape[1]):
+            wrong, top = wrong + odds[i, k], max(top, scores[i, k])
+        others[i], deficits[i], scale = wrong + (own - 1.0), top - scores[i, y[i]], 1.0 / (wrong + own)
+        for k in range(odds.shape[1]):
+            odds[i, k] *= scale
+        odds[i, y[i]] = -wrong * scale
+    return others, deficits
+
+
+@kernel
+def _to_probabilities(odds: Array, y: Array) -> Array:
+    """Overwrites the odds, and returns the dual variables."""
+    a = np.empty(odds.shape)
+    for i in range(len(y)):
+        wrong = 0.0
+        for k in range(odds.shape[1]):
+            wrong += odds[i, k] * (k != y[i])
+        scale = 1.0 / (wrong + odds[i, y[i]])
+        for k in range(odds.shape[1]):
+            a[i, k] = odds[i, k] = odds[i, k] * scale
+        a[i, y[i]] = -wrong * scale
+    return a
 
 
 @kernel

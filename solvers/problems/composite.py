@@ -10,6 +10,7 @@ import numpy as np
 
 from solvers.data import Array, Data
 from solvers.errors import InputError
+from solvers.linalg.columns import Sizes, row_squares, sizes
 from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import offsets
 from solvers.losses.base import RowLoss
@@ -72,6 +73,10 @@ class Composite(Loss):
     def mean(self, values: Array) -> float:
         return float(values.sum() / self.n if self.data.weights is None else self.weighted(values).sum())
 
+    def totals(self, a: Array) -> Array:
+        """The weighted mean of each output's values."""
+        return np.atleast_1d(self.shares @ a)
+
     def scores_per_row(self) -> int:
         return len(self.data.classes) if self.task == "multiclass" else 1
 
@@ -80,7 +85,8 @@ class Composite(Loss):
         return w.reshape(-1, self.scores_per_row()) if self.task == "multiclass" else w
 
     def scores_at(self, w: Array) -> Array:
-        return self.X.dot(self.by_feature(w))
+        W = self.by_feature(w)
+        return self.X.dot(W) if w.any() else np.zeros((self.n, *W.shape[1:]))
 
     def gradient_from(self, slopes: Array, rows: Array | None = None) -> Array:
         return self.X.combine(slopes, rows).ravel()
@@ -122,7 +128,18 @@ class Composite(Loss):
 
     @cached_property
     def mean_squared_norm(self) -> float:
-        return self.mean(self.X.squared_norms)
+        """From whichever lengths are at hand."""
+        return self.mean(self.sizes.rows if "sizes" in vars(self) else self.X.squared_norms)
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        return sizes(self.X, self.shares)
+
+    @cached_property
+    def leverages(self) -> Array:
+        """Each row's squared length once the features have unit scale: large if it has a rare one."""
+        columns = self.sizes.columns
+        return row_squares(self.X, 1 / np.where(columns > 1e-290, columns, np.inf)) + self.intercept
 
     def dual_bound(self, position: Any, effort: float = 0.0) -> float:
         """From the loss's derivatives at the position. For a smooth loss it meets J at the optimum."""

@@ -27,7 +27,7 @@ def dual_value(
 ) -> float:
     """`objective` is a value of J to judge the gap by. `gradient` is −v, if the caller has it."""
     slopes = problem.weighted(a)
-    if problem.intercept and np.any(np.abs(slopes.sum(axis=0)) > error(np.abs(slopes).sum(axis=0))):
+    if problem.intercept and np.any(np.abs(problem.totals(a)) > error(problem.totals(np.abs(a)))):
         a, gradient = problem.row_loss.balanced(a, problem.y, problem.shares), None
         slopes = problem.weighted(a)
     v = -(problem.gradient_from(slopes) if gradient is None else gradient)

@@ -63,7 +63,7 @@ class Hinge(Composite):
 
     def margins(self, w: Array) -> Array:
         """yᵢ⟨w, xᵢ⟩, without the intercept."""
-        margins = self.X.dot(w)
+        margins = self.scores_at(w)
         margins *= self.y
         return margins
 

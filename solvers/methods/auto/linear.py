@@ -13,9 +13,10 @@ from solvers.data import Array
 from solvers.method import Run, Solver, Step, needs
 from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
+from solvers.methods.auto.dual_ascent import dual_ascent
 from solvers.methods.auto.hinge import auto_hinge
 from solvers.methods.auto.multipliers import multiplier_newton
-from solvers.methods.auto.newton import newton
+from solvers.methods.auto.newton import factorisation_work, newton
 from solvers.methods.auto.proximal_newton import proximal_newton
 from solvers.methods.bundle.bmrm import bmrm
 from solvers.problems.abilities import HasBoxDual, HasFiniteSum, HasProx, HasRisk, HasSmoothing
@@ -23,6 +24,8 @@ from solvers.problems.composite import Composite
 
 #: A specialist is replaced once its gap has not halved in so many certificates, and in as many passes.
 PATIENCE, PASSES = 40, 200
+#: Dual ascent comes first where a Hessian would cost more gradients than this.
+FEW_PASSES = 30
 
 
 def _check(problem: Composite, _settings: object) -> str | None:
@@ -49,9 +52,21 @@ def methods(problem: Composite) -> list[Solver]:
         return [bmrm] if not problem.why_not(HasRisk) else [] if problem.why_not(HasSmoothing) else [agm_inf]
     if not problem.why_not(HasBoxDual):
         return [auto_hinge, multiplier_newton]
-    if not problem.smooth or problem.task == "multiclass" or penalty.norm.labels is not None:
+    if not problem.smooth or penalty.norm.labels is not None:
         return [multiplier_newton]
-    return [proximal_newton if penalty.weight else newton, multiplier_newton]
+    return [_smooth, multiplier_newton]
+
+
+def _smooth(problem: Composite, run: Run) -> Iterator[Step]:
+    if problem.task != "multiclass":
+        problem.X.keep_dense()
+    if problem.scaled_regularizer().weight:
+        yield from proximal_newton(problem, run)
+        return
+    w, done = run.w0, 0
+    if factorisation_work(problem) > FEW_PASSES:
+        w, done = yield from _turn(dual_ascent, problem, run, done, math.inf)
+    yield from _turn(newton, problem, replace(run, w0=w), done, math.inf)
 
 
 def _turn(

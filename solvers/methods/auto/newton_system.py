@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg.lapack import dpotrf, dpotrs
 
 from solvers.data import Array
 from solvers.linalg.cg import conjugate_gradients
 from solvers.linalg.columns import column_squares
-from solvers.linalg.gram import BLAS_ADVANTAGE, BLOCK_ROWS, add_gram, row_cost
+from solvers.linalg.gram import BLAS_ADVANTAGE, BLOCK_ROWS, add_gram, cholesky, row_cost
 from solvers.linalg.matrix import Matrix
 from solvers.losses.base import Derivatives
 from solvers.methods.auto.systems import CHOLESKY_LIMIT, cholesky_work
@@ -144,7 +143,7 @@ class _Hessian:
         if self.groups is not None:
             matrix -= (self.groups @ self.groups.T).toarray()
         matrix.flat[:: system.size + 1] += self.diagonal
-        return _cholesky(matrix)
+        return cholesky(matrix)
 
     def _by_rows(self) -> Preconditioner:
         """By Woodbury's identity, which cancels unless the diagonal is kept clear of 0."""
@@ -155,7 +154,7 @@ class _Hessian:
         matrix = np.eye(len(self.rows))
         for part in parts:
             matrix += part @ part.T
-        inner = _cholesky(matrix)
+        inner = cholesky(matrix)
 
         def outer(r: Array) -> Array:
             return inverse * r if columns is None else inverse * r + columns @ (r @ columns)
@@ -171,17 +170,3 @@ class _Hessian:
         return (
             sparse.hstack([block, ones], format="csr") if sparse.issparse(block) else np.hstack([block, ones])
         )
-
-
-def _cholesky(matrix: Array) -> Preconditioner:
-    """From the lower triangle, with its diagonal raised in proportion until rounding leaves it definite."""
-    if not len(matrix):
-        return np.copy
-    diagonal = np.abs(matrix.diagonal())
-    diagonal = np.where(diagonal > 0, diagonal, 1.0)
-    for shift in 10.0 ** np.arange(-15, 4, 2):
-        matrix.flat[:: len(matrix) + 1] = (1 + shift) * diagonal
-        factor, failed = dpotrf(matrix.T, clean=False)
-        if not failed:
-            return lambda r: dpotrs(factor, r)[0]
-    return lambda r: r / diagonal

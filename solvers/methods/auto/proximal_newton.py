@@ -1,151 +1,171 @@
-"""Proximal Newton steps on a working set, for a smooth loss of one score beside l1 or elastic_net.
+"""Proximal Newton steps on a working set of weights, for a smooth loss beside l1 or elastic_net.
 
-The outline is that of newGLMNET (Yuan, Ho and Lin, 2012), and the certificate is the problem's own.
+The outline is that of newGLMNET (Yuan, Ho and Lin, 2012). Where rows are long or many, the model's Hessian is
+a dense matrix from a sample of them, which BFGS updates. Otherwise it is the working set's columns.
 """
 
 from collections.abc import Iterator
-from functools import cached_property, partial
-from itertools import count
-from typing import cast
+from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.linalg.blas import dger
 
-from solvers.compiled import kernel
 from solvers.data import Array
-from solvers.linalg.gram import row_cost
-from solvers.linalg.matrix import Matrix
-from solvers.linalg.rows import Rows, row_entry, row_span
 from solvers.method import Run, Step
-from solvers.methods.auto.systems import CHOLESKY_LIMIT, CholeskySystem, Design, stepped
+from solvers.methods.auto import sampling
+from solvers.methods.auto.column_model import Columns
+from solvers.methods.auto.smooth import TRUST, Point, Reporter, trusted
 from solvers.methods.backtracking import backtrack
 from solvers.methods.coordinate import lasso
-from solvers.methods.coordinate.working_set import working_set
 from solvers.problems.composite import Composite
-from solvers.problems.positions import ScorePosition
 
 ACCURACY = 0.1  # Each subproblem cuts the violation of the optimality conditions to this share.
-GRAM_SWEEPS = 15  # What a subproblem is expected to need, until one has been solved.
-SUBPROBLEM_PASSES = 50  # The most that a subproblem may cost, in passes over the data.
-FIRST_FEATURES = 2000  # The size of the first working set.
-NEGLIGIBLE = 0.03  # Rows with less than this share of the mean curvature are left out of the Hessian.
-STUBBORN = 200  # The features in a step that is spent on the slowest alone.
+SUBPROBLEM_PASSES = 25  # The most that a subproblem may cost, in gradients.
+FIRST_COLUMNS, FIRST_DENSE = 2000, 400  # The size of the first working set.
+MOST_DENSE = 4000
+DENSE_SWEEPS = 25  # A dense model is used if it costs no more than so many sweeps over average columns.
+STUBBORN = 200  # The weights in a step that is spent on the slowest alone.
 DAMPING = 0.5
-PATIENCE = 15  # Steps that may pass without narrowing the gap.
 
 
 def proximal_newton(problem: Composite, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
-    hessians, penalty = run.carry.setdefault("l1", Hessians(problem)), problem.scaled_regularizer()
-    here, bound, least, idle = cast(ScorePosition, problem.at(run.w0)), 0.0, np.inf, 0
-    focused, p = False, np.zeros(problem.size)
-    for iteration in count(1):
-        bound = max(bound, problem.dual_bound(here))
-        yield Step(iteration, here.w, bound, here.objective)
-        least, idle = min(least, here.objective - bound), 0 if here.objective - bound < least else idle + 1
-        if idle > PATIENCE:
-            return
-        focused = hessians.exhausted and not focused
-        if focused:
-            chosen = _stubborn(np.abs(p) * hessians.peaks)
-        else:
-            chosen = working_set(penalty, here.w, here.risk_gradient, 1, FIRST_FEATURES)
-        chosen, p = run.rng.permutation(chosen), np.zeros(problem.size)
-        p[chosen] = hessians.newton_point(problem, here, chosen, ACCURACY ** (1 + focused)) - here.w[chosen]
-        here = _search(problem, here, p)
-
-
-def _stubborn(moves: Array) -> Array:
-    """The few features that moved most in a subproblem that ran out of sweeps.
-
-    Rare features that almost coincide need thousands of sweeps, which are cheap over them alone. They hardly
-    affect J, but the certificate is only as good as the worst feature.
-    """
-    moved = np.flatnonzero(moves)
-    return moved[np.argsort(-moves[moved])[:STUBBORN]]
-
-
-def _search(problem: Composite, here: ScorePosition, p: Array) -> ScorePosition:
-    """Armijo's rule, as Tseng and Yun (2009) state it for a composite objective."""
-    promised = here.risk_gradient @ p + problem.regularization(here.w + p) - problem.regularization(here.w)
-    found = backtrack(
-        partial(here.moved, p=p, rates=problem.scores_at(p)),
-        lambda step, ahead: ahead.objective <= here.objective * (1 + 1e-14) + 0.01 * step * promised,
-        lambda step, _: step < 1e-18,
-    )
-    return found[1] if found else here
-
-
-class Hessians:
-    """The loss's Hessian on a working set, in whichever form is cheaper to sweep over."""
-
-    def __init__(self, problem: Composite) -> None:
-        self.X = X = problem.X
-        self.intercept = problem.intercept
-        #: Whether the last subproblem ran out of sweeps.
-        self.exhausted = False
-        self.system: CholeskySystem | None = None
-        self._consider_gram(2 * GRAM_SWEEPS * X.n * X.row_length)
-
-    def _consider_gram(self, work: float) -> None:
-        """Change to a Gram matrix for good, if it costs less than this work on the columns."""
-        X = self.X
-        if X.d <= CHOLESKY_LIMIT and X.n * row_cost(X) + 20 * X.d**2 < work:
-            self.system, self.exhausted = CholeskySystem(Design(X, self.intercept)), False
-
-    @cached_property
-    def columns(self) -> Matrix:
-        self.X.passes += 1
-        return Matrix(csr_array(self.X.source.T))
-
-    @cached_property
-    def peaks(self) -> Array:
-        self.X.passes += 1
-        return _column_peaks(self.X.rows, self.X.n, self.X.d)
-
-    def newton_point(self, problem: Composite, here: ScorePosition, chosen: Array, accuracy: float) -> Array:
-        """The chosen weights after a Newton step.
-
-        A feature that only well-classified rows have is almost flat, and would overshoot. The ridges hold
-        its effect on a margin to about 1, and vanish with the violations of the optimality conditions.
-        """
-        X, penalty, violations = self.X, problem.scaled_regularizer(), np.abs(here.subgradient()[chosen])
-        curvatures = X.n * problem.weighted(
-            problem.row_loss.smoothed(here.scores, problem.y, here.fit.b).second
+    here, reporter = Point.start(problem, run.w0), Reporter(run.tol)
+    penalty, K = problem.scaled_regularizer(), problem.scores_per_row()
+    weights = np.where(np.arange(len(here.x)) < problem.size, penalty.weight, 0.0)
+    columns = run.carry["columns"] = run.carry.get("columns") or Columns(problem)
+    dense, by_columns = DenseModel(run.rng), ColumnModel(columns, run.rng)
+    while not reporter.stalled:
+        g = here.gradient
+        violations = np.abs(
+            np.where(here.x != 0, g + weights * np.sign(here.x), g - np.clip(g, -weights, weights))
         )
-        typical = np.clip(violations.sum() / max(len(chosen), 1), 1e-12 * penalty.weight, penalty.weight)
-        reach = problem.row_loss.scales(here.scores + here.fit.b, problem.y)[0]
-        ridges = X.n * (DAMPING * typical / reach * self.peaks[chosen] + penalty.strength)
-        model = lasso.Lasso(X.n * here.smooth_gradient[chosen], here.w[chosen], ridges, X.n * penalty.weight)
-        goal = accuracy * X.n * float(violations.sum())
-        if self.system:
-            self.system.update(*stepped(curvatures))
-            gram = np.tril(self.system.gram)
-            gram, border = (gram + np.tril(gram, -1).T)[np.ix_(chosen, chosen)], self.system.border
-            if self.intercept and border[-1] > 0:
-                gram -= np.outer(border[chosen], border[chosen] * ((1 - 1e-12) / border[-1]))
-            H = lasso.from_gram(gram)
-            return lasso.minimise(H, model, goal / 10, self._sweeps(len(chosen) ** 2 / 4))[0]
-        scales = np.sqrt(curvatures * (curvatures > NEGLIGIBLE * curvatures.mean()))
-        entries = int(np.diff(cast(csr_array, self.columns.source).indptr)[chosen].sum())
-        H = lasso.from_columns(self.columns.rows, chosen, scales, entries, self.intercept)
-        point, sweeps = lasso.minimise(H, model, goal, limit := self._sweeps(entries + 2 * X.n))
-        self.exhausted = sweeps == limit
-        X.passes += (1 + sweeps) * entries / max(X.nnz, 1)
-        self._consider_gram(2 * sweeps * entries)
-        return point
-
-    def _sweeps(self, work: float) -> int:
-        """How many sweeps of this cost a subproblem may take."""
-        return int(max(SUBPROBLEM_PASSES * self.X.n * self.X.row_length / (work + 2e4), 50))
+        yield reporter.step(here, float(violations @ np.abs(here.x)) / 2 if here.w.any() else 0.0)
+        size = min(len(here.x), max(int(1.5 * np.count_nonzero(here.x)), FIRST_DENSE))
+        sweep = size * problem.X.nnz / problem.X.d
+        is_dense = size <= MOST_DENSE and sampling.hessian_work(problem.X, size, K) <= DENSE_SWEEPS * sweep
+        model = dense if is_dense else by_columns
+        places, target = model.minimiser(here, weights, violations)
+        p = np.zeros(len(here.x))
+        p[places] = target - here.x[places]
+        step, ahead = _search(here, p, weights)
+        model.update(here, step, ahead)
+        here = ahead if K == 1 else _recentred(ahead)
 
 
-@kernel
-def _column_peaks(rows: Rows, n: int, d: int) -> Array:
-    peaks = np.zeros(d)
-    for i in range(n):
-        start, stop = row_span(rows, i)
-        for k in range(start, stop):
-            j, value = row_entry(rows, i, k)
-            peaks[j] = max(peaks[j], abs(value))
-    return peaks
+def _working_set(here: Point, weights: Array, least: int, growth: float, eagerness: float) -> Array:
+    """The weights in use, and the others whose gradient is nearest to freeing them."""
+    pressure = np.where((here.x != 0) | (weights == 0), np.inf, np.abs(here.gradient))
+    chosen = np.flatnonzero(pressure > eagerness * weights)
+    room = max(least, int(growth * np.count_nonzero(pressure == np.inf)))
+    return np.sort(chosen[np.argpartition(-pressure[chosen], room)[:room]]) if len(chosen) > room else chosen
+
+
+def _search(here: Point, p: Array, weights: Array) -> tuple[float, Point]:
+    """Armijo's rule, as Tseng and Yun (2009) state it for a composite objective."""
+    whole = Point.at(here.problem, here.x + p)
+    promised = float(here.gradient @ p + weights @ (np.abs(whole.x) - np.abs(here.x)))
+    shortened = partial(here.moved, p=p, rates=whole.scores - here.scores)
+    found = backtrack(
+        lambda step: whole if step == 1 else shortened(step),
+        lambda step, ahead: ahead.objective <= here.objective * (1 + 1e-14) + 0.1 * step * promised,
+        lambda step, _: step < 1e-12,
+    )
+    return found or (0.0, here)
+
+
+def _recentred(here: Point) -> Point:
+    """The loss does not see what a feature's classes share, and the L1 norm is least if their median is 0."""
+    problem = here.problem
+    W = problem.by_feature(here.w).copy()
+    crowded = np.flatnonzero(np.abs(np.sign(W) @ np.ones(W.shape[1])) > (W == 0) @ np.ones(W.shape[1]))
+    middle = np.sort(W[crowded], axis=1)[:, [(W.shape[1] - 1) // 2, W.shape[1] // 2]]
+    W[crowded] -= np.clip(0.0, middle[:, :1], middle[:, 1:])
+    if not problem.regularization(W.ravel()) < problem.regularization(here.w):
+        return here
+    moved = Point(problem, np.append(W, here.x[problem.size :]), here.scores)
+    moved.risk_gradient = here.risk_gradient
+    return moved
+
+
+def _sweeps(problem: Composite, work: float) -> int:
+    """How many sweeps of this cost a subproblem may take."""
+    return int(
+        max(SUBPROBLEM_PASSES * sampling.pass_work(problem.X, problem.scores_per_row()) / (work + 2e4), 50)
+    )
+
+
+class DenseModel:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng, self.places, self.B = rng, np.zeros(0, dtype=np.int64), np.zeros((0, 0))
+        self.age: sampling.Age | None = None
+        self.trust = TRUST
+
+    def minimiser(self, here: Point, weights: Array, violations: Array) -> tuple[Array, Array]:
+        problem, inside = here.problem, float(violations[self.places].sum())
+        if not self.age or self.age.is_stale(here, inside) or violations.sum() > 1.5 * inside:
+            self.places = _working_set(here, weights, FIRST_DENSE, 1.5, 0.5 * (len(here.x) > FIRST_DENSE))
+            lower = np.tril(sampling.hessian(here, self.places, self.rng))
+            self.B = np.add(lower, lower.T, dtype=np.float64)
+            ridges = problem.scaled_regularizer().strength * (self.places < problem.size)
+            self.B.flat[:: len(lower) + 1] = lower.diagonal() + ridges
+            self.age = sampling.Age(
+                here, sampling.hessian_work(problem.X, len(lower), problem.scores_per_row())
+            )
+        at, goal = self.places, ACCURACY / 3 * float(violations[self.places].sum())
+        ridges = here.damping(violations[at], at, self.B.diagonal(), self.trust)
+        model = lasso.Lasso(here.gradient[at], here.x[at], ridges, weights[at])
+        return at, lasso.minimise(lasso.from_gram(self.B), model, goal, _sweeps(problem, len(at) ** 2 / 8))[0]
+
+    def update(self, here: Point, step: float, ahead: Point) -> None:
+        s, y = (ahead.x - here.x)[self.places], (ahead.gradient - here.gradient)[self.places]
+        image, self.trust = self.B @ s, trusted(self.trust, step)
+        if (expected := float(s @ image)) > 0:
+            y += max(0.02 - float(s @ y) / expected, 0.0) * image  # Powell's damping.
+            dger(1 / float(s @ y), y, y, a=self.B.T, overwrite_a=True)
+            dger(-1 / expected, image, image, a=self.B.T, overwrite_a=True)
+
+
+class ColumnModel:
+    def __init__(self, columns: Columns, rng: np.random.Generator) -> None:
+        self.columns, self.rng = columns, rng
+        self._exhausted, self._stubborn = False, np.zeros(0, dtype=np.int64)
+
+    def minimiser(self, here: Point, weights: Array, violations: Array) -> tuple[Array, Array]:
+        """A feature that only well-fitted rows have is almost flat, and would overshoot.
+
+        The ridges hold its effect on a score to about the loss's own scale, and vanish with the violations.
+        """
+        problem, K, focused = here.problem, here.problem.scores_per_row(), len(self._stubborn) > 0
+        at = self.rng.permutation(
+            self._stubborn if focused else _working_set(here, weights, FIRST_COLUMNS, 2, 0.9)
+        )
+        if len(self.columns.cache.missing(at // K)):  # Those that may soon be needed come in the same pass.
+            self.columns.cache.slots(_working_set(here, weights, 2 * FIRST_COLUMNS, 4, 0.6) // K)
+        typical = np.clip(violations[at].sum() / max(len(at), 1), 1e-12 * weights[0], weights[0])
+        ridges = (
+            DAMPING
+            * typical
+            / problem.row_loss.scales(here.scores, problem.y)[0]
+            * self.columns.peaks(at // K)
+        )
+        ridges += problem.scaled_regularizer().strength * (at < problem.size)
+        H, goal = self.columns.hessian(here, at), ACCURACY ** (1 + focused) * float(violations[at].sum())
+        entries = int(H.rows[0][-1])
+        limit = _sweeps(problem, entries + H.image_size)
+        target, sweeps = lasso.minimise(
+            H, lasso.Lasso(here.gradient[at], here.x[at], ridges, weights[at]), goal, limit
+        )
+        problem.X.passes += sweeps * entries / max(problem.X.nnz, 1)
+        self._exhausted = sweeps == limit and not focused
+        return at, target
+
+    def update(self, here: Point, step: float, ahead: Point) -> None:
+        """After a subproblem that ran out of sweeps, the few weights that moved most get a step of their own.
+
+        Rare features that almost coincide need thousands of sweeps, which are cheap over them alone. They
+        hardly affect J, but the certificate is only as good as the worst feature.
+        """
+        moved = np.flatnonzero(ahead.x != here.x) if self._exhausted else self._stubborn[:0]
+        moves = np.abs(ahead.x - here.x)[moved] * self.columns.peaks(moved // here.problem.scores_per_row())
+        self._stubborn = moved[np.argsort(-moves)[:STUBBORN]]

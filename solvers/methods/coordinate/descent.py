@@ -19,8 +19,8 @@ from solvers.linalg.rows import Rows, row_entry, row_span
 from solvers.losses.row_function import RowFunction, dual_step
 from solvers.method import Run, Step, needs
 from solvers.methods.checks import ROUNDING, Checks
-from solvers.methods.coordinate import lasso
 from solvers.methods.coordinate.extrapolation import MEMORY, extrapolation_shares
+from solvers.methods.coordinate.quadratic import Quadratic
 from solvers.methods.coordinate.working_set import working_set
 from solvers.problems.abilities import HasBlockNorm, HasFiniteSum, HasGradient
 from solvers.problems.composite import Composite
@@ -38,52 +38,20 @@ def cd(problem: Composite, run: Run) -> Iterator[Step]:
     penalty, K = problem.scaled_regularizer(), problem.scores_per_row()
     assert penalty.norm is not None
     exact = problem.row_loss.quadratic and penalty.norm.labels is None
-    descent = run.carry["cd"] = run.carry.get("cd") or (_Quadratic if exact else _Smooth)(problem)
+    descent = run.carry["cd"] = run.carry.get("cd") or (Quadratic if exact else _Smooth)(problem)
     here, checks, sweeps = cast(ScorePosition, problem.at(run.w0)), Checks(run), 0
     while not checks.stalled:
         chosen = working_set(penalty, here.w, here.risk_gradient, K, FIRST_FEATURES)
-        share = descent.entries[chosen].sum() / max(problem.X.nnz, 1)
+        share = descent.entries(chosen) / max(problem.X.nnz, 1)
         limit = min(int(MOST_PASSES / (share + 1e4 / (problem.X.nnz + 1e4) / MOST_PASSES)), 2000) + 1
-        w, done = descent.improve(problem, here, chosen, min(limit, (run.max_iterations or 2**62) - sweeps))
+        limit = min(limit, (run.max_iterations or 2**62) - sweeps)
+        w, done = descent.improve(problem, here, chosen, ACCURACY, limit)
         problem.X.passes += done * share
         here, sweeps = ScorePosition(problem, w, problem.scores_at(w), here.fit.b), sweeps + max(done, 1)
         bound = problem.dual_bound(here)
         yield Step(sweeps, w, bound, here.objective, {"working_set": len(chosen)})
         checks.note(sweeps, bound, here.objective)
     run.notes.append(ROUNDING)
-
-
-class _Quadratic:
-    """For least squares the residuals move linearly, and the intercept follows each step at no cost."""
-
-    def __init__(self, problem: Composite) -> None:
-        self.columns, self.scale = transposed(problem.X), problem.curvature / problem.n
-        roots = np.ones(problem.n)
-        if problem.data.weights is not None:
-            roots, source = np.sqrt(problem.n * problem.shares), self.columns.source
-            self.columns = Matrix(
-                source * roots if isinstance(source, np.ndarray) else (source * roots).tocsr()
-            )
-        self.entries, self.means = _entries(self.columns), np.zeros(problem.X.d)
-        if problem.intercept:
-            self.means = self.columns.dot(roots) / math.sqrt(problem.n)
-        self.diagonal = lasso.centred(self.columns.squared_norms, self.means)
-
-    def improve(
-        self, problem: Composite, here: ScorePosition, chosen: Array, limit: int
-    ) -> tuple[Array, int]:
-        penalty, scale = problem.scaled_regularizer(), self.scale
-        H = lasso.Hessian(
-            self.columns.rows, chosen, self.diagonal[chosen], self.means[chosen], True, problem.n + 1
-        )
-        ridges = np.full(len(chosen), penalty.strength / scale)
-        model = lasso.Lasso(
-            here.smooth_gradient[chosen] / scale, here.w[chosen], ridges, penalty.weight / scale
-        )
-        goal = ACCURACY * float(np.abs(here.subgradient()[chosen]).sum()) / scale
-        w = here.w.copy()
-        w[chosen], sweeps = lasso.minimise(H, model, goal, limit)
-        return w, sweeps
 
 
 class _Smooth:
@@ -93,14 +61,17 @@ class _Smooth:
         X, norm = problem.X, problem.scaled_regularizer().norm
         assert norm is not None
         self.columns, self.grouped = transposed(X), norm.labels is not None
-        self.entries, self.y = _entries(self.columns), problem.y.astype(np.float64)
+        self.counts, self.y = _entries(self.columns), problem.y.astype(np.float64)
         self.blocks = norm.groups() or Groups(np.arange(X.d), np.arange(X.d + 1), np.arange(X.d))
         self.lipschitz = problem.curvature * np.bincount(
             self.blocks.labels, column_squares(X, problem.shares)
         )
 
+    def entries(self, chosen: Array) -> float:
+        return float(self.counts[chosen].sum())
+
     def improve(
-        self, problem: Composite, here: ScorePosition, chosen: Array, limit: int
+        self, problem: Composite, here: ScorePosition, chosen: Array, accuracy: float, limit: int
     ) -> tuple[Array, int]:
         K, penalty = problem.scores_per_row(), problem.scaled_regularizer()
         places = (chosen[:, None] * K + np.arange(K)).ravel()
@@ -111,7 +82,7 @@ class _Smooth:
         points, images, goal = [w[places]], [scores.copy()], 0.0
         for sweeps in range(1, limit + 1):
             violated = _sweep(*data, *prox, blocks, problem.intercept / problem.curvature, w, scores, slopes)
-            if violated <= (goal := goal or ACCURACY * violated):
+            if violated <= (goal := goal or accuracy * violated):
                 break
             points, images = [*points, w[places]], [*images, scores.copy()]
             if sweeps % MEMORY == 0:

@@ -2,6 +2,9 @@
 
 The weights are w = ∇Ψ*(v), where v = −Σ cᵢaᵢxᵢ. A step maximises over one row's aᵢ the lower model of the
 dual that Ψ's strong convexity gives. An iteration is a pass in a fresh random order.
+
+An intercept, which the paper has not, is the multiplier of Σ cᵢaᵢ = 0 in an augmented Lagrangian: within a
+pass it is the weight of a constant feature, and after it the multiplier moves.
 """
 
 import math
@@ -12,30 +15,26 @@ import numpy as np
 
 from solvers.compiled import vector_kernel
 from solvers.data import Array
-from solvers.linalg.rows import Rows, row_entry, row_prefetch, row_span
+from solvers.linalg.machine import prefetch
+from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
 from solvers.losses.row_function import RowFunction, dual_step
 from solvers.method import Run, Step, needs
 from solvers.methods.checks import ROUNDING, Checks
+from solvers.methods.coordinate.sweeps import shuffle
 from solvers.problems.abilities import HasBlockNorm, HasFiniteSum, HasRisk
 from solvers.problems.composite import Composite
 
 AHEAD = 4  # Rows are fetched this many steps early.
 
 
-def _check(problem: Composite, _settings: object) -> str | None:
-    if problem.intercept:
-        return "an intercept's constraint on the dual variables leaves none free to move alone"
-    return None
-
-
-@needs(HasFiniteSum, HasRisk, HasBlockNorm, check=_check)
+@needs(HasFiniteSum, HasRisk, HasBlockNorm)
 def sdca(problem: Composite, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     if run.w0.any():
         run.notes.append("the warm start was not used: a dual method starts from dual variables of 0")
-    ascent, checks = DualAscent(problem), Checks(run)
+    ascent, checks = DualAscent(problem, run.rng), Checks(run)
     for epoch in count(1):
-        ascent.sweep(run.rng.permutation(problem.n))
+        ascent.sweep(np.arange(problem.n))
         if not checks.due(epoch):
             yield Step(epoch, ascent.weights, objective=math.inf)
             continue
@@ -52,57 +51,119 @@ def sdca(problem: Composite, run: Run) -> Iterator[Step]:
 class DualAscent:
     """`u` is v over the ridge, so that w is u shrunk by the L1 term's threshold."""
 
-    def __init__(self, problem: Composite) -> None:
-        penalty = problem.scaled_regularizer()
-        self.problem, self.u = problem, np.zeros(problem.size)
-        self.outputs = problem.scores_per_row() if problem.task == "multiclass" else None
-        self.a = np.zeros(problem.n if self.outputs is None else (problem.n, self.outputs))
+    def __init__(self, problem: Composite, rng: np.random.Generator) -> None:
+        penalty, K = problem.scaled_regularizer(), problem.scores_per_row()
+        self.problem, self.rng, self.u, self.b = problem, rng, np.zeros(problem.size), np.zeros(K)
+        self.outputs = K if problem.task == "multiclass" else None
+        self.a = np.zeros(problem.n if self.outputs is None else (problem.n, K))
         self.threshold = penalty.weight / penalty.strength if penalty.weight else None
-        self.gains, self.y = problem.shares / penalty.strength, problem.y.astype(np.float64)
-        self.curvatures = self.gains * problem.X.squared_norms
+        #: The square of the constant feature.
+        self.rho = 0.1 * (problem.mean_squared_norm or 1.0) if problem.intercept else 0.0
+        self.gains = problem.shares / penalty.strength
+        self.curvatures = self.gains * (problem.X.squared_norms + self.rho)
+        self._table = np.column_stack([problem.y, self.gains, self.curvatures])
 
     def weights(self) -> Array:
         return self.u - np.clip(self.u, -self.threshold, self.threshold) if self.threshold else self.u
 
-    def sweep(self, order: Array) -> None:
+    def estimate(self) -> float:
+        """The dual value at no pass. It is no bound: v holds rounding errors, and b is not yet right."""
+        problem, penalty = self.problem, self.problem.scaled_regularizer()
+        gain = problem.mean(self.a @ self.b if self.outputs else self.a * self.b)
+        gain -= problem.mean(problem.row_loss.conjugate(self.a, problem.y))
+        return gain - penalty.support(penalty.strength * self.u)
+
+    def sweep(self, rows: Array, relax: float = 1.0) -> None:
+        """Visit these rows, which are shuffled in place. A step counts 1/`relax` of the ridge's curvature."""
         problem = self.problem
-        data = problem.X.rows, self.y, problem.row_loss.row_function(), self.outputs, self.threshold
-        _sweep(*data, self.gains, self.curvatures, order, self.a.reshape(-1), self.u)
-        problem.X.passes += len(order) / problem.n
+        shuffle(rows, int(self.rng.integers(2**48)))
+        given = (
+            problem.X.rows,
+            problem.row_loss.row_function(),
+            self.threshold,
+            self._table,
+            rows,
+            relax,
+            self.rho,
+        )
+        if self.outputs is None:
+            _sweep(*given, self.a, self.u, self.b)
+        else:
+            _sweep_classes(*given, self.a, problem.by_feature(self.u), self.b)
+        if self.rho:
+            self.b -= self.rho * (self.gains @ self.a)
+        problem.X.passes += len(rows) / problem.n
+
+
+@vector_kernel
+def _shrunk(weight: float, threshold: float | None) -> float:
+    return weight if threshold is None else weight - min(max(weight, -threshold), threshold)
 
 
 @vector_kernel
 def _sweep(
     rows: Rows,
-    y: Array,
     loss: RowFunction,
-    outputs: int | None,
     threshold: float | None,
-    gains: Array,
-    curvatures: Array,
+    table: Array,
     order: Array,
+    relax: float,
+    rho: float,
     a: Array,
     u: Array,
+    b: Array,
 ) -> None:
-    K = np.uint64(1 if outputs is None else outputs)
-    scores, old = np.empty(K), np.empty(K)
+    score = np.empty(1)
     for t in range(len(order)):
-        i = order[t]
-        row_prefetch(rows, order[min(t + AHEAD, len(order) - 1)])
-        (start, stop), first = row_span(rows, i), np.uint64(i) * K
-        for k in range(K):
-            total = 0.0
+        i, ahead = order[t], order[min(t + AHEAD, len(order) - 1)]
+        row_prefetch(rows, ahead)
+        prefetch(table, 3 * ahead)
+        prefetch(a, ahead)
+        (start, stop), total, old = row_span(rows, i), b[0], a[i]
+        if threshold is None:
+            total += row_dot(rows, i, u)
+        else:
             for entry in range(start, stop):
                 j, value = row_entry(rows, i, entry)
-                weight = u[np.uint64(j) * K + k]
-                if threshold is not None:
-                    weight -= min(max(weight, -threshold), threshold)
-                total += value * weight
-            scores[k], old[k] = total, a[first + k]
-        dual_step(loss, scores, 0, a, first, K, y[i], curvatures[i])
+                total += value * _shrunk(u[j], threshold)
+        score[0] = total
+        dual_step(loss, score, 0, a, i, 1, table[i, 0], table[i, 2] / relax)
+        if a[i] != old:
+            row_add(rows, i, table[i, 1] * (old - a[i]), u)
+            b[0] += rho * table[i, 1] * (old - a[i])
+
+
+@vector_kernel
+def _sweep_classes(
+    rows: Rows,
+    loss: RowFunction,
+    threshold: float | None,
+    table: Array,
+    order: Array,
+    relax: float,
+    rho: float,
+    a: Array,
+    u: Array,
+    b: Array,
+) -> None:
+    K = len(b)
+    scores, moves = np.empty(K), np.empty(K)
+    for t in range(len(order)):
+        i, ahead = order[t], order[min(t + AHEAD, len(order) - 1)]
+        row_prefetch(rows, ahead)
+        prefetch(a, K * ahead)
+        start, stop = row_span(rows, i)
         for k in range(K):
-            move = gains[i] * (old[k] - a[first + k])
-            if move != 0.0:
-                for entry in range(start, stop):
-                    j, value = row_entry(rows, i, entry)
-                    u[np.uint64(j) * K + k] += move * value
+            scores[k], moves[k] = b[k], a[i, k]
+        for entry in range(start, stop):
+            j, value = row_entry(rows, i, entry)
+            for k in range(K):
+                scores[k] += value * _shrunk(u[j, k], threshold)
+        dual_step(loss, scores, 0, a, i * K, K, table[i, 0], table[i, 2] / relax)
+        for k in range(K):
+            moves[k] = table[i, 1] * (moves[k] - a[i, k])
+            b[k] += rho * moves[k]
+        for entry in range(start, stop):
+            j, value = row_entry(rows, i, entry)
+            for k in range(K):
+                u[j, k] += value * moves[k]

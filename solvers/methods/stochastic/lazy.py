@@ -67,7 +67,7 @@ def _epoch(
     every_step: bool,
 ) -> None:
     K: Any = np.uint64(1 if outputs is None else outputs)
-    size, step = np.uint64(d) * K, shrinkage.step
+    size, (step, threshold, ridge, sums) = np.uint64(d) * K, shrinkage
     share = renew / len(y)  # What a row's change adds to the mean, whose pending step then includes it.
     done = np.zeros(d, np.int32)  # For each feature or group, the steps that it has had.
     scores, change = np.empty(K), np.zeros(K)
@@ -75,7 +75,16 @@ def _epoch(
         i = order[t]
         row_prefetch(rows, order[min(t + AHEAD, len(order) - 1)])
         start, stop = row_span(rows, i)
-        if not every_step:
+        if groups is None and not every_step:  # As `_catch_up`, whose call would cost more than its work.
+            for entry in range(start, stop):
+                j: Any = np.uint64(row_entry(rows, i, entry)[0])
+                steps, done[j] = t - done[j], t
+                for at in range(j * K, j * K + K):
+                    new = _one_sided(x[at], step * mean[at], sums[np.uint64(steps)], threshold, ridge)
+                    if math.isnan(new):
+                        new = _repeated(x[at], step * mean[at], steps, shrinkage)
+                    x[at] = new
+        elif not every_step:
             for entry in range(start, stop):
                 _catch_up(row_entry(rows, i, entry)[0], t, done, x, mean, K, groups, shrinkage)
         for k in range(K):
@@ -98,7 +107,7 @@ def _epoch(
                 mean[size + k] += rise
                 x[size + k] -= move + step * mean[size + k]
         if every_step:
-            threshold, decay = shrinkage.threshold, shrinkage.sums[1]
+            decay = sums[1]
             for place in range(size):
                 v = x[place] - step * mean[place]
                 x[place] = (v - min(max(v, -threshold), threshold)) * decay
@@ -125,15 +134,25 @@ def _catch_up(
 
 
 @vector_kernel
+def _one_sided(w: float, drift: float, total: float, threshold: float, ridge: float) -> float:
+    """On either side of 0 the steps sum as a geometric series. NaN if the weight crosses 0."""
+    if threshold == 0.0:
+        return w - total * (ridge * w + drift)
+    signed = math.copysign(threshold, w if w != 0.0 else -drift)
+    new = w - total * (ridge * w + drift + signed)
+    stopped = 0.0 if abs(drift) <= threshold else math.nan
+    return new if (new * signed > 0.0) | (total == 0.0) else stopped
+
+
+@vector_kernel
 def _repeated(w: float, drift: float, steps: int, shrinkage: Shrinkage) -> float:
-    """On either side of 0 the steps sum as a geometric series. A weight crosses 0 at most once."""
+    """A weight crosses 0 at most once."""
     threshold, ridge, sums = shrinkage.threshold, shrinkage.ridge, shrinkage.sums
+    new = _one_sided(w, drift, sums[np.uint64(steps)], threshold, ridge)
+    if not math.isnan(new):
+        return new
     signed = math.copysign(threshold, w if w != 0.0 else -drift)
     rate = ridge * w + drift + signed
-    new = w - sums[np.uint64(steps)] * rate
-    stays = (new * signed > 0.0) | (threshold == 0.0) | (steps == 0)
-    if stays | (abs(drift) <= threshold):
-        return new if stays else 0.0
     before, after = 0, steps
     while after - before > 1:
         middle = (before + after) // 2

@@ -2,7 +2,8 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from solvers.methods.auto import proximal_newton, systems
+from solvers.methods.auto import newton as quasi_newton
+from solvers.methods.auto import proximal_newton
 from solvers.methods.auto.newton import newton
 from solvers.problems.released import L1Logistic, Logistic
 from tests.solvers.methods.quasi_newton.cases import l1_solution
@@ -12,9 +13,9 @@ from tests.support import binary_data, clarabel, drive
 @pytest.fixture(params=["gram", "products"])
 def route(request, monkeypatch):
     if request.param == "products":
-        monkeypatch.setattr(systems, "CHOLESKY_LIMIT", 0)
-        monkeypatch.setattr(proximal_newton, "CHOLESKY_LIMIT", 0)
-        monkeypatch.setattr(proximal_newton, "FIRST_FEATURES", 2)
+        monkeypatch.setattr(quasi_newton, "MOST_VARIABLES", 0)
+        monkeypatch.setattr(proximal_newton, "MOST_DENSE", 0)
+        monkeypatch.setattr(proximal_newton, "FIRST_COLUMNS", 2)
 
 
 @pytest.mark.parametrize("intercept", [False, True])
@@ -24,7 +25,7 @@ def test_logistic_brackets_the_optimum(route, intercept, n, d, lam):
     w, b = cp.Variable(d), cp.Variable() if intercept else 0.0
     losses = cp.logistic(-cp.multiply(data.y, data.X @ w + b))
     optimum = clarabel(lam / 2 * cp.sum_squares(w) + cp.sum(losses) / n)
-    trial = drive(lambda: Logistic(data, lam, intercept=intercept), newton, max_iterations=40)
+    trial = drive(lambda: Logistic(data, lam, intercept=intercept), newton, max_iterations=100)
     assert trial.status == "converged"
     assert trial.lower_bound - 1e-8 <= optimum <= trial.objective + 1e-8
 

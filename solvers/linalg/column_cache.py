@@ -1,0 +1,68 @@
+"""Sparse columns of the data matrix, each copied out when a working set first needs it.
+
+A whole transposition costs about twenty products, and an L1 problem may need a hundredth of it.
+"""
+
+import numpy as np
+
+from solvers.compiled import kernel
+from solvers.data import Array
+from solvers.linalg.matrix import Matrix
+from solvers.linalg.rows import Rows, SparseRows, row_entry, row_span
+
+
+class ColumnCache:
+    """Feature j is row `slots(j)` of `stored`. With `ones`, feature number d is the constant 1."""
+
+    def __init__(self, X: Matrix, dtype: type = np.float64, ones: bool = False) -> None:
+        self.X, room = X, X.nnz + X.n * ones  # Memory that is never written is never taken.
+        self.stored = SparseRows(
+            np.zeros(X.d + 2, np.uint64), np.empty(room, np.uint32), np.empty(room, dtype)
+        )
+        self._slots, self._count = np.full(X.d + 1, -1, np.int32), int(ones)
+        if ones:
+            self._slots[-1], self.stored.indptr[1] = 0, X.n
+            self.stored.indices[: X.n], self.stored.values[: X.n] = np.arange(X.n), 1.0
+
+    def missing(self, features: Array) -> Array:
+        return np.unique(features[self._slots[features] < 0])
+
+    def slots(self, features: Array) -> Array:
+        if len(new := self.missing(features)):
+            places = np.full(self.X.d, -1, np.int32)
+            places[new] = np.arange(len(new))
+            ends = self.stored.indptr[self._count : self._count + len(new) + 1]
+            _append(self.X.rows, self.X.n, self.X.nnz, places, ends, self.stored.indices, self.stored.values)
+            self._slots[new] = self._count + places[new]
+            self._count += len(new)
+            self.X.passes += 1
+        return self._slots[features].astype(np.int64)
+
+    def entries(self, slots: Array) -> Array:
+        return np.asarray(self.stored.indptr[slots + 1] - self.stored.indptr[slots])
+
+
+@kernel
+def _append(rows: Rows, n: int, nnz: int, places: Array, ends: Array, indices: Array, values: Array) -> None:
+    """A filter with no branch, and a counting sort of what it keeps. `ends[0]` is the first free entry."""
+    kept, starts, count = np.empty(nnz + 1, np.uint32), np.zeros(n + 1, np.uint64), np.uint64(0)
+    for i in range(n):
+        start, stop = row_span(rows, i)
+        for entry in range(start, stop):
+            kept[count] = entry
+            count += np.uint64(places[row_entry(rows, i, entry)[0]] >= 0)
+        starts[i + 1] = count
+    ends[1:] = 0
+    for i in range(n):
+        for k in range(starts[i], starts[i + 1]):
+            j, value = row_entry(rows, i, kept[k])
+            ends[np.uint64(places[j] + 1)] += np.uint64(value != 0.0)
+    ends[:] = np.cumsum(ends)
+    free = ends.astype(np.uint64)
+    for i in range(n):
+        for k in range(starts[i], starts[i + 1]):
+            j, value = row_entry(rows, i, kept[k])
+            if value != 0.0:
+                place = np.uint64(places[j])
+                indices[free[place]], values[free[place]] = i, value
+                free[place] += np.uint64(1)
