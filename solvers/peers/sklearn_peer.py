@@ -134,7 +134,8 @@ def _logistic(problem: Problem, method: str, settings: dict[str, Any]) -> tuple[
     if is_l1(problem):
         settings |= {"l1_ratio": 1.0} if VERSION >= (1, 8) else {"penalty": "l1"}
     solver = _LOGISTIC_SOLVERS.get(method, method)
-    estimator = LogisticRegression(solver=solver, dual=method == "dual", max_iter=10**5, **settings)
+    settings |= {"dual": True} if method == "dual" else {}  # Version 1.10 warns of any value.
+    estimator = LogisticRegression(solver=solver, max_iter=10**5, **settings)
     return estimator, Effort(None, 1.0) if is_l1(problem) and solver != "saga" else Effort()
 
 
@@ -158,7 +159,7 @@ def refitting(problem: Problem, run: Run, estimator: Any, least: Effort) -> Iter
     def fit(effort: Effort) -> Attempt:
         estimator.set_params(tol=effort.tolerance, **({"max_iter": effort.limit} if effort.limit else {}))
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The solver 'liblinear' was deprecated", FutureWarning)
+            warnings.filterwarnings("ignore", ".* '(liblinear|dual)' was deprecated", FutureWarning)
             estimator.fit(problem.data.X, problem.y)
         return Attempt(_weights(problem, estimator), _is_capped(estimator, effort))
 
