@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.compiled import vector_kernel
+from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array, Features
 from solvers.linalg.matrix import Matrix, frozen
-from solvers.linalg.rows import Rows, row_entry, row_span
+from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_entry, row_span
 
 
 class Part(Matrix):
@@ -34,6 +34,32 @@ def submatrix(X: Matrix, features: Array) -> Matrix:
     return Part(source.take(features, axis=1) if isinstance(source, np.ndarray) else source[:, features], X)
 
 
+def block(X: Matrix, rows: Array, features: Array) -> tuple[Rows, int]:
+    """A compact copy of these rows and columns, for compiled loops, and the number of its entries."""
+    X.passes += len(rows) / X.n
+    if isinstance(X.source, np.ndarray):
+        return DenseRows(frozen(X.source[np.ix_(rows, features)])), len(rows) * len(features)
+    places = np.full(X.d, -1, np.int32)
+    places[features] = np.arange(len(features))
+    indptr, indices, values = _block(X.rows, rows, places, X.nnz)
+    return SparseRows(indptr, indices, values), len(values)
+
+
+@kernel
+def _block(rows: Rows, chosen: Array, places: Array, room: int) -> tuple[Array, Array, Array]:
+    """A filter with no branch. Memory that is never written is never taken."""
+    indptr, count = np.zeros(len(chosen) + 1, np.uint64), np.uint64(0)
+    indices, values = np.empty(room + 1, np.uint32), np.empty(room + 1)
+    for k, i in enumerate(chosen):
+        start, stop = row_span(rows, i)
+        for entry in range(start, stop):
+            j, value = row_entry(rows, i, entry)
+            indices[count], values[count] = places[j], value
+            count += np.uint64(places[j] >= 0)
+        indptr[k + 1] = count
+    return indptr, indices[:count], values[:count]
+
+
 def transposed(X: Matrix) -> Matrix:
     X.passes += 1
     source = X.source.T
@@ -46,6 +72,14 @@ def column_squares(X: Matrix, weights: Array) -> Array:
     out = np.zeros((X.d, *weights.shape[1:]))
     (_squares if weights.ndim == 1 else _squares_many)(X.rows, frozen(np.ascontiguousarray(weights)), out)
     return out
+
+
+def column_lengths(X: Matrix, shares: Array, centred: bool) -> Array:
+    """Each feature's root mean square, about its mean if `centred`. None is 0."""
+    squares = column_squares(X, shares)
+    if centred:
+        squares = np.maximum(squares - X.combine(shares) ** 2, 1e-12 * squares)
+    return np.sqrt(np.where(squares > 0, squares, 1.0))
 
 
 class Sizes(NamedTuple):

@@ -154,9 +154,9 @@ class Composite(Loss):
             bound = max(bound, self.bound_from(moved, position.objective))
         return bound
 
-    def bound_from(self, a: Array, objective: float | None = None) -> float:
+    def bound_from(self, a: Array, objective: float | None = None, gradient: Array | None = None) -> float:
         """A lower bound on J*, from any dual variables in the domain of the loss's conjugate."""
-        return duality.dual_value(self, a, objective)
+        return duality.dual_value(self, a, objective, gradient)
 
 
 @cache

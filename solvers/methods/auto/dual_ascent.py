@@ -52,9 +52,9 @@ def dual_ascent(problem: Composite, run: Run) -> Iterator[Step]:
         history.append((spent, gap))
         wait = min(max(0.9 * needed, 0.5), 0.7 * spent) if then else 1.0
         if ascent.outputs is None and not problem.row_loss.quadratic:
-            rows = _restless(problem, ascent.a, scores, REACH * float(np.abs(scores - before).mean()))
+            rows = restless(problem, ascent.a, scores, REACH * float(np.abs(scores - before).mean()))
 
 
-def _restless(problem: Composite, a: Array, scores: Array, reach: float) -> Array:
+def restless(problem: Composite, a: Array, scores: Array, reach: float) -> Array:
     lower, upper = (problem.row_loss.evaluate(scores + shift, problem.y)[1] for shift in (-reach, reach))
     return np.flatnonzero((lower != a) | (upper != a))

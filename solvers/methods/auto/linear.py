@@ -17,6 +17,7 @@ from solvers.methods.auto.dual_ascent import dual_ascent
 from solvers.methods.auto.hinge import auto_hinge
 from solvers.methods.auto.multipliers import multiplier_newton
 from solvers.methods.auto.newton import factorisation_work, newton
+from solvers.methods.auto.proximal_ascent import proximal_ascent
 from solvers.methods.auto.proximal_newton import proximal_newton
 from solvers.methods.bundle.bmrm import bmrm
 from solvers.problems.abilities import HasBoxDual, HasFiniteSum, HasProx, HasRisk, HasSmoothing
@@ -26,6 +27,8 @@ from solvers.problems.composite import Composite
 PATIENCE, PASSES = 40, 200
 #: Dual ascent comes first where a Hessian would cost more gradients than this.
 FEW_PASSES = 30
+#: With no more features than this, Newton's method is the quicker on a linear programme.
+NARROW = 100
 
 
 def _check(problem: Composite, _settings: object) -> str | None:
@@ -52,8 +55,12 @@ def methods(problem: Composite) -> list[Solver]:
         return [bmrm] if not problem.why_not(HasRisk) else [] if problem.why_not(HasSmoothing) else [agm_inf]
     if not problem.why_not(HasBoxDual):
         return [auto_hinge, multiplier_newton]
-    if not problem.smooth or penalty.norm.labels is not None:
+    if penalty.norm.labels is not None or (not problem.smooth and problem.task == "multiclass"):
         return [multiplier_newton]
+    if not problem.smooth:
+        if not penalty.weight:
+            return [dual_ascent, multiplier_newton]
+        return [proximal_ascent, multiplier_newton] if problem.X.d > NARROW else [multiplier_newton]
     return [_smooth, multiplier_newton]
 
 

@@ -16,7 +16,7 @@ from itertools import count
 import numpy as np
 
 from solvers.data import Array
-from solvers.linalg.columns import column_squares, submatrix
+from solvers.linalg.columns import column_lengths, submatrix
 from solvers.linalg.newton_search import newton_search
 from solvers.method import Run, Step, needs
 from solvers.methods.auto.newton_system import Curvature, NewtonSystem
@@ -75,7 +75,7 @@ class Multipliers:
         #: The curvature with which the norm's force moves a weight's scores by `distance`.
         self.stiffness = np.zeros(problem.size)
         if self.penalty.weight:
-            lengths = np.repeat(_column_lengths(problem), self.K)
+            lengths = np.repeat(column_lengths(problem.X, problem.shares, problem.intercept), self.K)
             self.stiffness = self.norm.spread(self.norm.sizes(lengths)) * self.penalty.weight / self.distance
         if self.mu and not w0.any() and problem.n < WIDE * problem.X.d:
             force = problem.gradient_from(problem.weighted(self.a))
@@ -200,11 +200,3 @@ class _Stage:
             slope += float((self.norm.project(level, self.weight) - self.v) @ p)
             curvature += float((self.rho * self.norm.jacobian(level, self.weight).diagonal) @ (p * p))
         return slope, curvature
-
-
-def _column_lengths(problem: Composite) -> Array:
-    """Each feature's root mean square, about its mean if there is an intercept. None is 0."""
-    squares = column_squares(problem.X, problem.shares)
-    if problem.intercept:
-        squares = np.maximum(squares - problem.X.combine(problem.shares) ** 2, 1e-12 * squares)
-    return np.sqrt(np.where(squares > 0, squares, 1.0))
