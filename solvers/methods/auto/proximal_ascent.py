@@ -107,7 +107,7 @@ def _sweeps(
     w_sum, a_sum, b_sum = np.zeros(len(u)), np.zeros(len(a)), 0.0
     b_centre, b_gain = intercept[0], intercept[2]
     b = b_centre + b_gain * intercept[1]
-    for i in range(len(a)):
+    for i in order:
         (start, stop), total = row_span(rows, i), b_gain
         for entry in range(start, stop):
             j, value = row_entry(rows, i, entry)
