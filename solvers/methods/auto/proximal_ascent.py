@@ -103,7 +103,8 @@ def _sweeps(
 
     `intercept` holds the centre, v and gain of a constant feature that has no penalty.
     """
-    order, score, u, curvatures = np.arange(len(a)), np.empty(1), v + tau * centre, np.empty(len(a))
+    order: Array = np.arange(len(a))
+    score, u, curvatures = np.empty(1), v + tau * centre, np.empty(len(a))
     w_sum, a_sum, b_sum = np.zeros(len(u)), np.zeros(len(a)), 0.0
     b_centre, b_gain = intercept[0], intercept[2]
     b = b_centre + b_gain * intercept[1]
