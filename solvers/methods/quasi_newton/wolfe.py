@@ -17,6 +17,10 @@ def wolfe_step(problem: HasOracle, here: Position, p: Array, slope: float) -> tu
     Where rounding hides it, the result is the longest step seen to decrease J enough, or None.
     """
     value, lower, upper, eta, found = here.objective, 0.0, math.inf, 1.0, None
+    # A step is not worth trying if it would have to take J below the risk's floor.
+    room = value - getattr(problem, "risk_floor", -math.inf)
+    while 0 < room < -C1 * eta * slope < math.inf:
+        upper, eta = eta, 0.5 * eta
     for _ in range(TRIALS):
         there = problem.at(here.w + eta * p)
         if there.objective <= value + C1 * eta * slope and there.objective < value:

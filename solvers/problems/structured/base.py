@@ -133,8 +133,8 @@ class StructuredPosition:
         problem = self.problem
         if problem.smooth or not (rates := problem.scores(p)).any():
             return self._subgradient
-        nudge = TIE_WIDTH * max(np.abs(self.scores).max(), 1.0) / np.abs(rates).max()
-        return problem.adjoint(problem.infer(self.scores + nudge * rates).gradient) + problem.lam * self.w
+        nudge = TIE_WIDTH * max(np.abs(self.scores).max(), 1.0) * (rates / np.abs(rates).max())
+        return problem.adjoint(problem.infer(self.scores + nudge).gradient) + problem.lam * self.w
 
     @cached_property
     def _subgradient(self) -> Array:

@@ -71,3 +71,17 @@ def test_wolfe_step_obeys_equation_16(seed, length):
     eta, there = wolfe_step(problem, here, p, slope)
     assert problem.objective(here.w + eta * p) <= here.objective + C1 * eta * slope
     assert there.steepest(p) @ p >= C2 * slope
+
+
+def test_wolfe_step_tries_no_step_that_would_have_to_go_below_the_floor(monkeypatch):
+    problem = label_problem(0, multilabel=False)
+    here = problem.at(np.zeros(problem.size))
+    found = descent_direction(here.subgradient(), here.steepest, FullMatrix(problem.size), 1e-5, 10)
+    tried, at, results = [], problem.at, []
+    monkeypatch.setattr(problem, "at", lambda w: tried.append(w) or at(w))
+    for floor in (0.0, -np.inf):
+        monkeypatch.setattr(problem, "risk_floor", floor)
+        results.append((wolfe_step(problem, here, 1e18 * found.p, 1e18 * found.slope)[0], len(tried)))
+        tried.clear()
+    (eta, few), (same, many) = results
+    assert eta == same and few < 20 < 50 < many
