@@ -50,10 +50,7 @@ class FullMatrix(InverseHessian):
 
 
 class LimitedMemory(InverseHessian):
-    """With `scaled`, the recursion starts from (sᵀy/yᵀy)·I of the newest pair, as for a smooth function.
-
-    Across a hinge y stays large however short the step, so for subLBFGS that scaling would collapse B.
-    """
+    """With `scaled`, the recursion starts from (sᵀy/yᵀy)·I of the newest pair, as for a smooth function."""
 
     def __init__(self, size: int, m: int, scaled: bool = False) -> None:
         self.S, self.Y, self.rho = np.empty((m, size)), np.empty((m, size)), np.empty(m)

@@ -24,6 +24,7 @@ def hybrid(
     *,
     switch: float = 0.05,
     m: int = 15,
+    scaled: bool = False,
     eps: float = 1e-5,
     k_max: int = 10,
     mu: float = MU,
@@ -36,7 +37,7 @@ def hybrid(
     model, and the bundle's duality gap certifies the result.
     """
     bundle = QuadraticBundle(problem, run, max_planes, memory_gib)
-    path = descend(problem, run.w0, LimitedMemory(len(run.w0), m), eps, k_max)
+    path = descend(problem, run.w0, LimitedMemory(len(run.w0), m, scaled), eps, k_max)
     here, last = yield from _until_slow(path, bundle, switch)
     del path  # This frees the 2m vectors.
     counters = {**last.counters, "switched": 1}

@@ -42,14 +42,15 @@ def sublbfgs(
     run: Run,
     *,
     m: int = 15,
+    scaled: bool = False,
     eps: float = 1e-5,
     k_max: int = 10,
     line_search: Search = "auto",
     min_progress: float = 0.0,
     certify: bool = True,
 ) -> Iterator[Step]:
-    """Algorithm 1 with B held as its last m pairs."""
-    path = descend(problem, run.w0, LimitedMemory(len(run.w0), m), eps, k_max, line_search)
+    """Algorithm 1 with B held as its last m pairs, on top of I or, if `scaled`, of (sᵀy/yᵀy)·I."""
+    path = descend(problem, run.w0, LimitedMemory(len(run.w0), m, scaled), eps, k_max, line_search)
     yield from certified_steps(problem, run, path, min_progress, certify)
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -130,3 +131,11 @@ def test_no_certificate_is_sought_when_the_driver_has_the_optimum():
     trial = Trial(make(), Run(make().start()), known_bound=known, stop_at_known=True)
     trial.complete(make(), sublbfgs)
     assert (trial.status, trial.lower_bound) == ("converged", -np.inf)
+
+
+def test_the_scaled_initial_matrix_is_quicker_on_badly_scaled_data():
+    data = binary_data(400, 40)
+    make = partial(Hinge, replace(data, X=data.X / 100), 1e-7)
+    plain, scaled = (drive(make, sublbfgs, scaled=flag, max_iterations=15) for flag in (False, True))
+    best = drive(make, bmrm, tol=1e-6).objective
+    assert best * (1 - 1e-6) <= scaled.objective < best + (plain.objective - best) / 2
