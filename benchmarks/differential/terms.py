@@ -40,6 +40,38 @@ def f1(y: Array) -> Term:
     )
 
 
+def precision(y: Array, k: int) -> Term:
+    negative, n = (y < 0).astype(int), len(y)
+    return Term(
+        lambda f: cp.pos(cp.sum_largest(2 * f / n + negative / k, k) - 2 * (1 - negative) @ f / n),
+        lambda f: max(np.sort(2 * f / n + exact(negative) / k)[-k:].sum() - 2 * f[y > 0].sum() / n, ZERO),
+    )
+
+
+def adaptive_margin(y: Array, nu: float) -> Term:
+    """The best ρ is 0 or one of the margins."""
+
+    def convex(f: Any) -> Any:
+        rho = cp.Variable(nonneg=True)
+        return cp.mean(cp.pos(rho - cp.multiply(y, f))) - nu * rho
+
+    def value(f: Array) -> Decimal:
+        margins = exact(y) * f
+        return min(positive(rho - margins).mean() - exact(nu) * rho for rho in [ZERO, *positive(margins)])
+
+    return Term(convex, value)
+
+
+def slack_rescaled(y: Array, delta: Array) -> Term:
+    costs, truth = delta.T[y], np.eye(len(delta))[y]
+
+    def convex(f: Any) -> Any:
+        own = cp.sum(cp.multiply(f, truth), axis=1, keepdims=True)
+        return cp.mean(cp.max(cp.multiply(costs, 1 + f - own), axis=1))
+
+    return Term(convex, lambda f: (exact(costs) * (1 + f - f[truth > 0][:, None])).max(axis=1).mean())
+
+
 def elastic(l1: float, l2: float) -> Term:
     """l1·‖w‖₁ + l2·½‖w‖²."""
     return Term(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from harness.cli.listing import pairs
@@ -10,6 +11,7 @@ from harness.config.catalog import Catalog, Spec
 from harness.config.targets import Target
 from harness.config.typed import keywords
 from solvers.data import placeholder
+from solvers.errors import InputError
 
 _OPENING = """# Problems and solvers
 
@@ -59,8 +61,10 @@ def _by_pair(catalog: Catalog, ours: Mapping[str, Spec]) -> Iterator[list[str]]:
         regularizers = defaultdict(list)
         for regularizer in catalog.names("regularizer"):
             bound = bind_problem(spec, {"regularizer": regularizer})
-            fit = solvers_that_fit(catalog, bound.problem(placeholder(bound.target.load().task), 0.1), spec)
-            regularizers[_code(solver for solver in fit if solver in ours)].append(regularizer)
+            with suppress(InputError):  # The problem refuses this regularizer.
+                problem = bound.problem(placeholder(bound.target.load().task), 0.1)
+                fit = solvers_that_fit(catalog, problem, spec)
+                regularizers[_code(solver for solver in fit if solver in ours)].append(regularizer)
         for solvers, alike in regularizers.items():
             losses[_code(alike), solvers].append(name)
     return ([_code(names), *key] for key, names in losses.items())

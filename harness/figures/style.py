@@ -59,6 +59,7 @@ SOLVERS = {
     "sdca": Style(RED, "dashdot", "s"),
     "smo": Style(GREEN, "dotted", "D"),
     "perceptron": Style(PINK, "solid", "v"),
+    "sgd_ball": Style(ORANGE, "dashdot", "p"),
     "fourier": Style(ORANGE, "dashed", "o"),
     "decomposition": Style(INDIGO, "dashdot", "*"),
     "sequential_dual": Style(PINK, "longdash", "s"),

@@ -23,3 +23,15 @@ def top_eigenpair(product: Callable[[Array], Array], size: int) -> tuple[float, 
     image = product(vector)
     value = float(vector @ image)
     return value + float(np.linalg.norm(image - value * vector)), vector
+
+
+def power_iterations(
+    product: Callable[[Array], Array], size: int, eigenvalue: float, most: int = 1000
+) -> int:
+    """How many products the power method needs, from a random start, to come within 1% of the eigenvalue."""
+    vector = np.random.default_rng(0).normal(size=size)
+    for done in range(1, most):
+        vector = product(vector / np.linalg.norm(vector))
+        if np.linalg.norm(vector) >= 0.99 * eigenvalue:
+            return done
+    return most

@@ -134,7 +134,7 @@ class HasDualBound(Protocol):
 class HasSmoothing(Protocol):
     """A risk that is smooth or can be smoothed, beside a regularizer with a cheap prox step."""
 
-    #: The prox-functions d₂ on offer, the default first: "euclidean", "entropy", "spectral" or "row_norm".
+    #: The prox-functions d₂ on offer, the default first, such as "euclidean" or "entropy".
     prox_functions: tuple[str, ...]
 
     def smoothed_risk(self, prox: str) -> SmoothedRisk: ...

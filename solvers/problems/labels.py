@@ -7,22 +7,23 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from solvers.data import Array, Data
-from solvers.errors import InputError
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.threads import split
 from solvers.problems import label_loops
 from solvers.problems.abilities import Position
 from solvers.problems.base import Problem
+from solvers.problems.class_saddle import ClassSaddle
 from solvers.problems.hinge import MARGIN_WIDTH, ViolatorSum
 from solvers.problems.label_loops import LabelSets
+from solvers.problems.label_losses import checked_delta, label_losses
 from solvers.problems.label_ranking import RankingModel, best_cut
 from solvers.problems.model import Model
 from solvers.regularizers.base import Regularizer
@@ -34,16 +35,16 @@ T = TypeVar("T")
 class LabelHinge(Problem):
     """J(w) = (λ/2)‖w‖² + mean of max(0, Δ(c, z) + ⟨w_c − w_z, xᵢ⟩ over true labels z and other labels c).
 
-    w is features × classes, flattened. `delta` is a uniform margin, or the matrix Δ[predicted, true].
+    w is features × classes, flattened. `delta` is one margin, the matrix Δ[predicted, true] or "ordinal".
     """
 
     risk_floor = 0.0
 
-    def __init__(self, data: Data, lam: float, *, delta: ArrayLike = 1.0) -> None:
+    def __init__(self, data: Data, lam: float, *, delta: ArrayLike | Literal["ordinal"] = 1.0) -> None:
         super().__init__(data, lam)
         self.regularizer: Regularizer = L2()
         self.n_classes = len(data.classes)
-        self.delta = _checked_delta(delta)
+        self.delta = checked_delta(delta, self.n_classes)
         #: How far the next line search looks at first. It affects the search's cost, not its result.
         self.reach = 1.0
 
@@ -53,10 +54,7 @@ class LabelHinge(Problem):
 
     @cached_property
     def sets(self) -> LabelSets:
-        K, uniform = self.n_classes, self.delta.ndim == 0
-        if not uniform and len(self.delta) != K:
-            raise InputError(f"delta has {len(self.delta)} rows and columns, but the data has {K} classes")
-        required = self.delta * (1 - np.eye(K)) if uniform else self.delta.T.copy()
+        required, uniform = label_losses(self.delta, self.n_classes), self.delta.ndim == 0
         starts, members = self._true_labels()
         return LabelSets(starts.astype(np.int64), members.astype(np.int64), required, uniform)
 
@@ -99,6 +97,13 @@ class MulticlassHinge(LabelHinge):
     """Eq. 36, which for a uniform margin is the SVM of Crammer and Singer."""
 
     task = "multiclass"
+    prox_functions = ("euclidean",)
+    exact_projection = True
+
+    def saddle_form(self, prox: str) -> ClassSaddle:
+        return ClassSaddle(self.X, self.y, self.sets.required[self.y])
+
+    smoothed_risk = saddle_form
 
     def _true_labels(self) -> tuple[Array, Array]:
         return np.arange(self.n + 1), self.y
@@ -116,21 +121,6 @@ class MultilabelHinge(LabelHinge):
     def model(self, w: Array, b: float | None = None) -> Model:
         weights = w.reshape(self.X.d, -1).T
         return RankingModel(self.task, self.data.classes, weights, within=best_cut(self.scores(w), self.y))
-
-
-def _checked_delta(delta: ArrayLike) -> Array:
-    expected = "delta must be a number or a square matrix of numbers"
-    try:
-        checked = np.array(delta, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{expected}, not {delta!r}") from None
-    if checked.shape not in ((), checked.shape[:1] * 2):
-        raise InputError(f"{expected}, but it has shape {checked.shape}")
-    if not np.isfinite(checked).all() or (checked < 0).any() or not checked.any():
-        raise InputError("delta must be finite, nowhere negative and somewhere positive")
-    if checked.ndim and checked.diagonal().any():
-        raise InputError("delta must be 0 on its diagonal: the true label costs nothing")
-    return checked
 
 
 @dataclass

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from solvers.data import Array
-from solvers.linalg.eigen import top_eigenpair
+from solvers.linalg.eigen import power_iterations, top_eigenpair
 from solvers.linalg.matrix import Matrix
 from solvers.losses.piecewise import Hinges
 from solvers.problems.smoothing import Saddle
 from solvers.regularizers.sets.bounded import BalancedBox, Box
 
-PROX_FUNCTIONS = ("euclidean", "spectral", "row_norm")
+PROX_FUNCTIONS = ("euclidean", "spectral", "row_norm", "printed")
+LEAST_WEIGHT = {"spectral": 1.0, "row_norm": 1e-3, "printed": 1e-12}
 
 
 @dataclass
@@ -26,6 +27,7 @@ class BoxSaddle(Saddle):
     hinges: Hinges
     intercept: bool
     weights: Array
+    power_iterations: int | None = None
 
     def __post_init__(self) -> None:
         self.gains, self.copies = self.hinges.offsets, len(self.hinges.signs) // self.X.n
@@ -46,23 +48,32 @@ class BoxSaddle(Saddle):
     def squared_norm(self) -> float:
         return self.copies * self._top[0]
 
+    def counters(self) -> dict[str, float]:
+        return {} if self.power_iterations is None else {"power_iterations": self.power_iterations}
+
     def with_prox(self, prox: str) -> "BoxSaddle":
         """The same risk with other weights bᵢ².
 
         The printed bᵢ² = |⟨aᵢ, v⟩| can be 0, and Eq. 71 does not show that it helps. So it is floored at its
         mean, and used only if it lowers L·D. "row_norm" is bᵢ² = ‖aᵢ‖₂, which needs no eigenvector.
+        "printed" raises the weights only as far as keeps L finite.
         """
         if prox == "euclidean":
             return self
         spectral = prox == "spectral"
-        sizes = np.abs(self.X.dot(self._top[1])) if spectral else np.sqrt(self.X.squared_norms)
+        sizes = np.sqrt(self.X.squared_norms) if prox == "row_norm" else np.abs(self.X.dot(self._top[1]))
         if not sizes.any():
             return self
-        other = replace(self, weights=np.maximum(sizes / sizes.mean(), 1.0 if spectral else 1e-3))
+        other = replace(self, weights=np.maximum(sizes / sizes.mean(), LEAST_WEIGHT[prox]))
+        if prox == "printed":
+            other.power_iterations = power_iterations(self._product, self.X.d, self._top[0])
         if spectral and other.squared_norm() * other.spread >= self.squared_norm() * self.spread:
             return self
         return other
 
     @cached_property
     def _top(self) -> tuple[float, Array]:
-        return top_eigenpair(lambda v: self.X.combine(self.X.dot(v) / self.weights), self.X.d)
+        return top_eigenpair(self._product, self.X.d)
+
+    def _product(self, v: Array) -> Array:
+        return self.X.combine(self.X.dot(v) / self.weights)

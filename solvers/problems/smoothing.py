@@ -46,6 +46,10 @@ class SmoothedRisk(ABC):
     def curvature(self, mu: float) -> float:
         """A global Lipschitz constant of ∇R_μ (Eq. 55). Only runs with a fixed L ask for it."""
 
+    def counters(self) -> dict[str, float]:
+        """Columns for the trace that tell how the smoothing was made."""
+        return {}
+
 
 class Saddle(SmoothedRisk):
     """R(w) = max of ⟨gains + Aw, α⟩ over α in a bounded domain Q₂: both a dual and a smoothing."""

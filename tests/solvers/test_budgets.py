@@ -53,7 +53,9 @@ def run_under(monkeypatch, tick, solver, traced, iterations):
     name, options = next(PROBLEMS[k] for k in range(len(PROBLEMS)) if solver in fitting(k))
     judge, problem, readings = build(name, options), build(name, options), count()
     bound = bind_solver(CATALOG, solver, {}, problem, CATALOG.get("problem", name))
-    run = Run(judge.start(), 1e-4, seed=3, max_iterations=iterations, reference=lambda: {"nu": 0.1})
+    run = Run(
+        judge.start(), 1e-4, seed=3, max_iterations=iterations, reference=lambda: {"nu": 0.1, "norm": 2.0}
+    )
     trial = Trial(judge, run, traced=traced)
     with monkeypatch.context() as patch:
         patch.setattr(time, "perf_counter", lambda: tick * next(readings) ** 1.5)

@@ -84,6 +84,29 @@ def f1(rng: np.random.Generator) -> Case:
     return linear_case(sample, {"problem": "f1"}, terms.f1(sample.y), terms.elastic(0.0, sample.lam))
 
 
+def precision_at_k(rng: np.random.Generator) -> Case:
+    sample = draw(rng, "binary", most_rows=60)
+    k = int((sample.y > 0).sum() if rng.random() < 0.5 else rng.integers(len(sample.y)) + 1)
+    arguments = {"problem": "precision_at_k", "k": k}
+    return linear_case(sample, arguments, terms.precision(sample.y, k), terms.elastic(0.0, sample.lam))
+
+
+def nu_hinge(rng: np.random.Generator) -> Case:
+    sample, intercept = draw(rng, "binary", most_rows=60), rng.random() < 0.5
+    nu = float(rng.uniform(0.6, 0.99) * (1 - intercept * abs(sample.y.mean())))
+    arguments = {"problem": "nu_hinge", "nu": nu, "intercept": intercept}
+    return linear_case(sample, arguments, terms.adaptive_margin(sample.y, nu), terms.elastic(0.0, sample.lam))
+
+
+def slack_rescaled(rng: np.random.Generator) -> Case:
+    sample = draw(rng, "multiclass", most_rows=100, most_features=15)
+    delta = (1 - np.eye(K := sample.y.max() + 1)) * rng.integers(1, 4, (K, K))
+    arguments = {"problem": "slack_rescaled", "delta": delta.tolist()}
+    return linear_case(
+        sample, arguments, terms.slack_rescaled(sample.y, delta), terms.elastic(0.0, sample.lam), (K,)
+    )
+
+
 def _weighted(loss: Term, sample: Sample, rng: np.random.Generator) -> tuple[Term, dict[str, Any]]:
     """The risk, and the argument that gives its weights. The first rows, which hold every class, count."""
     n = len(sample.y)
@@ -114,4 +137,7 @@ FAMILIES = {
     "multiclass_hinge": partial(labels, "multiclass_hinge"),
     "multilabel_hinge": partial(labels, "multilabel_hinge"),
     "f1": f1,
+    "precision_at_k": precision_at_k,
+    "nu_hinge": nu_hinge,
+    "slack_rescaled": slack_rescaled,
 }

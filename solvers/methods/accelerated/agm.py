@@ -149,9 +149,10 @@ def _stages(
         origin = method.domain.lift(x)
         constants = {"mu": schedule.mu, "spread": form.spread, "convexity": method.folded.strength}
         constants |= {"risk_convexity": form.f.convexity, "domain_spread": method.domain.spread}
+        constants |= form.f.counters()
         for state in method.iterates(x, search, full_memory):
             bounds = form.bounds(method, state)
-            counters = constants | search.counters() | bounds.counters()
+            counters = constants | search.counters() | bounds.counters() | {"rho": state.rho}
             counters["distance"] = method.domain.divergence(method.domain.lift(state.x), origin)
             bound = tangents.lowered(bounds.bound, bounds.w, bounds.objective)
             yield Step(next(iterations), bounds.w, bound, bounds.objective, counters)

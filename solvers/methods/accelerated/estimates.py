@@ -16,7 +16,7 @@ import numpy as np
 
 from solvers.data import Array
 from solvers.linalg.vectors import mix
-from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz
+from solvers.methods.accelerated.lipschitz import FIRST_PATIENCE, Attempt, Lipschitz
 from solvers.problems.smoothing import SmoothedRisk
 from solvers.regularizers.penalty import Penalty
 from solvers.regularizers.sets.base import Point
@@ -65,37 +65,52 @@ class AgmEf:
 
     def iterates(self, x0: Array, search: Lipschitz, full_memory: bool) -> Iterator[State]:
         scores, anchor = self.f.scores(x0), self.domain.lift(x0)
-        state = State(x0, scores, anchor, scores)
+        start, plane = State(x0, scores, anchor, scores), self._tangent(x0, scores)
+        # With a quadratic Ψ, every trial of the first step lies on one line, whose scores take one pass.
+        rates = self.f.scores(plane.slope) if self.folded.quadratic else None
+        state = search.settle(partial(self._first_step, start, plane, rates), FIRST_PATIENCE)
         while True:
-            state = search.settle(partial(self._step, state, anchor, full_memory))
             yield state
+            state = search.settle(partial(self._step, state, anchor, full_memory))
 
     def lower_bounds(self, plane: Plane) -> Array:
         """Lower bounds on the smoothed and on the true optimum."""
         return np.asarray(self.folded.least(plane.slope, plane.offsets, self.f.floor))
 
+    def _first_step(self, old: State, plane: Plane, rates: Array | None, L: float) -> Attempt[State]:
+        """θ is 1, so the model is the tangent at x₀, and x goes all the way to its minimiser."""
+        rho = L - self.f.convexity
+        z, least = self._full_model(plane, old.z, rho)
+        scores = (
+            self.f.scores(z.x)
+            if rates is None
+            else (rho * old.x_scores - rates) / (rho + self.folded.strength)
+        )
+        risk, penalty = self.f.value(scores, self.mu), self.penalty.value(z.x)
+        new = State(z.x, scores, z, scores, 1.0, rho, risk, penalty, least, (plane, plane))
+        moved = self.domain.divergence(z, old.z)
+        return Attempt(
+            new, risk + penalty, least, L + (risk + penalty - least) / moved if moved > 0.0 else 0.0
+        )
+
     def _step(self, old: State, anchor: Point, full_memory: bool, L: float) -> Attempt[State]:
         """The body of the loop, for one trial L."""
-        first = not old.planes
         # The step size, and the query point u between x and z.
-        theta, share = (1.0, 0.0) if first else self._weights(old.rho + self.folded.strength, L)
-        rho = L - self.f.convexity if first else (1 - theta) * old.rho
+        theta, share = self._weights(old.rho + self.folded.strength, L)
+        rho = (1 - theta) * old.rho
         u, u_scores = mix(old.x, old.z.x, share), mix(old.x_scores, old.z_scores, share)
         # The tangent at u joins the model, and z is the model's minimiser.
         plane = self._tangent(u, u_scores)
-        average = plane if first else Plane(*map(partial(mix, share=theta), old.planes[1], plane))
-        if first or full_memory:
-            z, least = self._full_model(average, anchor, rho)
-        else:
-            z, least = self._short_model(plane, old, theta)
+        average = Plane(*map(partial(mix, share=theta), old.planes[1], plane))
+        z, least = (
+            self._full_model(average, anchor, rho) if full_memory else self._short_model(plane, old, theta)
+        )
         z_scores = self.f.scores(z.x)
         # x moves towards z. L passes if J(x) is at most the model's least value.
         x, x_scores = mix(old.x, z.x, theta), mix(old.x_scores, z_scores, theta)
         risk, penalty = self.f.value(x_scores, self.mu), self.penalty.value(x)
         new = State(x, x_scores, z, z_scores, theta, rho, risk, penalty, least, (plane, average))
-        moved = self.domain.divergence(z, anchor) if first else 0.0
-        curvature = L + (risk + penalty - least) / moved if moved > 0.0 else 0.0
-        return Attempt(new, risk + penalty, least, curvature)
+        return Attempt(new, risk + penalty, least)
 
     def _weights(self, c: float, L: float) -> tuple[float, float]:
         """θ, and the share of z in u (Algorithm 3, lines 6 to 8)."""

@@ -12,6 +12,9 @@ T = TypeVar("T")
 ROUNDING = 1e-14  # Near the optimum the test fails by rounding alone, which must not raise L.
 # The global constant is worth its cost as a cap after this many rejections in a step, or one this narrow.
 PATIENCE, NARROW = 12, 1e-12
+FIRST_PATIENCE = (
+    60  # A first step starts from a guess that is meant to be too small, and its trials are cheap.
+)
 
 
 class Attempt(NamedTuple, Generic[T]):
@@ -41,7 +44,7 @@ class Lipschitz:
     def begin(self, optimistic: float, convexity: float) -> None:
         self.value, self.floor = optimistic, max(1e-12 * optimistic, 1.000001 * convexity, self.floor)
 
-    def settle(self, attempt: Callable[[float], Attempt[T]]) -> T:
+    def settle(self, attempt: Callable[[float], Attempt[T]], patience: int = PATIENCE) -> T:
         """The result of the first attempt that keeps the invariant. Nothing of the others survives."""
         self.value = max(self.value / self.shrink if self.adaptive else self.constant(), self.floor)
         self.trials = 0
@@ -51,7 +54,7 @@ class Lipschitz:
             if not self.adaptive or lesser <= greater + ROUNDING * abs(lesser):
                 self._scale = max(self._scale, abs(lesser))
                 return result
-            self._capped |= self.trials >= PATIENCE or lesser - greater <= NARROW * self._scale
+            self._capped |= self.trials >= patience or lesser - greater <= NARROW * self._scale
             cap = self.constant() if self._capped else math.inf
             if self.value >= cap:
                 self.value = max(cap, self.floor)
@@ -62,6 +65,11 @@ class Lipschitz:
 
     def counters(self) -> dict[str, float]:
         return {"lipschitz": self.value, "trials": self.trials}
+
+
+def step_size(k: int, L: float, mu: float, adaptive: bool) -> float:
+    """Pragam's τ: as printed, or with an adaptive L the root of L·τ² = (1 − τ)·μ."""
+    return 2 / (1 + math.sqrt(1 + 4 * L / mu)) if adaptive else 2 / (k + 3)
 
 
 def check_factors(settings: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from solvers.problems.base import Problem
 from solvers.problems.loss import Loss
 
 #: The prox-function d₂ on the dual domain. That on w is the one for which the regularizer is strongly convex.
-Prox: TypeAlias = Literal["default", "euclidean", "entropy", "spectral", "row_norm"]
+Prox: TypeAlias = Literal["default", "euclidean", "entropy", "spectral", "row_norm", "printed"]
 
 
 def chosen_prox(problem: Any, prox: str) -> str:

@@ -16,13 +16,21 @@ from solvers.linalg.vectors import mix
 from solvers.method import Run, Step, needs
 from solvers.methods.accelerated import options
 from solvers.methods.accelerated.excessive_gap import Mappings, Triple
-from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz, check_factors
+from solvers.methods.accelerated.lipschitz import Attempt, Lipschitz, check_factors, step_size
+from solvers.methods.accelerated.smooth_gap import smooth_gap
+from solvers.problems.abilities import HasQuadraticRegularizer
 from solvers.problems.tangents import Tangents
 
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     check_factors(settings)
+    if _smooth(problem):
+        return options.why_no_primal(problem, settings["prox"], settings["adaptive"])
     return options.why_no_dual(problem, settings["prox"], euclidean=True)
+
+
+def _smooth(problem: Any) -> bool:
+    return getattr(problem, "smooth", False) and not problem.why_not(HasQuadraticRegularizer)
 
 
 @needs(check=_check)
@@ -38,6 +46,9 @@ def pragam(
     """Pragam, and with an intercept Pragam-b. Iteration k reports the paper's w_k and D(α_k)."""
     yield Step(0, run.w0)
     options.note_cold_start(problem, run)
+    if _smooth(problem):
+        yield from smooth_gap(problem, run, adaptive, shrink, grow)
+        return
     saddle, psi = (
         problem.saddle_form("euclidean" if prox == "default" else prox),
         problem.scaled_regularizer(),
@@ -54,7 +65,7 @@ def pragam(
 
     def step(k: int, old: Triple, L: float) -> Attempt[Triple]:
         """Lines 3 and 4."""
-        tau = 2 / (1 + (1 + 4 * L / old.mu) ** 0.5) if adaptive else 2 / (k + 3)
+        tau = step_size(k, L, old.mu, adaptive)
         beta, image = (mix(a, b, tau) for a, b in zip(old.dual, old.alpha_mu, strict=True))
         w_beta = maps.w(image)
         w = old.primal.towards(w_beta, tau)

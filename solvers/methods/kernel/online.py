@@ -1,10 +1,11 @@
-"""Pegasos, SDCA and the Perceptron, which visit one random example at a time (sbp-2012, Section 4).
+"""Pegasos, SGD, SDCA and the Perceptron, which visit one random example at a time (sbp-2012, Section 4).
 
 A visit needs one response. It is charged as Section 4.5 charges it, one kernel evaluation for each support
 vector, although here all the responses are kept up to date, since whole rows are far faster to compute.
 Section 4.2 also allows charging for that, n for each update, so the updates are counted too.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from solvers.compiled import vector_kernel
 from solvers.data import Array
+from solvers.errors import InputError
 from solvers.method import Run, Step, needs
 from solvers.methods.kernel.dual import certified, feasible
 from solvers.methods.kernel.pace import strides
@@ -36,6 +38,36 @@ def pegasos(problem: KernelHinge, run: Run, *, average: bool = True) -> Iterator
                 v.move(i, v.a[i] + y[i])
         iterate = 2 * v.mean() / (lam * (v.t + 1)) if average else v.a / (lam * v.t)
         yield Step(v.t, iterate, counters=v.costs())
+
+
+def _check_ball(problem: KernelHinge, settings: Mapping[str, Any]) -> str | None:
+    if settings["radius"] is not None and not 0 < settings["radius"] < math.inf:
+        raise InputError(f"radius must be positive, not {settings['radius']}")
+    return _no_bias(problem, settings)
+
+
+@needs(HasKernel, check=_check_ball)
+def sgd_ball(problem: KernelHinge, run: Run, *, radius: float | None = None) -> Iterator[Step]:
+    """SGD on the mean hinge loss over ‖w‖ ≤ B, with steps of B/(R√t), reporting the mean of its iterates.
+
+    Without `radius`, B is the norm of the reference optimum, which then solves this problem too.
+    """
+    radius = float(run.reference()["norm"]) if radius is None else radius
+    yield Step(0, run.w0, counters=problem.costs() | {"updates": 0})
+    w, y, diagonal = _Expansion(problem, np.zeros(problem.n)), problem.y.tolist(), problem.gram.diagonal
+    rate, total, summed, squares = radius / (math.sqrt(diagonal.max()) or 1.0), np.zeros(problem.n), 0, 0.0
+    for batch in _batches(problem.n, run, replace=True):
+        for i in batch:
+            if y[i] * (response := w.visit(i)) < 1:
+                _add(total, float(w.t - 1 - summed), w.a)
+                step, summed = y[i] * rate / math.sqrt(w.t), w.t - 1
+                squares += step * (2 * response + step * diagonal[i])
+                w.move(i, w.a[i] + step)
+                if squares > radius**2:
+                    w.a *= (scale := radius / math.sqrt(squares))
+                    w.responses *= scale
+                    squares = radius**2
+        yield Step(w.t, (total + (w.t - summed) * w.a) / w.t, counters=w.costs())
 
 
 @needs(HasKernel, check=_no_bias)

@@ -62,6 +62,7 @@ def owlqn_star(
     m: int = 15,
     eps: float = 1e-5,
     k_max: int = 10,
+    fallback: bool = True,
     random_subgradients: bool = False,
     min_progress: float = 0.0,
     certify: bool = True,
@@ -69,14 +70,16 @@ def owlqn_star(
     """OWL-QN with Algorithm 2's direction (Section 7.3). With `random_subgradients` it is OWL-QN*r.
 
     The paper leaves the rest open. The orthant is still the pseudo-gradient's: taken from the signs of p, it
-    leaves spurious non-zeros. Where Algorithm 2 finds no descent, the step is OWL-QN's.
+    leaves spurious non-zeros. Where Algorithm 2 finds no descent, the step is OWL-QN's, or without
+    `fallback` there is none, as in Algorithm 1.
     """
 
     def find(here: ScorePosition, B: InverseHessian) -> tuple[Array, Array, int]:
         g = _subgradient(here, run, random_subgradients)
-        found = descent_direction(g, here.steepest, B, eps, k_max, PATIENCE)
+        found = descent_direction(g, here.steepest, B, eps, k_max, PATIENCE if fallback else 10 * PATIENCE)
         pseudo = here.subgradient() if random_subgradients else g
-        return found.p if found.slope < 0.0 else _aligned(pseudo, B), pseudo, found.iterations
+        p = found.p if found.slope < 0.0 else _aligned(pseudo, B) if fallback else np.zeros(len(g))
+        return p, pseudo, found.iterations
 
     yield from certified_steps(problem, run, _descend(problem, run.w0, m, find), min_progress, certify)
 

@@ -130,6 +130,7 @@ def test_coarse_smoothing_stalls_within_epsilon_and_says_why():
 def test_impossible_pairs_are_refused():
     for name in ("l1_hinge", "elastic", "logistic_b"):
         assert "smooth dual" in refused(agm_inf, CASES[name](), scheme="dual")
+    for name in ("l1_hinge", "elastic"):
         assert "smooth dual" in refused(pragam, CASES[name]())
     assert "can be smoothed" in refused(agm_one, EpsilonInsensitive(TALL, LAM, regularizer="p_norm"))
     assert "can be smoothed" in refused(agm_one, Hinge(BINARY, LAM, regularizer="p_norm"))
@@ -151,3 +152,23 @@ def test_impossible_pairs_are_refused():
 def test_bad_settings_are_named(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         refused(agm_inf, CASES["hinge"](), **settings)
+
+
+def test_the_printed_weights_are_those_of_the_leading_eigenvector():
+    problem = CASES["hinge"]()
+    X = problem.data.X
+    values, vectors = np.linalg.eigh(X.T @ X)
+    squares = np.abs(X @ vectors[:, -1]) + 1e-300
+    saddle, expected = problem.saddle_form("printed"), np.linalg.eigvalsh(X.T @ (X / squares[:, None]))[-1]
+    assert saddle.squared_norm() * saddle.spread == pytest.approx(
+        expected * squares.sum() / 2 / len(X) ** 2, rel=0.05
+    )
+    v = np.random.default_rng(0).normal(size=X.shape[1])
+    lengths = [np.linalg.norm(v := X.T @ X @ v / np.linalg.norm(v)) for _ in range(100)]
+    assert saddle.counters() == {"power_iterations": 1 + np.argmax(lengths >= 0.99 * values[-1])}
+
+
+def test_finding_the_first_l_costs_no_pass_for_each_trial():
+    problem = CASES["hinge_b"]()
+    first = list(islice(agm_inf(problem, Run(problem.start()), scheme="smooth_primal", epsilon=1e-7), 2))[1]
+    assert first.counters["trials"] > 12 and problem.X.passes <= 6

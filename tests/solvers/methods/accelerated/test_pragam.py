@@ -6,6 +6,7 @@ import pytest
 from solvers.method import Run
 from solvers.methods.accelerated.pragam import pragam
 from solvers.problems.hinge import Hinge
+from solvers.problems.released import Logistic
 from tests.solvers.methods.accelerated.cases import BINARY, CASES, LAM, assert_certified
 from tests.support import binary_data, drive
 
@@ -47,3 +48,19 @@ def test_says_that_it_ignores_a_warm_start():
     run = Run(np.ones(5))
     list(islice(pragam(CASES["hinge"](), run), 2))
     assert "warm start" in run.notes[0]
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("adaptive", [False, True])
+def test_on_a_smooth_risk_the_gap_is_within_mu_times_the_prox_function(intercept, adaptive):
+    problem = Logistic(binary_data(), 0.01, intercept=intercept)
+    L = np.linalg.norm(binary_data().X, 2) ** 2 / 240 + 0.01
+    for step in islice(pragam(problem, Run(problem.start()), adaptive=adaptive), 1, 150):
+        gap, k, mu = (
+            problem.objective(step.iterate) - step.lower_bound,
+            step.iteration - 1,
+            step.counters["mu"],
+        )
+        assert 0 <= gap <= mu * step.counters["spread"] + 1e-12
+        assert adaptive or mu == pytest.approx(4 * L / ((k + 1) * (k + 2)), rel=0.05)
+    assert gap < 1e-3

@@ -9,7 +9,7 @@ from solvers.driver import Trial
 from solvers.method import Run, refusal
 from solvers.methods.kernel import pace
 from solvers.methods.kernel.fourier import features, fourier
-from solvers.methods.kernel.online import pegasos, perceptron, sdca
+from solvers.methods.kernel.online import pegasos, perceptron, sdca, sgd_ball
 from solvers.methods.kernel.sbp import NO_MARGIN, sbp
 from solvers.methods.kernel.smo import decomposition, smo
 from tests.solvers.methods.kernel.cases import DATA, LAM, SIGMA2, maker, matrix, optimum
@@ -117,3 +117,22 @@ def test_fourier_is_charged_for_its_features_and_returns_their_predictor():
     assert trial.points[-1]["linearized_objective"] == pytest.approx(optimum(), rel=0.05)
     assert trial.points[-1]["test_error"] == trial.model().score(DATA)["test_error"] < 0.2
     assert "Gaussian" in refusal(fourier, maker(kernel="linear")(), {})
+
+
+def test_sgd_in_a_ball_is_the_mean_of_projected_steps():
+    problem, run, B = maker()(), Run(np.zeros(60), max_iterations=120), 2.0
+    last = next(step for step in sgd_ball(problem, run, radius=B) if step.iteration == 120)
+    rng, a, total = Run(np.zeros(60)).rng, np.zeros(60), np.zeros(60)
+    for t, i in enumerate(np.r_[rng.choice(60, 60), rng.choice(60, 60)], 1):
+        a[i] += (DATA.y[i] * (K @ a)[i] < 1) * DATA.y[i] * B / t**0.5
+        a /= max(1, np.sqrt(a @ K @ a) / B)
+        total += a
+    np.testing.assert_allclose(last.point().w, total / 120, atol=1e-12)
+
+
+def test_sgd_in_the_optimums_ball_solves_the_svm():
+    make = maker()
+    reference = drive(make, decomposition).points[-1]
+    trial = Trial(make(), Run(np.zeros(60), max_iterations=30000, reference=lambda: reference), traced=False)
+    trial.complete(make(), sgd_ball)
+    assert trial.objective == pytest.approx(optimum(), rel=0.02)

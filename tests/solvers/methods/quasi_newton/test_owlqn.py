@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from solvers.method import refusal
+from solvers.methods.quasi_newton.direction import Direction
 from solvers.methods.quasi_newton.owlqn import owlqn, owlqn_star
 from solvers.problems.hinge import Hinge
 from solvers.problems.released import L1Logistic, Logistic
@@ -59,3 +60,10 @@ def test_oracle_and_dual_bound_hold_at_any_point(scale):
 def test_other_problems_are_refused():
     assert "differentiable" in refusal(owlqn, Hinge(binary_data(), 0.1), {})
     assert "L1 regularizer" in refusal(owlqn, Logistic(binary_data(), 0.1), {})
+
+
+@pytest.mark.parametrize(("fallback", "moves"), [(True, True), (False, False)])
+def test_without_its_fallback_owlqn_star_ends_where_algorithm_2_fails(monkeypatch, fallback, moves):
+    monkeypatch.setattr(f"{owlqn.__module__}.descent_direction", lambda g, *_: Direction(-g, 1.0, 0, 0.0))
+    trial = drive(lambda: L1Logistic(binary_data(), 0.02), owlqn_star, fallback=fallback)
+    assert trial.best.w.any() == moves

@@ -44,7 +44,9 @@ def case(name):
 EVERYWHERE = [(bmrm, {}), (ocas, {}), (bmrm_dual_ls, {}), (agm_inf, {}), (agm_one, {})]
 EVERYWHERE += [(agm_inf, {"scheme": "smooth_primal", "epsilon": 1e-3}), (agm_one, {"adaptive": False})]
 RUNS = [(name, *run) for name in ("f1", "hinge-hamming", "crf-zero") for run in EVERYWHERE]
-RUNS += [("hinge-hamming", pragam, {"adaptive": adaptive}) for adaptive in (True, False)]
+RUNS += [
+    (name, pragam, {"adaptive": flag}) for name in ("hinge-hamming", "crf-zero") for flag in (True, False)
+]
 RUNS += [("hinge-mean_hamming", agm_inf, {"scheme": "excessive_gap"})]
 
 
