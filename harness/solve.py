@@ -179,7 +179,7 @@ class _Path:
         solver = self._bind(self.solver, self.settings, problem)
         if self.last:
             problem.X = self.last[1].X
-        judge.X = problem.X  # Nothing is being compared, so one stored form of the data serves both.
+        judge.share(problem)
         start = self.last[2] if self.last else _start(judge, self.w0)
         run = Run(start, carry=self.carry, **self.limits)
         trial = Trial(judge, run, traced=False)

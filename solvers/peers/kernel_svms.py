@@ -62,22 +62,27 @@ def sklearn(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iter
 
 
 @needs(HasKernel, check=_check)
-def intelex(problem: KernelHinge, run: Run, *, eps: float | None = None) -> Iterator[Step]:
-    """In float64. Its dense code is built on BLAS, and is the faster unless the data is very sparse."""
+def intelex(
+    problem: KernelHinge, run: Run, *, eps: float | None = None, single: bool = False
+) -> Iterator[Step]:
+    """In float64, or float32 if `single`. Its dense code is the faster unless the data is very sparse."""
     from sklearnex.svm import SVC
 
     # It takes the default, max_iter=-1, for 10,000 and with no limit it may never return. One of its
     # iterations solves a whole working set, so this allows far more than LIBSVM's limit of 100n pairs.
     limit = max(10**5, 100 * problem.n)
-    train = _estimator(problem, SVC, BYTE_DENSITY, n_jobs=run.threads, max_iter=limit)
+    train = _estimator(problem, SVC, BYTE_DENSITY, single, n_jobs=run.threads, max_iter=limit)
     return _reruns(problem, run, train, eps)
 
 
-def _estimator(problem: KernelHinge, SVC: Any, dense_from: float, **extra: int) -> Train:
+def _estimator(
+    problem: KernelHinge, SVC: Any, dense_from: float, single: bool = False, **extra: int
+) -> Train:
     from sklearn.exceptions import ConvergenceWarning
 
     kernel, X = problem.kernel, csr_array(_examples(problem))
     examples = X.toarray() if X.nnz >= dense_from * math.prod(X.shape) else csr_matrix(X, copy=True)
+    examples = examples.astype(np.float32) if single else examples
     kind = {"linear": "linear", "polynomial": "poly", "gaussian": "rbf"}[kernel.name]
     options = {"kernel": kind, "gamma": _gamma(problem), "degree": kernel.degree, "coef0": kernel.coef0}
     options["max_iter"] = max(10**7, 100 * problem.n)  # LIBSVM's own limit. With none, it may never return.

@@ -45,6 +45,10 @@ class Problem(ABC):
     def size(self) -> int:
         return int(self.X.d)
 
+    def share(self, other: "Problem") -> None:
+        """Use what another instance of this problem has derived from the data, where no time is compared."""
+        self.X = other.X
+
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""
         return np.zeros(self.size)

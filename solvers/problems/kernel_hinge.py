@@ -15,6 +15,9 @@ from solvers.linalg.kernels.responses import Responses
 from solvers.problems.base import Problem
 from solvers.problems.model import Iterate, Model
 
+#: A response from single precision is doubted by so many times the worst error seen, and this share of ‖a‖.
+SAFETY, LEAST_DOUBT = 30.0, 1e-6
+
 
 @runtime_checkable
 class HasKernel(Protocol):
@@ -44,6 +47,8 @@ class KernelHinge(Problem):
         self._kernel = Kernel(kernel, 1.0 if sigma2 is None else sigma2, degree, coef0)
         self._width_from_data = sigma2 is None and kernel == "gaussian"
         self.kernel_name, self.intercept, self.cache_mb = kernel, intercept, cache_mb
+        self._settled = np.zeros(self.n), np.zeros(self.n)
+        self._twin: KernelHinge | None = None
         self._tracked: tuple[Data | None, Responses] | None = None
 
     @property
@@ -57,6 +62,8 @@ class KernelHinge(Problem):
 
     @cached_property
     def kernel(self) -> Kernel:
+        if self._twin:
+            return self._twin.kernel
         if self._width_from_data:
             return replace(self._kernel, sigma2=typical_sigma2(self.data.X))
         return self._kernel
@@ -94,7 +101,32 @@ class KernelHinge(Problem):
         return {"objective": objective, "loss": loss, "norm": math.sqrt(squared_norm), "bias": b}
 
     def objective(self, w: Array, b: float | None = None) -> float:
-        return self.evaluate(w, self._responses(w)[0], b)["objective"]
+        return self.evaluate(w, self._for_objective(w, b), b)["objective"]
+
+    def share(self, other: "KernelHinge") -> None:  # type: ignore[override]
+        super().share(other)
+        self._twin = other
+
+    def settle(self, a: Array, rough: Array) -> Array:
+        """The responses in full precision wherever J depends on them, given all of them in single.
+
+        Those are the support vectors, and the rows that the errors seen there could put inside the margin.
+        """
+        support, responses = np.flatnonzero(a), rough.copy()
+        responses[support] = self.gram.among(support, a[support])
+        seen = float(np.abs(responses - rough).max())
+        doubt = (
+            SAFETY * seen
+            + float(np.linalg.norm(a)) * LEAST_DOUBT * (self.gram.noise / self.gram.noise.min()) ** 4
+        )
+        near = np.flatnonzero((self.y * (responses + self.best_bias(responses)) < 1 + 2 * doubt) & (a == 0))
+        responses[near] = self.gram.at_columns(near, a)
+        self._settled = a.copy(), responses
+        return responses
+
+    def _for_objective(self, a: Array, b: float | None) -> Array:
+        known, responses = (self._twin or self)._settled
+        return responses if b is None and np.array_equal(a, known) else self._responses(a)[0]
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         """Also the ν at which Problem 2.3 has this solution, if it is the optimum (Lemma 2.1)."""
@@ -111,7 +143,7 @@ class KernelHinge(Problem):
         if not self.intercept:
             b = 0.0
         elif b is None:
-            b = self.best_bias(self._responses(w)[0])
+            b = self.best_bias(self._for_objective(w, None))
         support = self.data.X[np.flatnonzero(w)]
         return KernelModel(self.task, self.data.classes, w, b, support, self.kernel)
 

@@ -82,7 +82,7 @@ def test_sparse_and_dense_agree_over_many_points():
 @pytest.mark.parametrize(
     ("delta", "cause"),
     [
-        ("abc", "number or a square matrix"),
+        ("abc", "square matrix of numbers or ordinal"),
         ([1, 2], "shape"),
         (-1, "nowhere negative"),
         (np.nan, "finite"),

@@ -3,17 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from solvers.compiled import vector_kernel
 from solvers.data import Array, Features
+from solvers.linalg.kernels import single
 from solvers.linalg.kernels.functions import Kernel
-from solvers.linalg.kernels.points import Points, store
+from solvers.linalg.kernels.points import DensePoints, store
 from solvers.linalg.threads import split
 
 DEFAULT_CACHE_MB = 1024.0
 CHEAP_CACHE_MB = 16.0  # Rows that are cheap to compute are worth keeping only in the processor's own cache.
+NARROW, NARROW_CACHE_MB = (
+    128,
+    64.0,
+)  # With fewer features, a single-precision value costs less than new memory.
 
 
 @dataclass
@@ -32,7 +38,7 @@ class Gram:
     `cached[slot[i]]` if `slot[i] >= 0`, and then calls `touch`.
     """
 
-    def __init__(self, kernel: Kernel, rows: Points, columns: Points, memory: Array, tally: Tally) -> None:
+    def __init__(self, kernel: Kernel, rows: Any, columns: Any, memory: Array, tally: Tally) -> None:
         self.kernel, self.tally = kernel, tally
         #: How many threads share the rows of a block.
         self.threads = 1
@@ -40,7 +46,9 @@ class Gram:
         self.shape = n, m = len(rows.norms), len(columns.norms)
         #: K(xᵢ, xᵢ).
         self.diagonal = kernel.diagonal(rows.norms)
-        self._memory = memory if len(memory) >= 2 * m else np.empty(2 * m)  # A step of SMO takes two rows.
+        self._memory = (
+            memory if len(memory) >= 2 * m else np.empty(2 * m, memory.dtype)
+        )  # SMO takes two rows.
         capacity = min(n, len(self._memory) // max(m, 1))
         self.cached = self._memory[: capacity * m].reshape(capacity, m)
         self.slot = np.full(n, -1)
@@ -61,6 +69,36 @@ class Gram:
         # Twice the whole leaves room for parts. Pages that are never written cost nothing.
         memory = np.empty(int(min(cache_mb * 2**20 / 8, 2 * entries)))
         return cls(kernel, sets[0], sets[-1], memory, Tally())
+
+    def in_single_precision(self) -> "Gram | None":
+        """This square matrix to about six digits, in the same memory, if that would be any faster."""
+        points, kernel = self._rows, self.kernel
+        if not (isinstance(points, DensePoints) and points.uses_blas and kernel.name == "gaussian"):
+            return None
+        if points.largest_norm > 2 * kernel.sigma2 * single.REACH:
+            return None
+        self._free(np.arange(len(self.cached)))
+        coarse, memory = single.SinglePoints.of(kernel, points.values, points.norms), self._memory
+        if points.values.shape[1] < NARROW:
+            memory = memory[: int(NARROW_CACHE_MB * 2**17)]
+        gram = Gram(kernel, coarse, coarse, memory.view(np.float32), self.tally)
+        gram.noise = np.sqrt(2 * single.EPSILON * (1 + points.norms / (2 * kernel.sigma2)))
+        return gram
+
+    def among(self, which: Array, weights: Array) -> Array:
+        """K·weights over these rows and columns alone, from one triangle and without the cache."""
+        points, out = self._rows.take(which), np.zeros(len(which))
+        for span in self._spans(len(which)):
+            rest = Gram(self.kernel, points, points.take(slice(span.start, None)), np.empty(0), self.tally)
+            block = rest.block(np.arange(len(which))[span])
+            out[span.start :] += weights[span] @ block
+            out[span] += block[:, len(block) :] @ weights[span.stop :]
+        return out
+
+    def at_columns(self, which: Array, weights: Array) -> Array:
+        """Some entries of Kᵀ·weights, without the cache."""
+        columns = self._columns.take(which)
+        return Gram(self.kernel, self._rows, columns, np.empty(0), self.tally).combine(weights, keep=False)
 
     def part(self, which: Array) -> "Gram":
         """The square matrix of some rows. It borrows this one's memory, until this one is next used."""
@@ -136,7 +174,7 @@ class Gram:
 
     @cached_property
     def _scratch(self) -> Array:
-        return np.empty((min(self._block_rows, self.shape[0]), self.shape[1]))
+        return np.empty((min(self._block_rows, self.shape[0]), self.shape[1]), self._memory.dtype)
 
     @property
     def _block_rows(self) -> int:

@@ -24,13 +24,15 @@ def feasible(problem: KernelHinge, a: Array) -> Array:
     return alpha * problem.y
 
 
-def certified(problem: KernelHinge, a: Array, value: float, updates: int = 0) -> float:
+def certified(
+    problem: KernelHinge, a: Array, value: float, updates: int = 0, gram: Gram | None = None
+) -> float:
     """A lower bound on J* from the dual's value at a, which was reached by so many updates of K·a.
 
     It allows for the rounding in aᵀKa twice, since the measured objective has as much. The errors of the
     updates add up like a random walk. The same goes for Σaᵢ, which is 0 only up to rounding.
     """
-    noise, sizes = problem.gram.noise, np.abs(a)
+    noise, sizes = (gram or problem.gram).noise, np.abs(a)
     mass, total, walk = float(noise @ sizes), float(sizes.sum()), math.sqrt(updates)
     lost = mass * (mass + walk * float((noise * sizes).max())) + error(total, problem.n) * (
         1 + walk / problem.n
@@ -54,11 +56,12 @@ class Dual:
         self._start = value, self.a.copy(), self.g.copy()
 
     @classmethod
-    def of(cls, problem: KernelHinge, start: Array) -> "Dual":
+    def of(cls, problem: KernelHinge, start: Array, gram: Gram | None = None) -> "Dual":
+        gram = gram or problem.gram
         a, ends = feasible(problem, start), problem.C * problem.y
-        g = problem.y - problem.gram.combine(a)
+        g = problem.y - gram.combine(a)
         state = np.array([a, g, np.minimum(ends, 0.0), np.maximum(ends, 0.0)])
-        return cls(problem.gram, state, problem.intercept, a @ (problem.y + g) / 2, np.arange(problem.n))
+        return cls(gram, state, problem.intercept, a @ (problem.y + g) / 2, np.arange(problem.n))
 
     def __len__(self) -> int:
         return len(self.a)
@@ -90,7 +93,8 @@ class Dual:
 
     def resolution(self) -> float:
         """The violation that rounding the coefficients can cause."""
-        return float(1e-13 + 1e-15 * np.abs(self.a).max() * self.gram.diagonal.max())
+        unit = 5 * np.finfo(self.gram.cached.dtype).eps
+        return float(unit * (100 + np.abs(self.a).max() * self.gram.diagonal.max()))
 
     def active(self) -> Array:
         """The coefficients that shrinking keeps: all but those that are held firmly against a bound."""

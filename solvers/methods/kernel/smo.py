@@ -1,7 +1,8 @@
 """Dual decomposition (sbp-2012, Section 4.3): SMO, and a faster method with large working sets."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,13 @@ SHRUNKEN_GAIN = 0.02  # A shrunken dual is left when its violation has fallen by
 BLOCK_GAIN = 0.1  # and a working set by this, or after so many steps for each coefficient.
 BLOCK_STEPS = 50
 SHRINK_EVERY = 1000  # Steps of SMO, as in LIBSVM.
+SINGLE_ROWS = 1500  # With fewer rows, single precision does not pay for its finish.
+ROUGH_GAP = 1e-5  # The least relative gap that it aims at.
 
 # Given a dual, a tolerance and the iterations so far, take some more and say how many. 0 means solved.
 Advance = Callable[[Dual, float, int], int]
+# The iterations so far, and the nested duals.
+Ascent = Iterator[tuple[int, list[Dual]]]
 
 
 @needs(HasKernel)
@@ -31,7 +36,9 @@ def smo(problem: KernelHinge, run: Run, *, shrinking: bool = True) -> Iterator[S
     def advance(dual: Dual, tolerance: float, done: int) -> int:
         return dual.improve(tolerance, stride(run, done, problem.n, len(dual)))
 
-    return _ascend(problem, run, advance, min(SHRINK_EVERY, problem.n), 2 if shrinking else problem.n)
+    yield Step(0, run.w0, counters=problem.costs())
+    period, least = min(SHRINK_EVERY, problem.n), 2 if shrinking else problem.n
+    yield from _exactly(problem, run, _ascend(Dual.of(problem, run.w0), advance, period, least))
 
 
 def _check_size(_problem: Any, settings: Mapping[str, Any]) -> str | None:
@@ -39,10 +46,13 @@ def _check_size(_problem: Any, settings: Mapping[str, Any]) -> str | None:
 
 
 @needs(HasKernel, check=_check_size)
-def decomposition(problem: KernelHinge, run: Run, *, working_set: int = 512) -> Iterator[Step]:
+def decomposition(
+    problem: KernelHinge, run: Run, *, working_set: int = 512, single: bool = True
+) -> Iterator[Step]:
     """An iteration solves the dual over a working set, by SMO, and then updates the other responses.
 
     A step within the working set costs little, and the rows for the update are computed in blocks.
+    With `single`, Gaussian values of dense real data are in single precision until the gap seems closed.
     """
     recent = np.zeros(problem.n, dtype=np.bool_)
 
@@ -58,7 +68,13 @@ def decomposition(problem: KernelHinge, run: Run, *, working_set: int = 512) -> 
         recent[:], recent[newest] = False, True
         return min(steps, 1)
 
-    return _ascend(problem, run, advance, 1, working_set)
+    yield Step(0, run.w0, counters=problem.costs())
+    a, done = run.w0, 0
+    if single and problem.n >= SINGLE_ROWS and (gram := problem.gram.in_single_precision()):
+        a, done = yield from _roughly(
+            problem, run, _ascend(Dual.of(problem, a, gram), advance, 1, working_set)
+        )
+    yield from _exactly(problem, run, _ascend(Dual.of(problem, a), advance, 1, working_set, done))
 
 
 def _most_violating(dual: Dual, size: int, carried: Array) -> Array:
@@ -73,14 +89,12 @@ def _most_violating(dual: Dual, size: int, carried: Array) -> Array:
     return np.flatnonzero(chosen)
 
 
-def _ascend(problem: KernelHinge, run: Run, advance: Advance, period: int, least: int) -> Iterator[Step]:
+def _ascend(whole: Dual, advance: Advance, period: int, least: int, iteration: int = 0) -> Ascent:
     """Advance with shrinking: each `period` iterations, set aside the settled coefficients if they are most.
 
     The duals nest. None is made with `least` coefficients or fewer.
     """
-    yield Step(0, run.w0, counters=problem.costs())
-    nested, goals = [Dual.of(problem, run.w0)], [0.0]
-    iteration, shrink_at = 0, period
+    nested, goals, shrink_at = [whole], [0.0], iteration + period
     while True:
         dual = nested[-1]
         tolerance = max(goals[-1], dual.resolution())
@@ -91,9 +105,8 @@ def _ascend(problem: KernelHinge, run: Run, advance: Advance, period: int, least
         if solved and len(nested) > 1:
             del nested[-1], goals[-1]
             nested[-1].absorb(dual)
-        yield _report(problem, iteration, nested)
+        yield iteration, nested
         if solved and dual is nested[0]:
-            run.notes.append("the optimality conditions hold to rounding error")
             return
         if iteration >= shrink_at:
             shrink_at, kept = iteration + period, nested[-1].active()
@@ -102,11 +115,31 @@ def _ascend(problem: KernelHinge, run: Run, advance: Advance, period: int, least
                 nested.append(nested[-1].part(kept))
 
 
+def _exactly(problem: KernelHinge, run: Run, ascent: Ascent) -> Iterator[Step]:
+    for iteration, nested in ascent:
+        yield _report(problem, iteration, nested)
+    run.notes.append("the optimality conditions hold to rounding error")
+
+
+def _roughly(problem: KernelHinge, run: Run, ascent: Ascent) -> Generator[Step, None, tuple[Array, int]]:
+    """Steps in single precision, which state no objective, and then one whose bracket is in double."""
+    for iteration, nested in ascent:
+        step, bound = _report(problem, iteration, nested), problem.lam * nested[-1].value
+        if (step.objective or 0.0) - bound <= max(0.9 * run.tol, ROUGH_GAP) * bound:
+            break
+        yield replace(step, objective=math.inf)
+    a = nested[0].a
+    responses = problem.settle(a, problem.y - nested[0].g)
+    bound = certified(problem, a, float(a @ (problem.y - responses / 2)))
+    yield Step(iteration + 1, a, bound, problem.evaluate(a, responses)["objective"], problem.costs())
+    return a, iteration + 1
+
+
 def _report(problem: KernelHinge, iteration: int, nested: list[Dual]) -> Step:
     """While some coefficients are set aside, J is not known, and is not worth measuring."""
     whole, a = nested[0], np.empty(problem.n)
     for dual in nested:
         a[dual.rows] = dual.a
     objective = problem.evaluate(a, problem.y - whole.g)["objective"] if len(nested) == 1 else math.inf
-    bound = certified(problem, a, nested[-1].value, sum(dual.steps for dual in nested))
+    bound = certified(problem, a, nested[-1].value, sum(dual.steps for dual in nested), whole.gram)
     return Step(iteration, a, bound, objective, problem.costs())
