@@ -8,10 +8,11 @@ import pytest
 
 import riskbench
 from harness.claims.files import read_papers
-from harness.claims.verdicts import VERDICTS, judge_paper
+from harness.claims.rule import VERDICTS
+from harness.claims.verdicts import judge_paper
 from harness.figures.draw import exhibits
 from harness.figures.record import records_of
-from harness.report.ledger import ledger
+from harness.report.ledger import cases_page, ledger, page_name
 from harness.results import experiments_in
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
@@ -55,13 +56,16 @@ def test_the_ledger_is_the_one_that_the_traces_give(experiments):
     verdicts = "## Figures and tables"  # The list below it also names the experiments run in this checkout.
     committed = (RESULTS / "README.md").read_text(encoding="utf-8").split(verdicts)[0]
     assert committed == ledger(papers, experiments).split(verdicts)[0], "run riskbench report"
+    for judged in papers:
+        assert (RESULTS / page_name(judged)).read_text(encoding="utf-8") == cases_page(judged)
     counts = [sum(column) for column in zip(*(judged.counts() for judged in papers), strict=True)]
     headline = ", ".join(f"{count} {verdict}" for count, verdict in zip(counts, VERDICTS, strict=True))
     assert f"Of {sum(counts)} claims: {headline}." in (RESULTS.parent / "README.md").read_text("utf-8")
 
 
 def test_the_ledgers_links_lead_somewhere():
-    links = re.findall(r"\]\(([^)]+)\)", (RESULTS / "README.md").read_text(encoding="utf-8"))
+    pages = "".join(page.read_text(encoding="utf-8") for page in RESULTS.glob("*.md"))
+    links = re.findall(r'(?:\]\(|src=")([^)#"]+)', pages)
     assert links and [link for link in links if not (RESULTS / link).exists()] == []
 
 

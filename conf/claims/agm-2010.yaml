@@ -1,6 +1,8 @@
 paper: agm-2010
 title: Regularized Risk Minimization by Nesterov's Accelerated Gradient Methods
 experiment: agm_2010
+# The paper has no experiments, and so no data of its own.
+figure: study_hinge_bias
 claims:
   - id: theorem_6
     section: "3, Theorem 6"
@@ -165,3 +167,54 @@ claims:
     over: most
     explanation: >-
       AGM is ahead at low accuracy, but the bundle method ends exactly once it has found the right stumps.
+  # In each comparison below, AGM is the fastest of its variants, and the rival the fastest of those named.
+  - id: f1_faster_than_rivals
+    section: Abstract, and Example 3
+    claim: On the F1 loss, AGM comes within 0.1% sooner than BMRM, OCAS and subLBFGS.
+    blocks: [structured_f1]
+    where: solver == 'bmrm'
+    value: &against_rivals of(solver in ['bmrm', 'ocas', 'sublbfgs'], time_to(1e-3)) / of(solver in ['agm_inf', 'agm_one'], time_to(1e-3))
+    unit: times as fast
+    holds: value > 1
+    over: most
+    explanation: The exact maximiser costs O(n log n), and the smoothed gradient up to O(n²).
+  - id: chain_hinge_faster_than_rivals
+    section: Abstract, and Example 4
+    claim: On the max-margin Markov network, AGM comes within 0.1% sooner than BMRM, OCAS and subLBFGS.
+    blocks: [structured_hinge]
+    where: solver == 'bmrm'
+    value: *against_rivals
+    unit: times as fast
+    holds: value > 1
+    over: most
+    explanation: An iteration of AGM takes forward-backward and more, where one of BMRM takes Viterbi alone.
+  - id: chain_hinge_faster_than_specialised
+    section: Abstract, and Example 4
+    claim: On the max-margin Markov network, AGM comes within 0.1% sooner than a specialised dual solver.
+    blocks: [structured_hinge]
+    where: solver == 'sequential_dual'
+    value: time_to(1e-3) / of(solver in ['agm_inf', 'agm_one'], time_to(1e-3))
+    unit: times as fast
+    holds: value > 1
+    over: most
+    explanation: The sequential dual method (2011) is younger than the paper. It updates w after every sequence.
+  - id: crf_faster_than_lbfgs
+    section: Example 4
+    question: true
+    claim: On the CRF, AGM comes within 0.01% sooner than SciPy's L-BFGS. The abstract claims this only for max-margin models.
+    blocks: [structured_crf]
+    where: solver == 'scipy_lbfgs'
+    value: time_to(1e-4) / of(solver in ['agm_inf', 'agm_one'], time_to(1e-4))
+    unit: times as fast
+    holds: value > 1
+    over: most
+    explanation: An iteration costs AGM no less, and L-BFGS, which learns the curvature, needs about half as many.
+  - id: smoothing_is_uniformly_tight
+    section: Eq. 54
+    claim: The entropy-smoothed objective is never more than μ·D below the true one.
+    blocks: [structured_f1, structured_hinge]
+    where: solver in ['agm_inf', 'agm_one']
+    value: highest((objective - smoothed_objective) / (mu * spread), iteration >= 1)
+    unit: of the bound
+    holds: value <= 1 + 1e-6
+    strict: true

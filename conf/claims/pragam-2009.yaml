@@ -1,6 +1,8 @@
 paper: pragam-2009
 title: Lower Bounds for BMRM and Faster Rates for Training SVMs
 experiment: pragam_2009
+datasets: [none, adult9, astro_ph, aut_avn, c11, ccat_small, covertype, news20_binary, real_sim, web8]
+figure: figure_06
 claims:
   - id: lower_bound_as_printed
     section: "3, Theorem 6"
@@ -13,6 +15,7 @@ claims:
     strict: true
     explanation: Half of the printed matrix's columns are minus the other half, so w = 0 is optimal and two planes prove it.
   - id: lower_bound_repaired
+    reading_of: lower_bound_as_printed
     section: "3, Theorem 6"
     claim: With orthonormal columns, the gap is exactly 1/(2λt) for 1 ≤ t < d, so the O(1/ε) rate cannot be improved.
     printed: 1/(2λt)
@@ -149,3 +152,22 @@ claims:
     section: Appendix B
     claim: The projection onto a box and a hyperplane takes O(n) time.
     untested: No run records it. The unit tests count the variables that it visits, and benchmarks/projection.py times it.
+  - id: pragam_bound_on_chains
+    section: Eq. 26 and Appendix E.1
+    claim: Pragam's duality gap on the max-margin Markov network stays below μ·D₂, which falls as 1/k².
+    blocks: [structured_pragam]
+    where: solver == 'pragam'
+    value: highest(duality_gap / (mu * spread), iteration >= 1)
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: pragam_needs_fewer_iterations_on_chains
+    section: 4.1 and 4.2
+    question: true
+    claim: On the max-margin Markov network, Pragam comes within 2% in fewer iterations than BMRM.
+    blocks: [structured_pragam]
+    where: solver == 'bmrm'
+    value: iterations_to(0.02) / of(solver == 'pragam', iterations_to(0.02))
+    unit: times as few
+    holds: value > 1
+    explanation: The paper compares worst-case bounds. Pragam's gap stays close to its bound, and BMRM's far below its own.

@@ -1,6 +1,8 @@
 paper: sbp-2012
 title: The Kernelized Stochastic Batch Perceptron
 experiment: sbp_2012
+datasets: [adult9, mnist_8, reuters_moneyfx]
+figure: figure_02
 # Methods are compared at n²/100 and n²/10 kernel evaluations, which are a hundredth and a tenth of an epoch of the SBP.
 claims:
   - id: ahead_of_pegasos

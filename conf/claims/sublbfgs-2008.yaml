@@ -1,6 +1,8 @@
 paper: sublbfgs-2008
 title: A Quasi-Newton Approach to Nonsmooth Convex Optimization
 experiment: sublbfgs_2008
+datasets: [none, adult9, astro_ph, ccat, covertype, inex, letter, mnist, mnist_binary, news20, protein, rcv1, real_sim, scene, tmc2007, usps]
+figure: figure_10
 claims:
   - id: toy_two_steps
     section: 2.4, Figure 4

@@ -14,6 +14,9 @@ from harness.figures.syntax import names, parse
 from harness.figures.tables import doubts
 from harness.figures.wording import describe
 
+#: Times within this factor are a tie, however well their repeats agree.
+NOISE = 1.05
+
 
 @dataclass
 class Case:
@@ -28,11 +31,15 @@ class Case:
     partly: Span = UNDECIDED
     #: Why it is undecided.
     reason: str = ""
+    #: Whether the noise of the timing could turn the outcome.
+    tie: bool = False
 
     @property
     def outcome(self) -> str:
         if not self.holds.exact:
             return f"undecided: {self.reason}"
+        if self.tie:
+            return "tie"
         return "holds" if self.holds.low else "partly" if self.partly.low else "fails"
 
     @property
@@ -72,6 +79,11 @@ def _case(claim: Claim, name: str, runs: list[Record], selection: Selection) -> 
         case.value = case.spread = BLANK
     else:
         judge_case(case, claim, runs, selection)
+        if claim.timed and case.holds.exact:
+            noisy = extent(
+                [case.spread, *(Span(value.low * by, value.high * by) for by in (1 / NOISE, NOISE))]
+            )
+            case.tie = not truth(claim.holds, noisy, runs, selection).exact
     return case
 
 

@@ -1,18 +1,21 @@
 """Reading and checking `conf/claims/<paper>.yaml`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from harness.config.catalog import CONF, read_yaml
 from harness.config.schema import Flag, Mappings, Names, checked
 from harness.figures.specs import Spec, check_keys
-from harness.figures.syntax import about, calls, names, parse
+from harness.figures.syntax import about, dotted, nearest, on_clock, parse
 from solvers.errors import InputError
 
+COUNTERS = ("passes", "iteration", "kernel_evaluations")
 COUNTS, SUMMARIES = ("all", "most", "any"), ("median", "geomean")
 _KINDS: dict[str, Any] = {"over": Literal[COUNTS + SUMMARIES], "strict": Flag, "figures": Names}
+_KINDS |= {"question": Flag, "counted": Literal[(*COUNTERS, "none")]}
+_NO_TEXT = ("blocks", "figures", "strict", "question")
 
 
 @dataclass
@@ -36,13 +39,27 @@ class Claim:
     explanation: str = ""
     untested: str = ""
     figures: list[str] = field(default_factory=list)
+    brief: str = ""
+    counted: str = "passes"
+    question: bool = False
+    reading_of: str = ""
+    changed: str = ""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is one of the paper's own claims, and not a question or a second reading."""
+        return not (self.question or self.reading_of)
 
     @property
     def timed(self) -> bool:
         """Whether the value depends on a clock."""
         tree = parse(str(self.value))
-        by_default = "time_to" in calls(tree) and names(tree).isdisjoint({"passes", "kernel_evaluations"})
-        return by_default or not names(tree).isdisjoint({"cpu_seconds", "wall_seconds"})
+        return on_clock(str(self.value), "passes") != dotted(tree)
+
+    def without_clock(self) -> "Claim":
+        """The same comparison in the work that `counted` names."""
+        value, needs = (text and on_clock(text, self.counted) for text in (self.value, self.needs))
+        return replace(self, value=value, needs=needs)
 
 
 @dataclass
@@ -51,6 +68,9 @@ class Paper:
     title: str
     experiment: str
     claims: list[Claim]
+    #: The datasets of the paper's own experiments, and the figure that the ledger shows.
+    datasets: list[str] = field(default_factory=list)
+    figure: str = ""
 
 
 def read_papers(folder: Path = CONF / "claims") -> list[Paper]:
@@ -74,7 +94,16 @@ def read_paper(file: Path) -> Paper:
         ids = [claim.id for claim in claims]
         if twice := [name for name in ids if ids.count(name) > 1]:
             raise InputError(f"two claims have the id {twice[0]}")
-    return Paper(str(content["paper"]), str(content.get("title", "")), str(content["experiment"]), claims)
+        for claim in claims:
+            if claim.reading_of and claim.reading_of not in (own := [c.id for c in claims if c.counts]):
+                raise InputError(
+                    f"claim {claim.id}: no claim {claim.reading_of}: {nearest(claim.reading_of, own)}"
+                )
+        datasets = checked("`datasets`", content.get("datasets", []), Names)
+    paper, title, experiment, figure = (
+        str(content.get(key, "")) for key in ("paper", "title", "experiment", "figure")
+    )
+    return Paper(paper, title, experiment, claims, datasets, figure)
 
 
 def _claim(entry: Spec) -> Claim:
@@ -88,9 +117,7 @@ def _claim(entry: Spec) -> Claim:
         for key in entry.keys() & _KINDS:
             checked(f"`{key}`", entry[key], _KINDS[key])
     given = {key: value for key, value in entry.items() if value is not None}
-    texts: dict[str, Any] = {
-        key: str(value).strip() for key, value in given.items() if key not in ("blocks", "figures", "strict")
-    }
+    texts: dict[str, Any] = {key: str(value).strip() for key, value in given.items() if key not in _NO_TEXT}
     return Claim(**given | texts)
 
 

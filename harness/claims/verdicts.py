@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 
 from harness.claims.cases import Case, cases_of, summarised
 from harness.claims.files import SUMMARIES, Claim, Paper, own_papers, read_papers
+from harness.claims.rule import NOT_REPRODUCED, PARTLY, UNTESTED, VERDICTS, Tally, verdict
 from harness.config.catalog import Catalog
 from harness.config.experiments import SWEEP
 from harness.figures.record import Record, records_of
 from harness.figures.selection import Missing, Selection, repeats
-from harness.figures.span import Span, combine
+from harness.figures.span import combine
 from harness.figures.syntax import about, names, nearest, parse
 from harness.figures.vocabulary import Vocabulary, blocks_of
 from harness.figures.wording import dataset_name, listing
 from harness.results import StoredExperiment
 from solvers.errors import InputError
 
-VERDICTS = REPRODUCED, PARTLY, NOT_REPRODUCED, UNTESTED = "reproduced", "partly", "not reproduced", "untested"
 _OVER = {
     "all": "in every case",
     "most": "in most cases",
@@ -27,7 +27,7 @@ _OVER = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Finding:
     claim: Claim
     verdict: str
@@ -38,6 +38,22 @@ class Finding:
     #: A few words for each thing that weakens the verdict, with the detail.
     caveats: dict[str, str] = field(default_factory=dict)
     cases: list[Case] = field(default_factory=list)
+    #: For a claim on times, the same comparison in counted work.
+    counted: "Finding | None" = None
+
+    @property
+    def used(self) -> list[Record]:
+        return [run for case in self.cases for run in case.used]
+
+    @property
+    def in_counts(self) -> str:
+        """What another machine can check of a timing."""
+        if not self.counted:
+            return ""
+        work = self.claim.counted.replace("iteration", "iterations").replace("_", " ")
+        return (
+            f"in {work}: {self.counted.verdict}, median {_median(self.counted.cases)}, {self.counted.basis}"
+        )
 
     @property
     def criterion(self) -> str:
@@ -57,7 +73,25 @@ class Judged:
     sources: list[StoredExperiment]
 
     def counts(self) -> list[int]:
-        return [sum(finding.verdict == verdict for finding in self.findings) for verdict in VERDICTS]
+        return [sum(finding.verdict == name for finding in self.own) for name in VERDICTS]
+
+    @property
+    def own(self) -> list[Finding]:
+        """Those on the paper's own claims."""
+        return [finding for finding in self.findings if finding.claim.counts]
+
+    def readings(self, finding: Finding) -> list[Finding]:
+        return [other for other in self.findings if other.claim.reading_of == finding.claim.id]
+
+    def on_own_data(self) -> tuple[int, int]:
+        """How many verdicts rest on the paper's own data alone, and how many on that and other data."""
+        tested = (finding for finding in self.own if finding.verdict != UNTESTED)
+        kinds = [{self._is_own(run, finding.claim) for run in finding.used} for finding in tested]
+        return kinds.count({True}), kinds.count({True, False})
+
+    def _is_own(self, run: Record, claim: Claim) -> bool:
+        altered = run.stands_in_for or any(run[key] for key in _cuts(claim))
+        return run["dataset"] in self.paper.datasets and not altered
 
 
 def judge_paper(
@@ -133,25 +167,19 @@ def judge(claim: Claim, selection: Selection) -> Finding:
         return Finding(claim, UNTESTED, basis=selection.why_blank([]))
     cases = cases_of(claim, selection)
     deciding = [summarised(claim, cases, selection)] if claim.over in SUMMARIES else cases
-    verdict = _verdict(claim, deciding)
     caveats = _caveats(claim, cases, selection)
-    return Finding(claim, verdict, _ours(claim, deciding), _basis(claim, cases, deciding), caveats, cases)
-
-
-def _verdict(claim: Claim, cases: list[Case]) -> str:
-    """The table in docs/claims.md."""
-    required = {"most": len(cases) // 2 + 1, "any": 1}.get(claim.over, len(cases))
-    holds = Span(sum(case.holds.low for case in cases), sum(case.holds.high for case in cases))
-    partly = Span(sum(case.partly.low for case in cases), sum(case.partly.high for case in cases))
-    if holds.low >= required:
-        return REPRODUCED
-    if holds.high >= required and 2 * (holds.high - holds.low) >= len(cases):
-        return UNTESTED
-    if claim.strict and holds.high < required:
-        return NOT_REPRODUCED
-    if partly.low >= required or 2 * holds.low >= required:
-        return PARTLY
-    return UNTESTED if partly.high >= required or 2 * holds.high >= required else NOT_REPRODUCED
+    finding = Finding(
+        claim,
+        verdict(claim, deciding),
+        _ours(claim, deciding),
+        _basis(claim, cases, deciding),
+        caveats,
+        cases,
+    )
+    if claim.timed and claim.counted != "none":
+        counted = judge(claim.without_clock(), selection)
+        finding.counted = counted if counted.ours != "–" else None
+    return finding
 
 
 def _ours(claim: Claim, cases: list[Case]) -> str:
@@ -174,9 +202,14 @@ def _basis(claim: Claim, cases: list[Case], deciding: list[Case]) -> str:
     why = listing((reason for reason, _ in reasons.most_common()), 2)
     if claim.over in SUMMARIES:
         return f"over {len(cases)} cases" + (f"; {why}" if why else "")
-    held = sum(case.holds.low > 0 for case in cases)
-    counted = f"holds in {held} of {len(cases)} {'case' if len(cases) == 1 else 'cases'}"
+    tally = Tally.of(cases)
+    counted = f"holds in {tally.held} of {len(cases)} {'case' if len(cases) == 1 else 'cases'}"
+    counted += f"; {tally.tied} tied" if tally.tied else ""
     return counted + (f"; {reasons.total()} undecided: {why}" if why else "")
+
+
+def _median(cases: list[Case]) -> str:
+    return combine(case.value for case in cases).text()
 
 
 def _cuts(claim: Claim) -> list[str]:
@@ -208,7 +241,9 @@ def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str,
             f"{len(misses)} of the runs used up their budget, and were timed once"
         )
     if claim.timed and (jobs := max(run["jobs"] or 1 for run in used)) > 1:
-        caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use --jobs 1)"
+        caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use alone=true)"
+    if claim.changed:
+        caveats["criterion changed"] = claim.changed
     if len(machines := selection.machines()) > 1:
         caveats["several machines"] = f"{listing(map(str, machines))}; no case mixes them"
     if dropped := [run["label"] for run in used if (run.along("dropped_planes") > 0).any()]:

@@ -144,7 +144,7 @@ def draw_panels(
     examples = list({labels[record]: record for record in ordered}.items())
     looks = styles(dict(_some(examples, MOST_SERIES, "curves", canvas)))
     views = [{**spec, "title": None, "where": None, **view} for view in spec["views"] or [{}]]
-    pairs, columns = _layout(groups, views, len(absent))
+    pairs, columns = _layout(groups, views)
     panels = []
     for group, view in pairs:
         members: dict[str, list[Record]] = {label: [] for label, _ in examples if label in looks}
@@ -158,9 +158,9 @@ def draw_panels(
         _share_y(panels, paint)
     for panel in panels:
         _paint(panel, paint)
-    for dataset, reason in absent.items():
-        canvas.explain(canvas.panel(dataset), reason)
-    if not canvas.figure.axes:
+    if canvas.figure.axes:
+        canvas.notes += [f"{dataset} is left out: {reason}." for dataset, reason in absent.items()]
+    else:
         canvas.explain(canvas.panel(""), selection.why_blank([]))
     canvas.notes += selection.stand_in_note([*keys, *spec["series"]])
     _order_legend(canvas, [labels[record] for record in ordered])
@@ -185,9 +185,9 @@ def _share_y(panels: list[Panel], paint: Callable[[Panel], bool]) -> None:
             panel.canvas.shared[panel.axes] = axis
 
 
-def _layout(groups: list[T], views: Sequence[Spec], absent: int) -> tuple[list[tuple[T, Spec]], int | None]:
+def _layout(groups: list[T], views: Sequence[Spec]) -> tuple[list[tuple[T, Spec]], int | None]:
     """The panels in order, and how many make a row. A few cases get a row for each view, many a column."""
-    if len(views) > 1 and 1 < len(groups) <= 3 - absent:
+    if len(views) > 1 and 1 < len(groups) <= 3:
         return [(group, view) for view in views for group in groups], len(groups)
     return [(group, view) for group in groups for view in views], len(views) if len(views) > 1 else None
 

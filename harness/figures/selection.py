@@ -129,7 +129,7 @@ class Selection:
         return {dataset: listing(found, 2) for dataset, found in reasons.items()}
 
     def notes(self) -> list[str]:
-        """What a reader must know of the runs. Wholly absent datasets are left to the panel or row."""
+        """What a reader must know of the runs. Wholly absent datasets are left to the figure or table."""
         absent = self.absent()
         skipped: dict[str, list[str]] = {}
         for entry in self.missing:

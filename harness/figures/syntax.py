@@ -1,6 +1,7 @@
 """The grammar of the expressions in figures and claims: a small part of Python's, never passed to `eval`."""
 
 import ast
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -77,6 +78,12 @@ def names(node: ast.AST) -> frozenset[str]:
     return frozenset().union(*map(names, children))
 
 
-def calls(node: ast.AST) -> set[str]:
-    """The functions that an expression uses."""
-    return {dotted(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)}
+def on_clock(text: str, clock: str) -> str:
+    """The expression with this column wherever it reads seconds."""
+    tree = copy.deepcopy(parse(text))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in ("cpu_seconds", "wall_seconds"):
+            node.id = clock
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "time_to" and len(node.args) == 1:
+            node.args.append(ast.Name(clock))
+    return ast.unparse(tree)

@@ -1,9 +1,11 @@
-"""The ledger of claims, as Markdown."""
+"""The ledger of claims, as Markdown: a summary of all papers, and a page of cases for each."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from harness.claims.verdicts import VERDICTS, Finding, Judged
+from harness.claims.rule import NOT_REPRODUCED, PARTLY, REPRODUCED, UNTESTED, VERDICTS
+from harness.claims.verdicts import Finding, Judged
 from harness.figures.export import Table, markdown
 from harness.figures.specs import KINDS
 from harness.results import StoredExperiment
@@ -13,67 +15,147 @@ MARK = "<!-- Written by `riskbench report` from the stored traces. Do not edit. 
 
 
 def ledger(papers: Sequence[Judged], experiments: Sequence[StoredExperiment]) -> str:
-    parts = [MARK, "# Results"]
+    parts = ["# Results"]
     if papers:
+        alone, mixed = (sum(counts) for counts in zip(*(j.on_own_data() for j in papers), strict=True))
+        tested = sum(finding.verdict != UNTESTED for judged in papers for finding in judged.own)
         parts.append(
-            "Each verdict is computed from the stored traces, by a criterion in `conf/claims/`. "
-            "`docs/claims.md` gives the rules."
+            "Each verdict is computed from the stored traces, by a criterion in `conf/claims/` and the rules "
+            f"in `docs/claims.md`. Of the {tested} claims that were tested, **{alone} rest on the paper's "
+            f"own data alone**, {mixed} on that together with other data, and {tested - alone - mixed} "
+            "wholly on other data, such as stand-ins."
         )
         parts.append(overview(papers).markdown(padded=False))
     for judged in papers:
-        parts += _paper(judged)
-    parts += ["## Figures and tables", "\n".join(map(_files, experiments))]
-    return "\n\n".join(part.strip() for part in parts if part) + "\n"
+        parts += _summary(judged)
+    shown = {source.name for judged in papers for source in judged.sources}
+    parts += ["## Figures and tables", "Those of a paper are listed on its page of cases." * bool(shown)]
+    return _page([*parts, "\n".join(_files(e) for e in experiments if e.name not in shown)])
+
+
+def page_name(judged: Judged) -> str:
+    return "cases-" + re.sub(r"\W+", "-", judged.paper.paper).strip("-") + ".md"
+
+
+def cases_page(judged: Judged) -> str:
+    parts = [f"# {_title(judged)}", markdown(f"From {sources(judged)}.")]
+    parts.append("\n".join(map(_files, judged.sources)))
+    for finding in in_order(judged):
+        parts += _details(finding)
+    return _page(parts)
+
+
+def in_order(judged: Judged) -> list[Finding]:
+    """Each claim with its other readings, and then our questions."""
+    claims = [one for finding in judged.own for one in (finding, *judged.readings(finding))]
+    return claims + [finding for finding in judged.findings if finding not in claims]
+
+
+def standing(finding: Finding) -> str:
+    """What sets a finding apart from the paper's own claims."""
+    if finding.claim.reading_of:
+        return f"Another reading of {finding.claim.reading_of}, not counted"
+    return "A question of ours, not counted" if finding.claim.question else ""
 
 
 def overview(papers: Sequence[Judged]) -> Table:
-    rows = [[judged.paper.paper, *map(str, judged.counts())] for judged in papers]
-    return Table(["paper", *VERDICTS], rows)
+    rows = [[j.paper.paper, *map(str, [*j.counts(), j.on_own_data()[0]])] for j in papers]
+    return Table(["paper", *VERDICTS, "on its own data alone"], rows)
 
 
 def case_table(finding: Finding) -> Table:
-    rows = [[case.name, case.value.text(), case.range_text, case.outcome] for case in finding.cases]
-    header = ["case", finding.claim.unit or "value", "over repeats", "criterion"]
-    if all(case.range_text == "–" for case in finding.cases):
-        header, *rows = (row[:2] + row[3:] for row in [header, *rows])
-    return Table(header, rows)
+    cases, counted = finding.cases, finding.counted.cases if finding.counted else []
+    columns = [("case", [case.name for case in cases])]
+    columns.append((finding.claim.unit or "value", [case.value.text() for case in cases]))
+    if any(case.range_text != "–" for case in cases):
+        columns.append(("over repeats", [case.range_text for case in cases]))
+    if counted:
+        columns.append((finding.in_counts.split(":")[0], [case.value.text() for case in counted]))
+    header, cells = zip(*columns, ("criterion", [case.outcome for case in cases]), strict=True)
+    return Table(list(header), [list(row) for row in zip(*cells, strict=True)])
 
 
 def sources(judged: Judged) -> str:
     return "; ".join(f"{source.name} at scale={source.scale}" for source in judged.sources)
 
 
-def _paper(judged: Judged) -> list[str]:
-    paper = judged.paper
-    rows = [
-        [
-            f"{number}. {finding.claim.claim} ({finding.claim.section})",
-            finding.claim.printed or "–",
-            finding.ours,
-            finding.verdict,
-            "; ".join([finding.basis, *finding.caveats]),
+def _page(parts: Sequence[str]) -> str:
+    return "\n\n".join(part.strip() for part in [MARK, *parts] if part) + "\n"
+
+
+def _title(judged: Judged) -> str:
+    return markdown(": ".join(filter(None, [judged.paper.paper, judged.paper.title])))
+
+
+def _summary(judged: Judged) -> list[str]:
+    page, figure = quote(page_name(judged)), judged.paper.figure
+
+    def link(finding: Finding) -> str:
+        return (
+            f"[{markdown(finding.claim.brief or finding.claim.claim.rstrip('.'))}]({page}#{_anchor(finding)})"
+        )
+
+    def named(finding: Finding) -> str:
+        others = "; ".join(f"{link(other)}: {other.verdict}" for other in judged.readings(finding))
+        return link(finding) + (f" ({others})" if others else "")
+
+    def those(verdict: str) -> list[Finding]:
+        return [finding for finding in judged.own if finding.verdict == verdict]
+
+    parts = [f"## {_title(judged)}"]
+    holders = (e for e in judged.sources if any(spec["name"] == figure for spec in e.specs))
+    if holder := next(holders, None):
+        parts.append(f'<img src="{quote(f"{holder.folder.name}/{figure}.png")}" align="right" width="45%">')
+    parts += [f"**Reproduced:** {'; '.join(map(named, those(REPRODUCED)))}."] if those(REPRODUCED) else []
+    for verdict in (PARTLY, NOT_REPRODUCED):
+        lines = [
+            f"- {named(f)}. {markdown(f.explanation or f.basis.capitalize() + '.')}" for f in those(verdict)
         ]
-        for number, finding in enumerate(judged.findings, start=1)
-    ]
-    table = Table(["claim", "paper", "ours", "verdict", "basis"], rows, bold=3)
-    heading = f"## {markdown(': '.join(filter(None, [paper.paper, paper.title])))}"
-    details = (_details(number, f) for number, f in enumerate(judged.findings, start=1) if f.cases)
-    return [heading, markdown(f"From {sources(judged)}."), table.markdown(padded=False), *details]
+        parts += [f"**{verdict.capitalize()}:**", "\n".join(lines)] if lines else []
+    parts += [f"**Untested:** {'; '.join(map(named, those(UNTESTED)))}."] if those(UNTESTED) else []
+    questions = [f"{link(f)}: {_answer(f)}" for f in judged.findings if f.claim.question]
+    parts += [f"**Our own questions,** which do not count: {'; '.join(questions)}."] if questions else []
+    return [*parts, f'[All criteria, cases and figures]({page})<br clear="right">']
 
 
-def _details(number: int, finding: Finding) -> str:
-    claim = finding.claim
-    facts = [
-        f"- Value: `{' '.join(str(claim.value).split())}`",
-        f"- Criterion: {markdown(finding.criterion)}",
-    ]
-    facts += [f"- Runs: `{' '.join(claim.where.split())}`"] if claim.where else []
-    facts += [f"- {brief.capitalize()}: {markdown(detail)}" for brief, detail in finding.caveats.items()]
-    differs = [f"**Claim {number}.** {markdown(finding.explanation)}"] if finding.explanation else []
-    opening = f"<details><summary>Claim {number}: criterion and cases</summary>"
-    return "\n\n".join(
-        [*differs, opening, "\n".join(facts), case_table(finding).markdown(padded=False), "</details>"]
+def _answer(finding: Finding) -> str:
+    return (
+        {REPRODUCED: "yes", NOT_REPRODUCED: "no"}.get(finding.verdict, finding.verdict)
+        if finding.claim.question
+        else finding.verdict
     )
+
+
+def _anchor(finding: Finding) -> str:
+    """The one that GitHub gives a heading."""
+    return quote(re.sub(r"[^\w\- ]", "", finding.claim.id.lower()).replace(" ", "-"))
+
+
+def _details(finding: Finding) -> list[str]:
+    claim = finding.claim
+    told = {
+        "Standing": standing(finding),
+        "Paper": claim.printed,
+        "Ours": finding.ours if finding.cases else "",
+    }
+    told |= {"Basis": finding.basis, "Without the clock": finding.in_counts, "Why": finding.explanation}
+    told |= {"Criterion": finding.criterion if finding.cases else ""}
+    told |= {brief.capitalize(): detail for brief, detail in finding.caveats.items()}
+    facts = [f"- {name}: {markdown(text)}" for name, text in told.items() if text]
+    code = {"Value": claim.value, "Runs": claim.where, "Needs": claim.needs}
+    facts += [f"- {name}: `{' '.join(text.split())}`" for name, text in code.items() if text]
+    parts = [
+        f"## {markdown(claim.id)}",
+        f"**{_answer(finding)}**: {markdown(f'{claim.claim} ({claim.section})')}",
+        "\n".join(facts),
+    ]
+    if finding.cases:
+        parts += [
+            "<details><summary>Cases</summary>",
+            case_table(finding).markdown(padded=False),
+            "</details>",
+        ]
+    return parts
 
 
 def _files(experiment: StoredExperiment) -> str:

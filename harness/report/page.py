@@ -60,6 +60,8 @@ def write_report(results_dir: str | Path, config_dirs: Iterable[str | Path] = ()
         page = render(papers, experiments, selections, shown, config_dirs)
         write_atomically(folder / "report.html", page.encode())
         write_atomically(_ledger_path(folder), ledger.ledger(papers, experiments).encode())
+        for judged in papers:
+            write_atomically(folder / ledger.page_name(judged), ledger.cases_page(judged).encode())
     return folder / "report.html"
 
 
@@ -94,9 +96,10 @@ def _judged(stored: list[StoredExperiment], own: list[Paper], catalog: Catalog) 
     """All of the user's claims, and ours on each paper that has stored runs."""
     ours = [judged for paper in read_papers() if (judged := judge_paper(paper, stored, catalog)).sources]
     papers = [*(judge_paper(paper, stored, catalog) for paper in own), *ours]
-    for name, count in Counter(judged.paper.paper for judged in papers).items():
+    for name, count in Counter(map(ledger.page_name, papers)).items():
         if count > 1:
-            raise InputError(f"two files of claims have `paper: {name}`: rename one")
+            alike = next(judged.paper.paper for judged in papers if ledger.page_name(judged) == name)
+            raise InputError(f"two files of claims have `paper: {alike}`: rename one")
     for judged in papers:
         check_blocks(judged.paper, stored, catalog)
         _check_figures(judged.paper, stored, catalog)
@@ -108,6 +111,8 @@ def _check_figures(paper: Paper, stored: list[StoredExperiment], catalog: Catalo
     specs = [spec for experiment in stored for spec in experiment.specs]
     if paper.experiment in catalog.names("experiment"):
         specs += figures_of(paper.experiment, catalog)
+    with about(f"the claims of {paper.paper}"):
+        check_figures([paper.figure] if paper.figure else [], {spec["name"] for spec in specs})
     for claim in paper.claims:
         with about(f"claim {claim.id} of {paper.paper}"):
             check_figures(claim.figures, {spec["name"] for spec in specs})

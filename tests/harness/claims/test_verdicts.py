@@ -1,7 +1,7 @@
 import pytest
 
-from harness.claims.files import Claim, read_paper
-from harness.claims.verdicts import judge
+from harness.claims.files import Claim, Paper, read_paper
+from harness.claims.verdicts import Judged, judge
 from solvers.errors import InputError
 from tests.harness.stored import run, select
 
@@ -27,13 +27,23 @@ def race(*ratios):
         ([20, -30], {}, "reproduced"),
         ([20, 2], {}, "partly"),
         ([20, 2, 2], {}, "not reproduced"),
-        ([20, 2, 2], {"partly": "value >= 2"}, "partly"),
+        ([20, 3, 3], {"partly": "value >= 2"}, "partly"),
         ([20, 2, 2], {"over": "any"}, "reproduced"),
         ([20, 20, 2], {"over": "most"}, "reproduced"),
         ([20, 20, 2, 2], {"over": "most"}, "partly"),
         ([20, 20, 2], {"strict": True}, "not reproduced"),
         ([-2, -2, 20], {}, "untested"),
-        ([-2, 20, 20], {}, "partly"),
+        ([-2, 20, 20], {}, "reproduced"),
+        ([-2, -2, -2, 2], {}, "not reproduced"),
+        ([-2, -2, 2, 2, 2], {"over": "most"}, "not reproduced"),
+        ([-2, -2, -2, 2, 2], {"over": "most"}, "untested"),
+        ([-2, -2, 20, 20, 2], {"over": "most"}, "reproduced"),
+        ([20, 20, *[2] * 6], {"over": "most"}, "not reproduced"),
+        ([-2, -2, 20, 2], {"strict": True}, "not reproduced"),
+        ([9.8, 20, 20], {}, "reproduced"),
+        ([10.2, 10.2, 20], {}, "partly"),
+        ([10.2, 10.2, 2], {"over": "most"}, "not reproduced"),
+        ([10.2], {}, "partly"),
         ([-2, 2, 2], {"over": "any"}, "untested"),
         ([-2, 2, 2], {}, "not reproduced"),
         ([2, 200], {"over": "geomean"}, "reproduced"),
@@ -79,6 +89,7 @@ def test_a_bound_is_refuted_by_a_single_seed():
         ("verdict: reproduced", "unknown key verdict"),
         ("value: lam", "needs `blocks`"),
         ("untested: x, over: al", "all"),
+        ("untested: x, reading_of: b", "no claim b"),
     ],
 )
 def test_a_bad_claim_is_refused(tmp_path, keys, message):
@@ -109,3 +120,31 @@ def test_a_verdict_on_data_that_was_cut_says_so(option, value, warns):
     cut = {f"dataset.{option}": 50, "dataset_label": f"Big ({option}=50)", "trace": {"test_error": 0.1}}
     caveats = finding(run("new", **cut), run("old", **cut), *race(20), value=value).caveats
     assert caveats.get("data cut to size") == (f"Big ({option}=50)" if warns else None)
+
+
+def test_repeats_on_both_sides_of_the_criterion_are_a_tie():
+    stored = [run("new", seed=seed) for seed in range(3)]
+    stored += [run("old", seed=seed, step=step) for seed, step in enumerate([9, 20, 50])]
+    assert finding(*stored).basis == "holds in 0 of 1 case; 1 tied"
+    assert (
+        finding(*stored, value="of(solver == 'old', cpu_seconds) * 0 + 20", holds="value > 1").verdict
+        == "reproduced"
+    )
+
+
+def test_a_timing_comes_with_the_same_comparison_in_counts():
+    stored = [run("new", [1, 0.5, 0]), run("old", [1, 0], step=40)]
+    assert (
+        finding(*stored, counted="iteration").in_counts
+        == "in iterations: not reproduced, median 0.5, holds in 0 of 1 case"
+    )
+    assert finding(*stored, counted="none").in_counts == finding(*stored, value="iterations").in_counts == ""
+
+
+def test_questions_and_other_readings_are_not_counted():
+    own = finding(*race(20))
+    others = [finding(*race(2), question=True), finding(*race(2), reading_of="id")]
+    mixed = finding(*race(20, 20))
+    judged = Judged(Paper("p", "", "e", [], ["d0"]), [own, *others, mixed], [])
+    assert judged.counts() == [2, 0, 0, 0] and judged.readings(own) == others[1:]
+    assert judged.on_own_data() == (1, 1)

@@ -93,7 +93,9 @@ def test_a_verdict_must_hold_unless_it_is_about_times(results, published, tmp_pa
     holding(published, {})
     holding(results, {"errors": falling(105)})
     found = riskbench.verify("paper", published, results, config_dir=tmp_path / "conf")
-    assert found.agrees == agrees and "quick of mine is not reproduced" in str(found)
+    assert found.agrees == agrees and f"quick of mine is {'partly' if agrees else 'not reproduced'}" in str(
+        found
+    )
 
 
 def test_a_real_rerun_agrees(results, published):

@@ -124,11 +124,11 @@ def test_styles_are_fixed_and_differ_in_grey():
     assert (found["bmrm"], found["ocas"], found["own"].color) == (SOLVERS["bmrm"], SOLVERS["ocas"], "#123456")
 
 
-def test_the_panel_of_an_absent_dataset_has_one_short_line(tmp_path):
+def test_an_absent_dataset_has_one_short_note_and_no_panel(tmp_path):
     advice = missing_message(Catalog().get("dataset", "protein"), Places.default(tmp_path, True, None))
     assert advice.count("\n") > 1
     figure = built(run(), kind="curves", missing=[{"dataset": "protein", "solver": "", "reason": advice}])
-    assert [text.get_text() for text in figure.axes[1].texts] == ["Nothing to show: the data was not at hand"]
+    assert len(figure.axes) == 1 and "protein is left out: the data was not at hand." in words(figure)
 
 
 def test_a_curve_whose_passes_are_unknown_is_left_off_with_a_note():

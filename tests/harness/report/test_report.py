@@ -33,7 +33,9 @@ def drawn(folder):
 
 def test_the_ledger_holds_a_users_claim_and_links_that_work(results):
     ledger = (results / "README.md").read_text(encoding="utf-8")
-    assert "## mine, 2026" in ledger and "| **reproduced** | holds in 2 of 2 cases |" in ledger
+    assert "## mine, 2026" in ledger and "**Reproduced:** [" in ledger and "(cases-mine-2026.md)" in ledger
+    cases = (results / "cases-mine-2026.md").read_text(encoding="utf-8")
+    assert "- Basis: holds in 2 of 2 cases" in cases
     assert "[objective](sweep/objective.png)" in ledger
     assert (results / "sweep" / "objective.png").is_file()
 
