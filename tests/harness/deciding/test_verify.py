@@ -88,10 +88,10 @@ def test_in_a_clone_the_pack_is_the_published_side(results, published, capsys):
 
 @pytest.mark.parametrize(("value", "agrees"), [("iterations", False), ("cpu_seconds", True)])
 def test_a_verdict_must_hold_unless_it_is_about_times(results, published, tmp_path, value, agrees):
-    claim = f"{{id: quick, section: '1', claim: Quick, blocks: [sweep], value: {value}, holds: value < 103}}"
+    claim = f"{{id: quick, section: '1', claim: Quick, blocks: [sweep], value: {value}, holds: value < 106}}"
     write(tmp_path / "conf", {"claims/mine.yaml": f"paper: mine\nexperiment: paper\nclaims: [{claim}]"})
     holding(published, {})
-    holding(results, {"errors": falling(105)})
+    holding(results, {"errors": falling(108)})
     found = riskbench.verify("paper", published, results, config_dir=tmp_path / "conf")
     assert found.agrees == agrees and f"quick of mine is {'partly' if agrees else 'not reproduced'}" in str(
         found
