@@ -51,6 +51,11 @@ def row_dot(rows: Rows, i: int, w: Array) -> float:
     raise NotImplementedError
 
 
+def row_dots(rows: Rows, i: int, W: Array, which: Array, out: Array) -> None:
+    """out[k] = ⟨xᵢ, W[which[k]]⟩."""
+    raise NotImplementedError
+
+
 def row_add(rows: Rows, i: int, scale: float, w: Array) -> None:
     """w += scale·xᵢ."""
     raise NotImplementedError
@@ -118,6 +123,39 @@ def _gathered_dot(rows: Any, i: Any, values: Any, w: Any) -> float:
         a += w[at[k]] if values is None else values[k] * w[at[k]]
         k += one
     return (a + b) + (c + d)
+
+
+@overload(row_dots, jit_options=_OPTIONS, strict=False)
+def _row_dots(rows: Any, i: Any, W: Any, which: Any, out: Any) -> Any:
+    def dense(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
+        for k in range(len(which)):
+            out[k] = row_dot(rows, i, W[which[k]])
+
+    def sparse(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
+        _gathered_dots(rows, i, W, which, out)
+
+    return dense if rows.instance_class is DenseRows else sparse
+
+
+@register_jitable(fastmath={"contract"}, error_model="numpy")
+def _gathered_dots(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
+    """Four sums in one walk along the row, so that their waits on memory overlap."""
+    (start, stop), last = row_span(rows, i), len(which) - 1
+    for k in range(0, last + 1, 4):
+        p, q = np.uint64(which[k]), np.uint64(which[min(k + 1, last)])
+        a = b = c = d = 0.0
+        if k + 2 > last:
+            for at in range(np.uint64(start), np.uint64(stop)):
+                j, value = row_entry(rows, i, at)
+                a, b = a + value * W[p, j], b + value * W[q, j]
+        else:
+            r, s = np.uint64(which[k + 2]), np.uint64(which[min(k + 3, last)])
+            for at in range(np.uint64(start), np.uint64(stop)):
+                j, value = row_entry(rows, i, at)
+                a, b = a + value * W[p, j], b + value * W[q, j]
+                c, d = c + value * W[r, j], d + value * W[s, j]
+            out[k + 2], out[min(k + 3, last)] = c, d
+        out[k], out[min(k + 1, last)] = a, b
 
 
 @overload(row_add, jit_options=_OPTIONS, strict=False)

@@ -17,14 +17,14 @@ COLD_MU, WARM_MU = 2.0, 0.25
 NEWTON_STEPS = 40  # About what the Newton method needs, whatever the data.
 #: The share of that work which it needs from the last λ's solution. Ascent gains far less from such a start.
 PATH_SHARE = 0.35
-#: Stages of Newton's method that may end below ascent's bound before ascent has another turn.
+#: Stages of Newton's method that may fail to raise the bound before ascent has another turn.
 STAGES_BEHIND = 8
+ROUNDING = 1e-3  # If Newton's method stops with a wider gap, ascent goes on alone.
 
 
 class Ascending(Protocol):
     """Dual ascent. `bound`, and the last round's `gain` and `gap`, are in units of J."""
 
-    w: Array
     bound: float
     gain: float
     gap: float
@@ -99,23 +99,35 @@ def _ascend(methods: Methods, ascent: Ascending, share: float) -> Generator[Step
 
 
 def _in_turns(newton: Iterator[Step], ascent: Ascending, rounds: int) -> Iterator[Step]:
-    """Newton's steps, with ever longer turns of ascent while that holds the better bound and still gains.
+    """Newton's steps, with ever longer turns of ascent while the bound is stuck and ascent still gains.
 
     Where conjugate gradients solve its systems only roughly, Newton's method improves w but not the bound.
     """
-    behind = inserted = 0
+    behind = inserted = last = 0
+    best, value = -math.inf, math.inf
     for step in newton:
-        step.iteration += inserted
+        last = step.iteration = step.iteration + inserted
         yield step
         if step.lower_bound > -math.inf:
-            behind = behind + 1 if step.lower_bound < ascent.bound else 0
+            value = min(value, step.objective or value)
+            stuck = step.lower_bound <= best < (1 - ROUNDING) * value
+            behind = behind + 1 if stuck or step.lower_bound < ascent.bound else 0
+            best = max(best, step.lower_bound)
         if behind == STAGES_BEHIND and rounds:
-            before = ascent.gap
-            for done in range(1, 2 * rounds + 1):
-                ascent.advance()
-                yield ascent.step(step.iteration + done)
-            behind, inserted = 0, inserted + 2 * rounds
-            rounds = 2 * rounds if ascent.gap < 0.8 * before else 0
+            behind, inserted, last = 0, inserted + 2 * rounds, last + 2 * rounds
+            rounds = yield from _turn(ascent, 2 * rounds, last)
+    while rounds and best < (1 - ROUNDING) * value:
+        last += 2 * rounds
+        rounds = yield from _turn(ascent, 2 * rounds, last)
+
+
+def _turn(ascent: Ascending, rounds: int, last: int) -> Generator[Step, None, int]:
+    """So many rounds, up to the iteration `last`. Returns their number, or 0 if the gap hardly fell."""
+    before = ascent.gap
+    for iteration in range(last - rounds + 1, last + 1):
+        ascent.advance()
+        yield ascent.step(iteration)
+    return rounds if ascent.gap < 0.8 * before else 0
 
 
 def _rescaled(methods: Methods, beta: Array) -> Array:

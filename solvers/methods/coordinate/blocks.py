@@ -15,18 +15,21 @@ import numpy as np
 from solvers.data import Array
 from solvers.method import Run, Step, needs
 from solvers.methods.coordinate import label_loops
+from solvers.methods.coordinate.damping import Damped
 from solvers.methods.coordinate.primal import best_scale, running_mean
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.problems.labels import LabelHinge
 from solvers.rounding import error, lower_sum
 
 CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
-MOST_ENTERING = 2  # The most classes that a round adds to a row's true labels, and to its rivals.
-ROUND_FACTOR = 0.1  # A round ends when its rows' gap has fallen to this share,
+MOST_ENTERING = 8  # The most classes that a round adds to a row's true labels, and to its rivals.
+ROUND_FACTOR = 0.25  # A round ends when its rows' gap has fallen to this share,
 ROUND_EVALUATIONS = 6.0  # or when it has cost as much as scoring all rows this many times.
-RELAX = 1.6  # Over-relaxation, which sets in once the gap is under 30%.
+RELAX = 1.4  # Over-relaxation, which sets in once the gap is under 30%.
 CERTIFY_FACTOR = 0.25  # The bound is renewed when the gap has fallen to this share.
 PATIENCE = 0.1  # An entry is set aside if it trails by this share of the last sweep's worst gap.
+FOCUS, FEWEST, REPEATS = 0.15, 10, 5  # The share of rows that is swept again, its least size, and how often.
+CALL_WORK = 1e4  # The cost of starting a sweep.
 
 
 def evaluation_work(problem: LabelHinge) -> float:
@@ -64,7 +67,7 @@ class LabelTable:
         )
         X.passes += used / X.n
         # In each feature, the errors of all the classes together are at most this.
-        noise, top = error(2 * sizes, used), np.abs(image).max(axis=0)
+        noise, top = error(2 * sizes, used), np.maximum(image.max(axis=0), -image.min(axis=0))
         cost = float(np.vdot(image, image) + noise @ (2 * top + noise)) / (2 * self.weight)
         return lower_sum(linear_term, -cost, terms=used + image.size)
 
@@ -106,13 +109,18 @@ class BlockAscent:
     def __init__(self, problem: LabelHinge, run: Run, beta: Array | None = None) -> None:
         self.problem, self.rng, self.table = problem, run.rng, LabelTable(problem, beta)
         self._tol, self._certified, self._certified_gap, self._certified_at = run.tol, 0.0, math.inf, 0
-        self.w = self.table.full_image() / self.table.weight
+        w = self.table.full_image() / self.table.weight
         if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
-            self.w = np.asfortranarray(self.w)  # The common features' weights then share their cache lines.
+            w = np.asfortranarray(w)  # The common features' weights then share their cache lines.
+        self.weights = Damped(w)
         self.evaluation_work = evaluation_work(problem)
-        self.work = self.bound = self.reach = 0.0
+        self.work = self.bound = self.gap = self.reach = 0.0
         self.curved, self.sweeps, self.mean = problem.n, 0, self.w
         self._evaluate()
+
+    @property
+    def w(self) -> Array:
+        return self.weights.w
 
     @property
     def beta(self) -> Array:
@@ -139,30 +147,57 @@ class BlockAscent:
         """One round."""
         X, chosen = self.problem.X, Selection(self.table, PATIENCE * self.reach, MOST_ENTERING)
         order, began = np.arange(len(chosen.entries.rows)), self.work
-        state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / self.table.weight
+        progress = np.zeros(len(order))
+        if X.nnz >= 10 * self.w.size:  # Otherwise moving the centre would cost as much as a sweep.
+            # A row's variables sum to about J, on average.
+            steps = float(X.squared_norms.mean()) / self.table.weight * min(self.bound + self.gap, 1.0)
+            self.weights.restart(self.mean, steps)
         while self.work - began <= ROUND_EVALUATIONS * self.evaluation_work:
-            shuffle(order, int(self.rng.integers(2**48)))
-            relax = RELAX if self.gap < 0.3 * self.bound else 1.0
-            reach = PATIENCE * self.reach
-            kept, gap, self.reach, read = label_loops.sweep(
-                X.rows, chosen.entries, order, *state, reach, relax
-            )
-            X.passes += len(order) / X.n
-            work = read * (X.row_length + 20) + 1000
-            self.work, self.sweeps = self.work + work, self.sweeps + 1
-            self.mean = running_mean(self.mean, self.w, self.sweeps, work)
-            order, self.curved = order[:kept], kept
-            if gap <= ROUND_FACTOR * self.gap * X.n:
+            before = self.work
+            order, gap, self.reach, rate = self._sweep(chosen, order, progress)
+            self._focus(chosen, order, progress, rate)
+            self.sweeps, self.curved = self.sweeps + 1, len(order)
+            self.mean = running_mean(self.mean, self.w, self.sweeps, self.work - before)
+            self.weights.follow()
+            if gap <= ROUND_FACTOR * self.gap * self.table.n:
                 break
         chosen.commit()
         self._evaluate()
 
+    def _sweep(self, chosen: Selection, order: Array, progress: Array) -> tuple[Array, float, float, float]:
+        """The rows that are kept, the sum and the largest of their gaps, and the dual's rise per work."""
+        X, damping = self.problem.X, self.weights.factor
+        shuffle(order, int(self.rng.integers(2**48)))
+        relax = RELAX if self.gap < 0.3 * self.bound and damping == 1 else 1.0
+        state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / (self.table.weight * damping)
+        kept, gap, worst, read, rise = label_loops.sweep(
+            X.rows, chosen.entries, order, *state, PATIENCE * self.reach, relax, progress
+        )
+        X.passes += len(order) / X.n
+        work = read * (X.row_length + 20) + CALL_WORK
+        self.work += work
+        return order[:kept], gap, worst, rise / work
+
+    def _focus(self, chosen: Selection, order: Array, progress: Array, rate: float) -> None:
+        """Sweep again over the rows that moved most, and so on within those, while that pays better than
+        `rate`. A few groups of almost equal rows with different labels can take thousands of visits.
+        """
+        size = int(FOCUS * len(order))
+        if size < FEWEST or self.weights.factor > 1:
+            return
+        few = order[np.argpartition(-progress[order], size)[:size]]
+        for _ in range(REPEATS):
+            few, _, _, inner = self._sweep(chosen, few, progress)
+            if inner <= rate:
+                return
+            self._focus(chosen, few, progress, inner)
+
     def _evaluate(self) -> None:
-        table, before = self.table, self.bound
+        table, bound, gap, half = self.table, self.bound, self.gap, self.problem.lam / 2
         loss, _ = table.evaluate(self.mean)
-        penalty = self.problem.lam / 2 * float(np.linalg.norm(self.mean)) ** 2
-        self.bound = table.linear_term / table.n - self.problem.lam / 2 * float(np.linalg.norm(self.w)) ** 2
-        self.gain, self.gap = self.bound - before, penalty + loss / table.n - self.bound
+        self.bound = table.linear_term / table.n - half * float(np.linalg.norm(self.weights.undamped())) ** 2
+        self.gap = half * float(np.linalg.norm(self.mean)) ** 2 + loss / table.n - self.bound
+        self.gain = self.bound - bound if self.weights.factor == 1 else abs(gap - self.gap)
         self.work += self.evaluation_work
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
-from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
+from solvers.linalg.rows import Rows, row_add, row_dots, row_entry, row_prefetch, row_span
 
 FULL = 1.0 - 1e-12  # A sum that counts as 1.
 
@@ -194,14 +194,16 @@ def sweep(
     C: float,
     reach: float,
     relax: float,
-) -> tuple[int, float, float, int]:
+    progress: Array,
+) -> tuple[int, float, float, int, float]:
     """Maximise over each row's entries in turn, keeping W = C·Σ xᵢ ⊗ ±β. `margins` holds each entry's Δ.
 
     A row that stays at a vertex, by a lead of more than `reach`, is dropped from `order`. Return the number
-    that are kept, the sum of the rows' duality gaps, the largest of those, and the entries that were read.
+    that are kept, the sum of the rows' duality gaps, the largest of those, the entries that were read, and
+    about how far the dual rose. `progress` keeps a fading sum of each row's rise per entry.
     """
-    level, gains, new = np.empty(len(W)), np.empty(len(W)), np.empty(len(W))
-    kept, gap, worst, read = 0, 0.0, 0.0, 0
+    level, scores, new = np.empty(len(W)), np.empty(len(W)), np.empty(len(W))
+    kept, gap, worst, read, rise = 0, 0.0, 0.0, 0, 0.0
     for turn in range(len(order)):
         r = order[turn]
         row_prefetch(rows, entries.rows[order[min(turn + 2, len(order) - 1)]])
@@ -209,15 +211,16 @@ def sweep(
         middle, stop = entries.edges[2 * r + 1] - start, entries.edges[2 * r + 2] - start
         true = rival = -np.inf
         attained, step = 0.0, relax / max(C * norms[i], 1e-100)
+        row_dots(rows, i, W, entries.classes[start : start + stop], scores)
         for k in range(stop):
-            score = row_dot(rows, i, W[entries.classes[start + k]])
-            gains[k] = gain = -score if k < middle else margins[start + k] + score
+            gain = -scores[k] if k < middle else margins[start + k] + scores[k]
             true, rival = (max(true, gain), rival) if k < middle else (true, max(rival, gain))
             attained += beta[start + k] * gain
             level[k] = beta[start + k] + step * gain
         loss_gap = max(true + rival, 0.0) - attained
         order[kept] = r
         read += stop
+        progress[r] *= 0.5
         if loss_gap <= 0.0:
             kept += abs(true + rival) <= reach or (stop > 2 and true + rival > 0.0)
             continue
@@ -227,5 +230,7 @@ def sweep(
             change = new[k] - beta[start + k]
             if change != 0.0:
                 beta[start + k] = new[k]
+                rise += change * change / step
+                progress[r] += change * change / (step * stop)
                 row_add(rows, i, C * change if k < middle else -C * change, W[entries.classes[start + k]])
-    return kept, gap, worst, read
+    return kept, gap, worst, read, rise

@@ -1,5 +1,5 @@
 from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +12,8 @@ from solvers.problems.labels import MulticlassHinge
 from tests.support import drive
 
 
-def test_ascent_finishes_the_certificate_when_newton_cannot_raise_the_bound(monkeypatch):
+@pytest.mark.parametrize("stages", [2, 10**6])
+def test_ascent_finishes_the_certificate_when_newton_cannot_raise_the_bound(monkeypatch, stages):
     rng = np.random.default_rng(0)
     data = Data(
         rng.normal(size=(80, 6)), rng.integers(4, size=80).astype(np.int32), "multiclass", np.arange(4)
@@ -21,7 +22,7 @@ def test_ascent_finishes_the_certificate_when_newton_cannot_raise_the_bound(monk
     optimum = drive(problem, labels.auto_labels).objective
 
     def stuck(dual, w, mu, tol, iteration):
-        return (Step(t, np.zeros(len(w)), lower_bound=0.0) for t in count(iteration + 1))
+        return (Step(iteration + 1 + t, np.zeros(len(w)), 0.0, 1.0) for t in range(stages))
 
     monkeypatch.setattr(policy, "augmented_newton", stuck)
     monkeypatch.setattr(labels, "NEWTON_STEPS", 0)
