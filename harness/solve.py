@@ -125,7 +125,7 @@ def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list
     given["problem_options"] |= {key: given[key] for key in _WEIGHTS}
     parts = (given[key] for key in ("qid", "problem", "problem_options", "solver", "solver_options"))
     path = _Path(X, y, *parts, limits, given["w0"])  # type: ignore[call-arg]
-    results = {lam: path.solve(lam) for lam in sorted(set(values), reverse=True)}
+    results = {lam: path.solve(lam, len(set(values))) for lam in sorted(set(values), reverse=True)}
     return [results[lam] for lam in values]
 
 
@@ -173,12 +173,12 @@ class _Path:
         self.carry: dict[str, Any] = {}
         self.last: tuple[Problem, Problem, Array] | None = None
 
-    def solve(self, lam: float) -> Result:
+    def solve(self, lam: float, length: int = 1) -> Result:
         lam = bounded("lam", lam, float)
         judge, problem = self.build(self.data, lam), self.build(self.data, lam)
+        problem.join_path(self.last[1] if self.last else None, length)
         solver = self._bind(self.solver, self.settings, problem)
-        if self.last:
-            problem.X = self.last[1].X
+        judge.join_path(problem, length)
         judge.share(problem)
         start = self.last[2] if self.last else _start(judge, self.w0)
         run = Run(start, carry=self.carry, **self.limits)

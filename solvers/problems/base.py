@@ -49,6 +49,10 @@ class Problem(ABC):
         """Use what another instance of this problem has derived from the data, where no time is compared."""
         self.X = other.X
 
+    def join_path(self, last: "Problem | None", length: int) -> None:
+        """This is one of `length` values of λ. `last` is the instance before, on the same data."""
+        self.X = last.X if last else self.X
+
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""
         return np.zeros(self.size)

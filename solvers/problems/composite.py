@@ -14,13 +14,16 @@ from solvers.linalg.columns import Sizes, row_squares, sizes
 from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import offsets
 from solvers.losses.base import RowLoss
+from solvers.losses.least_squares import LeastSquares
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.problems import duality
 from solvers.problems.abilities import HasProjectedDual
+from solvers.problems.base import Problem
 from solvers.problems.finite_sum import FiniteSum
 from solvers.problems.intercepts import best_intercepts
 from solvers.problems.kinks import least_slopes
 from solvers.problems.loss import Loss
+from solvers.problems.moments import NOISE, Moments, repay
 from solvers.problems.positions import Fit, ScorePosition
 from solvers.problems.saddle import PROX_FUNCTIONS, BoxSaddle
 from solvers.problems.smoothing import SmoothedRisk
@@ -37,6 +40,8 @@ class Composite(Loss):
     risk_floor = 0.0
     takes_sample_weights = True
     exact_projection = True
+    #: On a path of least squares with few features.
+    moments: Moments | None = None
 
     def __init__(self, data: Data, lam: float, **options: Any) -> None:
         own = {field.name for field in dataclasses.fields(self.loss_type)} & options.keys()  # type: ignore[arg-type]
@@ -51,6 +56,21 @@ class Composite(Loss):
         if piecewise and self.intercept and self.task == "regression":  # These losses see only f − y.
             self._y_shift = float(offsets(self.y))
             self.y = frozen(self.y - self._y_shift)
+
+    def join_path(self, last: Problem | None, length: int) -> None:
+        super().join_path(last, length)
+        if last:
+            kept = {"shares", "sizes", "leverages", "moments"} & vars(last).keys()
+            vars(self).update({name: vars(last)[name] for name in kept})
+        elif type(self.row_loss) is LeastSquares and repay(self.X, length):
+            self.moments = Moments(self)
+
+    def objective(self, w: Array, b: float | None = None) -> float:
+        if self.moments and self.moments.are_summed and b is None:
+            here = self.moments.at(w)
+            if here.noise <= NOISE * (value := self.regularization(w) + here.rr / 2):
+                return value
+        return super().objective(w, b)
 
     @property
     def size(self) -> int:

@@ -8,6 +8,8 @@ If Ω has a norm in it, a is also tried scaled down until v lies in the dual bal
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,27 +34,33 @@ def dual_value(
         slopes = problem.weighted(a)
     v = -(problem.gradient_from(slopes) if gradient is None else gradient)
     blur = error(math.sqrt(float(np.vdot(slopes, a)) * problem.mean_squared_norm), problem.n)
-    bound, allowance = _value(problem, a, v, blur)
+    value = partial(
+        scaled_value, problem.scaled_regularizer(), lambda t: _gain(problem, a if t == 1 else t * a)
+    )
+    bound, allowance = value(v, blur)
     gap = 0.0 if objective is None else objective - bound
     if allowance > max(GAP_SHARE * gap, LEAST_LOSS * abs(bound)):
         v = -accurate_combine(problem.X, slopes)
-        bound = _value(problem, a, v, error(blur, problem.n))[0]
+        bound = value(v, error(blur, problem.n))[0]
     return bound
 
 
-def _value(problem: Any, a: Array, v: Array, blur: float) -> tuple[float, float]:
-    """The bound if v may be out by `blur` in length, and about what that costs."""
-    penalty, best = problem.scaled_regularizer(), (0.0, 0.0)  # No loss is negative.
+def scaled_value(penalty: Any, gains: Callable[[float], float], v: Array, blur: float) -> tuple[float, float]:
+    """The bound if v may be out by `blur` in length, and about what that costs.
+
+    `gains(t)` is the loss's part of it for t times the dual variables.
+    """
+    best = (0.0, 0.0)  # No loss is negative.
     if penalty.strongly_convex:
         cost, w = penalty.conjugate(v)
         allowance = blur * (math.sqrt(w @ w) + blur / (penalty.strength or penalty.weight))
         rounding = error(abs(cost) + float(np.abs(v) @ np.abs(w)), len(v))
-        best = max(best, (_gain(problem, a) - cost - allowance - rounding, allowance))
+        best = max(best, (gains(1.0) - cost - allowance - rounding, allowance))
     elif not penalty.weight:
-        return _gain(problem, a) - penalty.support(v) - blur * math.sqrt(2 * penalty.domain.spread), 0.0
+        return gains(1.0) - penalty.support(v) - blur * math.sqrt(2 * penalty.domain.spread), 0.0
     t = penalty.admitted(v, blur + error(penalty.weight))
     if 0 < t < 1 or (t and not penalty.strongly_convex):
-        gain = _gain(problem, t * a)
+        gain = gains(t)
         best = max(best, (gain, (t < 1) * gain * blur / penalty.weight))
     return best
 

@@ -14,6 +14,7 @@ from solvers.method import Run, Solver, Step, needs
 from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
 from solvers.methods.auto.dual_ascent import dual_ascent
+from solvers.methods.auto.from_moments import from_moments
 from solvers.methods.auto.hinge import auto_hinge
 from solvers.methods.auto.multipliers import multiplier_newton
 from solvers.methods.auto.newton import factorisation_work, newton
@@ -61,6 +62,8 @@ def methods(problem: Composite) -> list[Solver]:
         if not penalty.weight:
             return [dual_ascent, multiplier_newton]
         return [proximal_ascent, multiplier_newton] if problem.X.d > NARROW else [multiplier_newton]
+    if problem.moments and penalty.weight:
+        return [from_moments, _smooth, multiplier_newton]
     return [_smooth, multiplier_newton]
 
 

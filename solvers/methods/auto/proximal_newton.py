@@ -30,7 +30,7 @@ DAMPING = 0.5
 
 def proximal_newton(problem: Composite, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
-    here, reporter = Point.start(problem, run.w0), Reporter(run.tol)
+    here, reporter = Point.start(problem, _along_path(problem, run)), Reporter(run.tol)
     penalty, K = problem.scaled_regularizer(), problem.scores_per_row()
     weights = np.where(np.arange(len(here.x)) < problem.size, penalty.weight, 0.0)
     columns = run.carry["columns"] = run.carry.get("columns") or Columns(problem)
@@ -51,6 +51,16 @@ def proximal_newton(problem: Composite, run: Run) -> Iterator[Step]:
         step, ahead = _search(here, p, weights)
         model.update(here, step, ahead)
         here = ahead if K == 1 else _recentred(ahead)
+
+
+def _along_path(problem: Composite, run: Run) -> Array:
+    """The start, moved on as the last two values of λ suggest: the lasso's path is piecewise linear."""
+    path = run.carry["starts"] = [*run.carry.get("starts", [])[-2:], (problem.lam, run.w0)]
+    if len(path) < 3:
+        return run.w0
+    (first, _), (second, earlier), (third, last) = path
+    guess = last + min((second - third) / max(first - second, 1e-300), 1.0) * (last - earlier)
+    return np.asarray(np.where(guess * last > 0, guess, 0.0))
 
 
 def _working_set(here: Point, weights: Array, least: int, growth: float, eagerness: float) -> Array:

@@ -1,0 +1,35 @@
+"""Least squares beside l1 or elastic_net on a path of λ, without reading the data again."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from solvers.method import Run, Step
+from solvers.methods.coordinate import lasso
+from solvers.problems import moments
+from solvers.problems.composite import Composite
+
+ACCURACY = 0.01  # Each step cuts the violation of the optimality conditions to this share.
+SWEEPS, FIRST_STEPS = 200, 3
+
+
+def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
+    """It gives up where the moments' rounding, or a singular Gram matrix, keeps the gap from falling."""
+    assert problem.moments
+    penalty, w, least = problem.scaled_regularizer(), run.w0, math.inf
+    gram = lasso.from_gram(problem.moments.sums.xx)
+    ridges, weights = np.full(len(w), penalty.strength), np.full(len(w), penalty.weight)
+    for iteration in count(1):
+        here = problem.moments.at(w)
+        objective, bound = problem.regularization(w) + here.rr / 2, moments.bound(penalty, here)
+        if not here.noise <= moments.NOISE * objective:
+            return
+        yield Step(iteration, w, bound, objective)
+        if iteration > FIRST_STEPS and not objective - bound < least / 2:
+            return
+        least, g = objective - bound, here.rx + ridges * w
+        violations = np.where(w != 0, g + weights * np.sign(w), g - np.clip(g, -weights, weights))
+        goal = ACCURACY * float(np.abs(violations).sum())
+        w = lasso.minimise(gram, lasso.Lasso(g, w, ridges, weights), goal, SWEEPS)[0]
