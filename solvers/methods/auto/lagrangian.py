@@ -87,20 +87,25 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
     """Yields after each Newton step and each stage. It updates w in place."""
     point = partial(dual.iterate, w)
     reach, moved, left = REACH, math.inf if mu > 1 else mu, math.inf
-    least, idle = math.inf, 0
+    least, idle, best, strict = math.inf, 0, -math.inf, False
     while idle < PATIENCE:
         loss, loss_gap = dual.evaluate(w)
         value, bound = dual.weight / 2 * float(dual.regularized(w) @ w) + loss, dual.bound()
         yield Step(iteration := iteration + 1, point, bound / dual.n, value / dual.n, {"mu": mu})
         least, idle = min(least, value - bound), 0 if value - bound < least else idle + 1
+        # A centre from a rough solution can be worse than the last, and a smaller μ makes the next rougher.
+        rough = value - bound - loss_gap > max(value - best, 10 * loss_gap, 0.01 * value)
+        strict, best = strict or (rough and left < math.inf and loss_gap < 0.1 * value), max(best, bound)
         if loss_gap > 2 * left + 0.1 * tol * value:  # Rows outside the face matter more than those in it.
             reach *= 2
+        elif strict and rough:
+            mu *= SHRINK
         elif left < math.inf:
             floor = LEAST_MU / max(float(dual.beta.max()), LEAST_MU)
             mu, reach = max(mu / SHRINK, min(mu, floor)), max(reach / 1.3, REACH)
         face = dual.face(reach * moved + mu)
         before = face.gains.copy()
-        for _ in _stage(dual, face, w, mu, 0.3 * tol * value):
+        for _ in _stage(dual, face, w, mu, 0.3 * tol * value, strict):
             yield Step(
                 iteration := iteration + 1, point, objective=UNKNOWN, counters={"mu": mu, "face": len(before)}
             )
@@ -109,8 +114,11 @@ def augmented_newton(dual: Dual, w: Array, mu: float, tol: float, iteration: int
         moved = float(np.sqrt(np.mean((face.gains - before) ** 2))) if len(before) else mu
 
 
-def _stage(dual: Dual, face: Face, w: Array, mu: float, enough: float) -> Iterator[None]:
-    """Newton steps on the smoothed objective. `enough` is a duality gap that need not be narrowed."""
+def _stage(dual: Dual, face: Face, w: Array, mu: float, enough: float, strict: bool) -> Iterator[None]:
+    """Newton steps on the smoothed objective. `enough` is a duality gap that need not be narrowed.
+
+    A `strict` stage goes on until β, as well as w, is near the stage's solution.
+    """
     centre, decrement = face.beta.copy(), math.inf
     for remaining in range(STAGE_STEPS, -1, -1):
         level = centre + face.gains / mu
@@ -122,6 +130,7 @@ def _stage(dual: Dual, face: Face, w: Array, mu: float, enough: float) -> Iterat
         loss_gap = face.loss() - float(beta @ face.gains)
         regularizer_gap = float(gradient @ gradient) / (2 * dual.weight)
         finished = decrement <= ACCURACY * loss_gap if loss_gap > enough else regularizer_gap <= enough
+        finished = finished and not (strict and regularizer_gap > max(loss_gap, enough))
         if not remaining or (finished and decrement < math.inf):
             return
         p = face.solve(mu * dual.weight, -mu * gradient)

@@ -7,7 +7,7 @@ import pytest
 import riskbench
 from solvers.data import Data
 from solvers.method import Step
-from solvers.methods.auto import labels, policy
+from solvers.methods.auto import label_systems, labels, policy
 from solvers.problems.labels import MulticlassHinge
 from tests.support import drive
 
@@ -39,3 +39,13 @@ def test_a_path_stays_with_newton_only_where_it_factorises(monkeypatch, work, as
     X, y = rng.normal(size=(80, 6)), rng.integers(4, size=80)
     results = riskbench.solve_path(X, y, problem="multiclass_hinge", lams=[0.02, 0.01, 0.005], tol=1e-9)
     assert [result.status for result in results] == ["converged"] * 3 and len(started) == ascents
+
+
+def test_newton_certifies_almost_separable_data_with_rough_systems(monkeypatch):
+    digits = riskbench.load_dataset("digits")
+    data = Data(digits.X[:600] + 1.0, digits.y[:600].astype(np.int32), "multiclass", np.arange(10))
+    monkeypatch.setattr(labels.LabelMethods, "newton_work", lambda *_: (0.0, 0.0))
+    monkeypatch.setattr(policy, "_in_turns", lambda newton, *_: newton)
+    monkeypatch.setattr(label_systems, "CHOLESKY_LIMIT", 0)
+    trial = drive(partial(MulticlassHinge, data, 1e-6), labels.auto_labels, tol=1e-4, max_iterations=3000)
+    assert trial.status == "converged"
