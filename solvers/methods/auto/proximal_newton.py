@@ -24,7 +24,7 @@ SUBPROBLEM_PASSES = 25  # The most that a subproblem may cost, in gradients.
 FIRST_COLUMNS, FIRST_DENSE = 2000, 400  # The size of the first working set.
 MOST_DENSE = 4000
 DENSE_SWEEPS = 25  # A dense model is used if it costs no more than so many sweeps over average columns.
-STUBBORN = 200  # The weights in a step that is spent on the slowest alone.
+SLOW_SHARE, REPEATS = 0.06, 4  # The share of a sweep's entries that is swept again, and how often.
 DAMPING = 0.5
 
 
@@ -139,17 +139,15 @@ class DenseModel:
 class ColumnModel:
     def __init__(self, columns: Columns, rng: np.random.Generator) -> None:
         self.columns, self.rng = columns, rng
-        self._exhausted, self._stubborn = False, np.zeros(0, dtype=np.int64)
+        self._move: Array | None = None
 
     def minimiser(self, here: Point, weights: Array, violations: Array) -> tuple[Array, Array]:
         """A feature that only well-fitted rows have is almost flat, and would overshoot.
 
         The ridges hold its effect on a score to about the loss's own scale, and vanish with the violations.
         """
-        problem, K, focused = here.problem, here.problem.scores_per_row(), len(self._stubborn) > 0
-        at = self.rng.permutation(
-            self._stubborn if focused else _working_set(here, weights, FIRST_COLUMNS, 2, 0.9)
-        )
+        problem, K = here.problem, here.problem.scores_per_row()
+        at = self.rng.permutation(_working_set(here, weights, FIRST_COLUMNS, 2, 0.9))
         if len(self.columns.cache.missing(at // K)):  # Those that may soon be needed come in the same pass.
             self.columns.cache.slots(_working_set(here, weights, 2 * FIRST_COLUMNS, 4, 0.6) // K)
         typical = np.clip(violations[at].sum() / max(len(at), 1), 1e-12 * weights[0], weights[0])
@@ -160,22 +158,31 @@ class ColumnModel:
             * self.columns.peaks(at // K)
         )
         ridges += problem.scaled_regularizer().strength * (at < problem.size)
-        H, goal = self.columns.hessian(here, at), ACCURACY ** (1 + focused) * float(violations[at].sum())
-        entries = int(H.rows[0][-1])
-        limit = _sweeps(problem, entries + H.image_size)
-        target, sweeps = lasso.minimise(
-            H, lasso.Lasso(here.gradient[at], here.x[at], ridges, weights[at]), goal, limit
+        H, goal = self.columns.hessian(here, at), ACCURACY * float(violations[at].sum())
+        lengths = np.diff(H.rows[0].astype(np.int64))
+        again = self._slowest(at, K, lengths)
+        entries = int(lengths.sum() + lengths[again].sum())
+        model, limit = (
+            lasso.Lasso(here.gradient[at], here.x[at], ridges, weights[at]),
+            _sweeps(problem, entries + H.image_size),
         )
+        target, sweeps = lasso.minimise(H, model, goal, limit, again=again)
         problem.X.passes += sweeps * entries / max(problem.X.nnz, 1)
-        self._exhausted = sweeps == limit and not focused
         return at, target
 
-    def update(self, here: Point, step: float, ahead: Point) -> None:
-        """After a subproblem that ran out of sweeps, the few weights that moved most get a step of their own.
+    def _slowest(self, at: Array, K: int, lengths: Array) -> Array:
+        """Further visits for the weights that the last step moved most, and yet more for the first of those.
 
         Rare features that almost coincide need thousands of sweeps, which are cheap over them alone. They
         hardly affect J, but the certificate is only as good as the worst feature.
         """
-        moved = np.flatnonzero(ahead.x != here.x) if self._exhausted else self._stubborn[:0]
-        moves = np.abs(ahead.x - here.x)[moved] * self.columns.peaks(moved // here.problem.scores_per_row())
-        self._stubborn = moved[np.argsort(-moves)[:STUBBORN]]
+        if self._move is None or not len(at):
+            return at[:0]
+        order = np.argsort(-np.abs(self._move[at]) * self.columns.peaks(at // K))
+        shares = np.cumsum(lengths[order] + 10) / (lengths + 10).sum()
+        return np.concatenate(
+            [order[shares < SLOW_SHARE], *[order[shares < SLOW_SHARE**2]] * REPEATS] * REPEATS
+        )
+
+    def update(self, here: Point, step: float, ahead: Point) -> None:
+        self._move = ahead.x - here.x

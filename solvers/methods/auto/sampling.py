@@ -20,7 +20,7 @@ SINGLE_ADVANTAGE = 40  # BLAS does about this many single-precision multiplicati
 DENSE_ADVANTAGE = 4  # The entries of a dense row that are read in that time.
 LEAST_ROWS, PASSES = 4, 2  # A sample has so many rows a variable, or more if they cost under so many passes.
 BLOCK_ROWS = 1500
-ROUNDING = 1e-4  # This share of the diagonal keeps a singular Hessian definite in single precision.
+ROUNDING = 1e-5  # This share of the diagonal keeps a singular Hessian definite in single precision.
 
 
 def pass_work(X: Matrix, outputs: int = 1) -> float:

@@ -15,6 +15,7 @@ from solvers.linalg.threads import split
 from solvers.losses.base import Derivatives
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.losses.row_function import RowFunction, dual_step
+from solvers.losses.softmax import Softmax
 from solvers.method import Step
 from solvers.problems.composite import Composite
 from solvers.problems.duality import dual_value
@@ -22,6 +23,7 @@ from solvers.problems.duality import dual_value
 #: Rows of this length are read once for both products. Shorter ones lose more by a scalar exponential.
 FUSED_LENGTH = 100
 TRUST, MOST_TRUST = 4.0, 100.0
+LEANING = 0.05
 
 
 @dataclass
@@ -82,7 +84,14 @@ class Point:
 
     @cached_property
     def local(self) -> Derivatives:
-        return self.problem.row_loss.smoothed(self.scores, self.problem.y)
+        """For the Hessian, which takes softmax's probabilities as leaning a little to the true class.
+
+        A row that is badly wrong is almost flat otherwise, and a Newton step would overshoot.
+        """
+        local = self.problem.row_loss.smoothed(self.scores, self.problem.y)
+        if isinstance(self.problem.row_loss, Softmax) and self.w.any():
+            return Derivatives(local.first, leaning := local.second - LEANING * local.first, leaning)
+        return local
 
     @cached_property
     def curvatures(self) -> Array:

@@ -17,6 +17,7 @@ from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot
 from solvers.methods.coordinate.extrapolation import MEMORY, extrapolation_shares
 
 NEWTON_STEPS = 6
+_NONE = np.zeros(0, np.int64)
 
 
 class Hessian(NamedTuple):
@@ -54,13 +55,18 @@ def centred(squares: Array, means: Array) -> Array:
     return np.asarray(np.maximum(squares - means * means, 1e-12 * squares))
 
 
-def minimise(H: Hessian, lasso: Lasso, goal: float, sweeps: int, newton: bool = True) -> tuple[Array, int]:
-    """w + d once the least subgradient's 1-norm is within the goal, and how many of the sweeps that took."""
+def minimise(
+    H: Hessian, lasso: Lasso, goal: float, sweeps: int, newton: bool = True, again: Array = _NONE
+) -> tuple[Array, int]:
+    """w + d once the least subgradient's 1-norm is within the goal, and how many of the sweeps that took.
+
+    A sweep visits each variable, and then those that `again` lists.
+    """
     points, images = np.tile(lasso.w, (MEMORY + 1, 1)), np.zeros((MEMORY + 1, H.image_size))
     owed = 2.0
     for done in range(0, sweeps, MEMORY):
         if last := _sweeps(
-            H._replace(signed=None), H.signed[0] if H.signed else H.rows, lasso, goal, points, images
+            H._replace(signed=None), H.signed[0] if H.signed else H.rows, lasso, goal, again, points, images
         ):
             return points[last], done + last
         if (shares := extrapolation_shares(points, H.diagonal + lasso.ridges)) is None:
@@ -120,18 +126,25 @@ def _best_step(H: Hessian, lasso: Lasso, point: Array, image: Array, p: Array, p
 
 
 @vector_kernel
-def _sweeps(H: Hessian, writes: Rows, lasso: Lasso, goal: float, points: Array, images: Array) -> int:
+def _sweeps(
+    H: Hessian, writes: Rows, lasso: Lasso, goal: float, again: Array, points: Array, images: Array
+) -> int:
     """Fill each row of `points` by a sweep from the one before. Return the row that met the goal, or 0."""
     rows, (g, w, ridges, weights) = H.rows, lasso
     for turn in range(1, len(points)):
         image, violated = images[turn], 0.0
         for i in range(len(image)):
             image[i] = images[turn - 1, i]
-        for j in range(len(g)):
-            old, curvature, weight = points[turn - 1, j], H.diagonal[j] + ridges[j], weights[j]
+        points[turn] = points[turn - 1]
+        for visit in range(len(g) + len(again)):
+            j = visit if visit < len(g) else again[visit - len(g)]
+            old, curvature, weight = points[turn, j], H.diagonal[j] + ridges[j], weights[j]
             slope = row_dot(rows, H.which[j], image) - H.means[j] * image[-1] if H.squared else image[j]
             slope += g[j] + ridges[j] * (old - w[j])
-            violated += abs(slope + weight * np.sign(old)) if old != 0.0 else max(abs(slope) - weight, 0.0)
+            if visit < len(g):
+                violated += (
+                    abs(slope + weight * np.sign(old)) if old != 0.0 else max(abs(slope) - weight, 0.0)
+                )
             aim = curvature * old - slope
             new = (aim - weight * np.sign(aim)) / curvature if abs(aim) > weight and curvature > 0.0 else 0.0
             points[turn, j] = new
