@@ -176,6 +176,8 @@ class Composite(Loss):
 
     def bound_from(self, a: Array, objective: float | None = None, gradient: Array | None = None) -> float:
         """A lower bound on J*, from any dual variables in the domain of the loss's conjugate."""
+        if self.task == "multiclass" and gradient is None:  # A true class's p − 1 may have lost its digits.
+            a = self.row_loss.clipped(a, self.y)
         return duality.dual_value(self, a, objective, gradient)
 
 
