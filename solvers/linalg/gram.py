@@ -11,7 +11,7 @@ from solvers.compiled import kernel, vector_kernel
 from solvers.data import Array
 from solvers.interrupts import checkpoint
 from solvers.linalg.matrix import Matrix
-from solvers.linalg.rows import Rows, row_add, row_entry, row_span
+from solvers.linalg.rows import DenseRows, Rows, row_add, row_entry, row_span
 
 # BLAS does about this many multiplications in the time of one scattered update.
 BLAS_ADVANTAGE = 16
@@ -28,6 +28,12 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
     X.passes += len(which) / X.n
     if X.row_length**2 * BLAS_ADVANTAGE < X.d**2:
         _scatter(X.rows, which, weights, out)
+        return
+    if isinstance(X.rows, DenseRows) and len(which) and np.ptp(weights) == 0 and np.all(np.diff(which) == 1):
+        for start in range(which[0], which[-1] + 1, 8 * BLOCK_ROWS):  # These rows need no copy.
+            checkpoint()
+            block = X.rows.values[start : min(start + 8 * BLOCK_ROWS, which[-1] + 1)]
+            out += weights[0] * (block.T @ block)
         return
     for sign in (1.0, -1.0):
         chosen = np.flatnonzero(sign * weights > 0)

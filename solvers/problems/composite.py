@@ -40,8 +40,7 @@ class Composite(Loss):
     risk_floor = 0.0
     takes_sample_weights = True
     exact_projection = True
-    #: On a path of least squares with few features.
-    moments: Moments | None = None
+    _path_length = 1
 
     def __init__(self, data: Data, lam: float, **options: Any) -> None:
         own = {field.name for field in dataclasses.fields(self.loss_type)} & options.keys()  # type: ignore[arg-type]
@@ -59,14 +58,22 @@ class Composite(Loss):
 
     def join_path(self, last: Problem | None, length: int) -> None:
         super().join_path(last, length)
+        self._path_length = length
         if last:
-            kept = {"shares", "sizes", "leverages", "moments"} & vars(last).keys()
-            vars(self).update({name: vars(last)[name] for name in kept})
-        elif type(self.row_loss) is LeastSquares and repay(self.X, length):
-            self.moments = Moments(self)
+            kept = {"shares", "sizes", "leverages"} & vars(last).keys() | {"moments"}
+            vars(self).update({name: getattr(last, name) for name in kept})
+
+    @cached_property
+    def moments(self) -> Moments | None:
+        """For least squares with few features."""
+        return (
+            Moments(self)
+            if type(self.row_loss) is LeastSquares and repay(self.X, self._path_length)
+            else None
+        )
 
     def objective(self, w: Array, b: float | None = None) -> float:
-        if self.moments and self.moments.are_summed and b is None:
+        if self._path_length > 1 and self.moments and self.moments.in_use and b is None:
             here = self.moments.at(w)
             if here.noise <= NOISE * (value := self.regularization(w) + here.rr / 2):
                 return value

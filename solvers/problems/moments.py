@@ -1,4 +1,4 @@
-"""Least squares from the data's second moments, so that a path of λ reads the data once."""
+"""Least squares from the data's second moments, which serve every step and every λ."""
 
 import math
 from functools import cached_property
@@ -39,12 +39,15 @@ class Residuals(NamedTuple):
 
 def repay(X: Matrix, length: int) -> bool:
     """Whether the moments take less memory than the data, and less time than so many values of λ would."""
-    return length > 1 and 4 * X.d**2 <= X.nnz and X.d**2 / BLAS_ADVANTAGE <= PASSES * length * X.nnz / X.n
+    row = X.nnz / max(X.n, 1)
+    return 0 < 4 * X.d**2 <= X.nnz and min(row**2, X.d**2 / BLAS_ADVANTAGE) <= PASSES * length * row
 
 
 class Moments:
     def __init__(self, problem: Any) -> None:
         self.X, self.y, self.shares, self.intercept = problem.X, problem.y, problem.shares, problem.intercept
+        #: Whether the bounds come from them, and so allow for their rounding. Then J may too.
+        self.in_use = False
 
     @cached_property
     def sums(self) -> Sums:
@@ -57,10 +60,6 @@ class Moments:
             return Sums(xx, xy, yy, *sizes)
         x, y = X.combine(self.shares), float(weighted.sum())
         return Sums(xx - np.outer(x, x), xy - y * x, yy - y * y, 2 * sizes[0], 2 * sizes[1])
-
-    @property
-    def are_summed(self) -> bool:
-        return "sums" in vars(self)
 
     def at(self, w: Array) -> Residuals:
         xx, xy, yy, x_sizes, y_size = self.sums

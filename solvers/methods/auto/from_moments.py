@@ -1,4 +1,4 @@
-"""Least squares beside l1 or elastic_net on a path of λ, without reading the data again."""
+"""Least squares with few features beside l2, l1 or elastic_net, from one reading of the data."""
 
 import math
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from solvers.linalg.gram import cholesky
 from solvers.method import Run, Step
 from solvers.methods.coordinate import lasso
 from solvers.problems import moments
@@ -21,15 +22,20 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
     penalty, w, least = problem.scaled_regularizer(), run.w0, math.inf
     gram = lasso.from_gram(problem.moments.sums.xx)
     ridges, weights = np.full(len(w), penalty.strength), np.full(len(w), penalty.weight)
+    problem.moments.in_use = True
     for iteration in count(1):
         here = problem.moments.at(w)
         objective, bound = problem.regularization(w) + here.rr / 2, moments.bound(penalty, here)
         if not here.noise <= moments.NOISE * objective:
-            return
+            break
         yield Step(iteration, w, bound, objective)
         if iteration > FIRST_STEPS and not objective - bound < least / 2:
-            return
+            break
         least, g = objective - bound, here.rx + ridges * w
         violations = np.where(w != 0, g + weights * np.sign(w), g - np.clip(g, -weights, weights))
         goal = ACCURACY * float(np.abs(violations).sum())
-        w = lasso.minimise(gram, lasso.Lasso(g, w, ridges, weights), goal, SWEEPS)[0]
+        if penalty.weight:
+            w = lasso.minimise(gram, lasso.Lasso(g, w, ridges, weights), goal, SWEEPS)[0]
+        else:
+            w = w - cholesky(problem.moments.sums.xx.copy(), ridges)(g)
+    problem.moments.in_use = False

@@ -62,7 +62,7 @@ def methods(problem: Composite) -> list[Solver]:
         if not penalty.weight:
             return [dual_ascent, multiplier_newton]
         return [proximal_ascent, multiplier_newton] if problem.X.d > NARROW else [multiplier_newton]
-    if problem.moments and penalty.weight:
+    if problem.moments:
         return [from_moments, _smooth, multiplier_newton]
     return [_smooth, multiplier_newton]
 

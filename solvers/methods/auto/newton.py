@@ -68,6 +68,7 @@ def _search(here: Point, p: Array, slope: float) -> Point:
     if problem.row_loss.quadratic:
         found = here.moved(t := slope / (slope - left), p, rates)
         found.risk_gradient = here.risk_gradient + t * (ahead.risk_gradient - here.risk_gradient)
+        found.interpolated = True
         return found if t < 2 else here.moved(t, p, rates)
     return here.moved(newton_search(along, slope, FLAT / 3), p, rates)
 

@@ -31,6 +31,8 @@ class Point:
     problem: Composite
     x: Array
     scores: Array
+    #: Whether the gradient was interpolated. It then holds the rounding errors of others, and bounds nothing.
+    interpolated: bool = False
 
     @classmethod
     def at(cls, problem: Composite, x: Array) -> "Point":
@@ -131,7 +133,9 @@ class Point:
 
     def bound(self) -> float:
         _ = self.problem.sizes  # The allowance for rounding then takes its lengths from these.
-        return dual_value(self.problem, self.derivatives, self.objective, self.risk_gradient)
+        return dual_value(
+            self.problem, self.derivatives, self.objective, None if self.interpolated else self.risk_gradient
+        )
 
 
 class Reporter:
