@@ -41,7 +41,9 @@ def dual_value(
     gap = 0.0 if objective is None else objective - bound
     if allowance > max(GAP_SHARE * gap, LEAST_LOSS * abs(bound)):
         v = -accurate_combine(problem.X, slopes)
-        bound = value(v, error(blur, problem.n))[0]
+        # What rounding left of the sum that an intercept makes 0. Taking it out would move v too.
+        left = math.hypot(*map(math.fsum, np.atleast_2d(slopes.T))) if problem.intercept else 0.0
+        bound = value(v, error(blur, problem.n) + left * math.sqrt(problem.mean_squared_norm))[0]
     return bound
 
 

@@ -48,6 +48,7 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
     ("family", "seed", "solver"),
     [
         ("crammer_singer", 2013, "sdca"),
+        ("least_squares", 3008, "bfgs"),
         ("least_squares", 4037, "auto"),
         pytest.param("softmax", 0, "bmrm", id="intercepts that ran off along a flat line"),
         pytest.param("least_squares", 7, "scipy_lbfgs", id="a gradient of 0 and an objective rounded up"),
