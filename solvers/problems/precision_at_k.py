@@ -7,6 +7,7 @@ from solvers.errors import InputError
 from solvers.problems.loss import Loss
 from solvers.problems.model import Iterate
 from solvers.regularizers.choice import RegularizerChoice
+from solvers.rounding import error
 
 
 class PrecisionAtK(Loss):
@@ -43,6 +44,10 @@ class PrecisionAtK(Loss):
         slopes[chosen] += 2 / self.n
         value = float(negative[chosen].mean() + slopes @ scores)
         return (value, slopes) if value > 0 else (0.0, np.zeros(self.n))
+
+    def approximation_error(self, value: float) -> float:
+        """R is a difference of terms near 1, so a J near their last digit cannot be certified."""
+        return error(1.0)
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         """Adds `test_precision`, among the same share of the test rows."""

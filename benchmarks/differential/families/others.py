@@ -30,7 +30,8 @@ def lpboost(rng: np.random.Generator) -> Case:
         """At a distribution near w, which is mixed with the uniform one if it is above the cap."""
         w, uniform = entropy.feasible(w), 1 / Decimal(n)
         w = uniform + (w - uniform) * (exact(cap) - uniform) / (max(w.max(), exact(cap)) - uniform)
-        return entropy.exact(w) + np.abs(exact(votes) @ w).max()
+        divergence = max(entropy.exact(w), ZERO)  # Its logarithms are rounded, even in decimals.
+        return divergence + np.abs(exact(votes) @ w).max()
 
     def reference() -> Iterator[Decimal]:
         w = cp.Variable(n)
