@@ -12,13 +12,13 @@ from functools import partial
 
 import numpy as np
 from celer import celer_path
-from scipy import sparse
 from sklearn.linear_model import LogisticRegression, lasso_path
 from threadpoolctl import threadpool_limits
 
 import riskbench
 from benchmarks.common import datasets, heading, row, seconds
 from solvers.data import Array, Features
+from solvers.peers.objectives import by_columns
 
 DATASETS = ["adult9", "ccat_subset", "mnist_dense_binary", "covertype_standard_binary"]
 TOLERANCES = 10 ** -np.arange(1, 10, 0.5)
@@ -26,10 +26,6 @@ PATIENCE = 20  # A peer is left once a path that is not accurate enough has take
 
 #: From X, y, the λ values and a tolerance to the weights, a column for each λ.
 Path = Callable[[Features, Array, Array, float], Array]
-
-
-def by_columns(X: Features) -> Features:
-    return X.tocsc() if sparse.issparse(X) else np.asfortranarray(X)
 
 
 def celer_lasso(X: Features, y: Array, lams: Array, tol: float) -> Array:

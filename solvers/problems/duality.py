@@ -43,9 +43,8 @@ def dual_value(
         v = -accurate_combine(problem.X, slopes)
         # What rounding left of the sum that an intercept makes 0. Taking it out would move v too.
         left = math.hypot(*map(math.fsum, np.atleast_2d(slopes.T))) if problem.intercept else 0.0
-        bound = value(v, error(blur, problem.n) + (left and left * math.sqrt(problem.X.squared_norms.max())))[
-            0
-        ]
+        moved = left * math.sqrt(problem.X.squared_norms.max()) if left else 0.0
+        bound = value(v, error(blur, problem.n) + moved)[0]
     return bound
 
 

@@ -32,9 +32,8 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
         if iteration > FIRST_STEPS and not objective - bound < least / 2:
             break
         least, g = objective - bound, here.rx + ridges * w
-        violations = np.where(w != 0, g + weights * np.sign(w), g - np.clip(g, -weights, weights))
-        goal = ACCURACY * float(np.abs(violations).sum())
         if penalty.weight:
+            goal = ACCURACY * float(lasso.violations(g, w, weights).sum())
             w = lasso.minimise(gram, lasso.Lasso(g, w, ridges, weights), goal, SWEEPS)[0]
         else:
             w = w - cholesky(problem.moments.sums.xx.copy(), ridges)(g)

@@ -36,10 +36,7 @@ def proximal_newton(problem: Composite, run: Run) -> Iterator[Step]:
     columns = run.carry["columns"] = run.carry.get("columns") or Columns(problem)
     dense, by_columns = DenseModel(run.rng), ColumnModel(columns, run.rng)
     while not reporter.stalled:
-        g = here.gradient
-        violations = np.abs(
-            np.where(here.x != 0, g + weights * np.sign(here.x), g - np.clip(g, -weights, weights))
-        )
+        violations = lasso.violations(here.gradient, here.x, weights)
         yield reporter.step(here, float(violations @ np.abs(here.x)) / 2 if here.w.any() else 0.0)
         size = min(len(here.x), max(int(1.5 * np.count_nonzero(here.x)), FIRST_DENSE))
         sweep = size * problem.X.nnz / problem.X.d

@@ -55,6 +55,11 @@ def centred(squares: Array, means: Array) -> Array:
     return np.asarray(np.maximum(squares - means * means, 1e-12 * squares))
 
 
+def violations(g: Array, w: Array, weights: Array) -> Array:
+    """The size of each entry of the least subgradient, where g is the smooth part's gradient at w."""
+    return np.asarray(np.abs(np.where(w != 0, g + weights * np.sign(w), g - np.clip(g, -weights, weights))))
+
+
 def minimise(
     H: Hessian, lasso: Lasso, goal: float, sweeps: int, newton: bool = True, again: Array = _NONE
 ) -> tuple[Array, int]:
