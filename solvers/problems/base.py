@@ -74,6 +74,13 @@ class Problem(ABC):
         """How far above J* the optimum that solvers see may be, if it is below `value`. Bounds lose that."""
         return 0.0
 
+    def objective_noise(self) -> float:
+        """How far rounding may put the computed J below the true one, however small that is.
+
+        A loss with a kink is a difference of terms near its margin or target, and has their last digit.
+        """
+        return 0.0
+
     def flatten(self, w0: Array) -> Array:
         """The flat vector for a warm start, which users give in the shape of their result's `w`."""
         return w0.T.ravel()

@@ -14,6 +14,7 @@ from solvers.linalg.kernels.gram import DEFAULT_CACHE_MB, Gram
 from solvers.linalg.kernels.responses import Responses
 from solvers.problems.base import Problem
 from solvers.problems.model import Iterate, Model
+from solvers.rounding import error
 
 #: A response from single precision is doubted by so many times the worst error seen, and this share of ‖a‖.
 SAFETY, LEAST_DOUBT = 30.0, 1e-6
@@ -99,6 +100,9 @@ class KernelHinge(Problem):
         loss = float(np.maximum(1 - self.y * (responses + b), 0).mean())
         objective = self.lam / 2 * squared_norm + loss
         return {"objective": objective, "loss": loss, "norm": math.sqrt(squared_norm), "bias": b}
+
+    def objective_noise(self) -> float:
+        return error(1.0)
 
     def objective(self, w: Array, b: float | None = None) -> float:
         return self.evaluate(w, self._for_objective(w, b), b)["objective"]

@@ -28,6 +28,7 @@ from solvers.problems.label_ranking import RankingModel, best_cut
 from solvers.problems.model import Model
 from solvers.regularizers.base import Regularizer
 from solvers.regularizers.l2 import L2
+from solvers.rounding import error
 
 T = TypeVar("T")
 
@@ -63,6 +64,9 @@ class LabelHinge(Problem):
 
     def scores(self, w: Array, which: Array | None = None) -> Array:
         return self.X.dot(w.reshape(-1, self.n_classes), which)
+
+    def objective_noise(self) -> float:
+        return error(1.0)
 
     def objective(self, w: Array, b: float | None = None) -> float:
         return self.at(w).objective

@@ -25,6 +25,7 @@ from solvers.regularizers.base import HasConjugate, HasDualNorm
 from solvers.regularizers.choice import RegularizerChoice, chosen
 from solvers.regularizers.penalty import scaled
 from solvers.regularizers.unnormalized_entropy import UnnormalizedEntropy
+from solvers.rounding import error
 
 NO_LINE_SEARCH = "it needs an exact line search, which takes the quadratic regularizer"
 
@@ -130,6 +131,10 @@ class Loss(Problem):
         height = risk - self.risk_floor if self.risk_floor > -math.inf else abs(risk)
         return math.sqrt(2 * self.curvature * max(height, 0.0)) if self.curvature < math.inf else 1.0
 
+    def objective_noise(self) -> float:
+        size = float(np.abs(self.y).mean()) if self.task == "regression" else 1.0
+        return 0.0 if self.smooth else error(size)
+
     def lam_max(self) -> float:
         norm = scaled(self.regularizer, 1.0)
         if not (norm.weight and isinstance(norm.term, HasDualNorm)):
@@ -145,9 +150,10 @@ class Loss(Problem):
         return super().model(w, self.unshifted(w, self.fit(self.scores_at(w)).b if b is None else b))
 
     def unshifted(self, w: Array, b: Any) -> Any:
-        """The intercept for the data as it was given."""
-        moved = cast(Shifted, self.X).shift @ w.reshape(self.X.d, self.scores_per_row())
-        return b - moved if self.task == "multiclass" else float(b - moved[0])
+        """The intercept for the data as it was given. Its terms may be huge, so they get extra digits."""
+        far = np.flatnonzero(shift := cast(Shifted, self.X).shift)
+        moved = shift[far].astype(np.longdouble) @ w.reshape(self.X.d, self.scores_per_row())[far]
+        return (b - moved).astype(float) if self.task == "multiclass" else float(b - moved[0])
 
     def measure(self, point: Iterate, test: Data | None) -> dict[str, float]:
         """A smooth J also gets `hessian_bound`, the H of bmrm-2007's Theorem 5, from the trace of XᵀX."""

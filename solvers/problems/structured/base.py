@@ -17,6 +17,7 @@ from solvers.problems.base import Problem
 from solvers.problems.smoothing import SmoothedRisk, Tangent
 from solvers.regularizers.base import Regularizer
 from solvers.regularizers.l2 import L2
+from solvers.rounding import error
 
 # Labelings count as tied if a change of this size in the scores, relative to the largest, can reorder them.
 TIE_WIDTH = 1e-10
@@ -71,6 +72,9 @@ class Structured(Problem):
 
     def smoothed_risk(self, prox: str) -> SmoothedRisk:
         return Softened(self)
+
+    def objective_noise(self) -> float:
+        return 0.0 if self.smooth else error(1.0)
 
     def objective(self, w: Array, b: float | None = None) -> float:
         return self.at(w).objective
