@@ -1,53 +1,79 @@
-description: auto beside every installed peer, on the linear problems
-# Peers have no certificate, so they stop within tol of the certified optimum. auto stops on its own gap.
-overrides: [alone=true, repeats=3, tol=1e-6, stop=optimum, budget.seconds=5, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
+description: The whole call of riskbench.solve beside every installed peer, on the cases that auto was tuned on
+# Each case runs at the λ that `python -m benchmarks.speed_lambdas` chooses, and at a tenth of it.
+# A regression loss takes the labels ±1 as its targets. docs/speed.md has the rules.
+overrides:
+  - "solver=solve,liblinear,liblinear_dual,snapml,snapml_primal,cyanure,rehline,celer,sklearn,sklearn_dual,sklearn_cg,sklearn_cholesky,sklearn_saga,skglm,skglm_gram,libocas,highs,highs_ipm"
+  - alone=true
+  - repeats=3
+  - repeat_misses=false
+  - race=1.5
+  - stop=optimum
+  - tol=1e-4
+  - budget.seconds=20
+  - reference.tol=1e-6
 scales:
-  quick: [repeats=1, budget.seconds=3]
-  paper: [repeats=5, budget.seconds=120]
+  quick: [repeats=1, budget.seconds=2, reference.seconds=10]
+  paper: [repeats=5, budget.seconds=300, reference.seconds=600]
 blocks:
-  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", &ascent "solver=liblinear,sklearn"]}
-  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, *ascent]}
-  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, *ascent]}
-  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, *ascent]}
-  # libocas is far behind those two here, so a run of it that uses up its budget is not repeated.
-  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=libocas, repeat_misses=false], scales: &all {paper: [repeat_misses=true]}}
-  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=libocas, repeat_misses=false], scales: *all}
-  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=libocas, repeat_misses=false], scales: *all}
-  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, solver=libocas, repeat_misses=false], scales: *all}
-  - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
-  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, solver=liblinear]}
-  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, "solver=sklearn,skglm", repeat_misses=false], scales: *all}
-  # Here a peer's trace takes minutes, so the standard scale runs each of them once, and not alone.
-  - name: speed
-    overrides: ["dataset=letter,mnist_binary,covertype_100k", lam=1e-6, budget.seconds=120, repeats=1, alone=false]
-    scales: &slow {quick: [budget.seconds=3], paper: [repeats=5, alone=true, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, budget.seconds=40, repeats=1, alone=false], scales: *slow}
-  - {name: speed, overrides: [dataset=adult9, "lam=1e-3,1e-5", solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: ["dataset=web8,reuters_moneyfx", lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=ccat_subset, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=news20_bigrams, lam=6.103515625e-5, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=usps_esl, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=adult9, problem=l1_logistic, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: [dataset=ccat_subset, problem=l1_logistic, lam=1e-6, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed, overrides: ["dataset=mnist_binary,covertype_100k,letter", lam=1e-6, solver=auto, stop=gap, budget.seconds=120]}
+  # Sparse text.
+  - {name: speed, overrides: [dataset=ccat_subset, problem=hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=hinge, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=squared_hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=squared_hinge, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=logistic, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=logistic, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l2, "lam=1e-7,1e-8"]}
+  - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l1, "lam=1e-6,1e-7"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=least_squares, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=least_squares, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=huber, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=huber, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=quantile, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=quantile, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=ccat_subset, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  # Dense and real-valued.
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=hinge, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=hinge, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=logistic, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=logistic, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=mnist_dense, problem=softmax, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense, problem=softmax, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=least_squares, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=huber, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=huber, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=quantile, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=quantile, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=mnist_dense_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  # Tall and narrow.
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=hinge, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=hinge, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=logistic, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=logistic, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=covertype_standard, problem=softmax, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  - {name: speed, overrides: [dataset=covertype_standard, problem=softmax, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=least_squares, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=huber, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=huber, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=quantile, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=quantile, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed, overrides: [dataset=covertype_standard_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-2,1e-3"]}
 figures:
+  - name: speed_summary
+    title: The fastest peer's time over ours
+    kind: race_summary
+    blocks: [speed]
+    rows: [dataset, problem]
   - name: speed
-    title: CPU seconds to come within 1e-4 of the optimum
-    kind: table
+    title: CPU seconds to 1e-4 of the optimum, which for us includes the certificate
+    kind: race
     blocks: [speed]
-    rows: [dataset, problem, lam]
-    columns:
-      - {name: seconds, value: time_to(1e-4), across: label}
-      - name: fastest peer / auto
-        value: "of(solver != 'auto', time_to(1e-4)) / time_to(1e-4)"
-        where: solver == 'auto'
-      - name: auto certifies 1e-6
-        value: "until(gap <= 1e-6 * optimum_lower, cpu_seconds)"
-        where: solver == 'auto'
-  - {name: speed_times, kind: times, blocks: [speed], targets: [0.02, 1e-4, 1e-6]}
-  - name: speed_profile
-    title: The share of cases solved within a factor of the fastest solver's time
-    kind: profile
-    blocks: [speed]
-    views: [{cost: time_to(0.02)}, {cost: time_to(1e-4)}, {cost: time_to(1e-6)}]
-  - {name: speed_curves, kind: curves, blocks: [speed], y: least(relative_suboptimality), columns: 4}
+  - {name: speed_times, kind: times, blocks: [speed], targets: [1e-4]}

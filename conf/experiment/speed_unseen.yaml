@@ -1,36 +1,79 @@
-description: The speed trial on problems that played no part in tuning auto
-# Peers have no certificate, so they stop within tol of the certified optimum. auto stops on its own gap.
-overrides: [alone=true, repeats=3, repeat_misses=false, tol=1e-6, stop=optimum, budget.seconds=5, reference.tol=1e-8, "solver=liblinear,sklearn,libocas"]
+description: The whole call of riskbench.solve beside every installed peer, on cases that played no part in tuning auto
+# Each case runs at the λ that `python -m benchmarks.speed_lambdas` chooses, and at a tenth of it.
+# A regression loss takes the labels ±1 as its targets. docs/speed.md has the rules.
+overrides:
+  - "solver=solve,liblinear,liblinear_dual,snapml,snapml_primal,cyanure,rehline,celer,sklearn,sklearn_dual,sklearn_cg,sklearn_cholesky,sklearn_saga,skglm,skglm_gram,libocas,highs,highs_ipm"
+  - alone=true
+  - repeats=3
+  - repeat_misses=false
+  - race=1.5
+  - stop=optimum
+  - tol=1e-4
+  - budget.seconds=20
+  - reference.tol=1e-6
 scales:
-  quick: [repeats=1, budget.seconds=3]
-  paper: [repeats=5, repeat_misses=true, budget.seconds=120]
+  quick: [repeats=1, budget.seconds=2, reference.seconds=10]
+  paper: [repeats=5, budget.seconds=300, reference.seconds=600]
 blocks:
-  - {name: speed_unseen, overrides: [dataset=real_sim_3k, lam=1e-4]}
-  - {name: speed_unseen, overrides: [dataset=mnist_test_8, lam=1e-3]}
-  - {name: speed_unseen, overrides: [dataset=sector, dataset.positive=1, problem=hinge, lam=1e-4]}
-  - {name: speed_unseen, overrides: [dataset=generated, dataset.n=100000, dataset.d=5000, dataset.density=0.004, lam=1e-5]}
-  - {name: speed_unseen, overrides: [dataset=digits, lam=1e-3]}
-  - {name: speed_unseen, overrides: [dataset=real_sim_3k, problem=l1_logistic, lam=1e-4, "solver=liblinear,sklearn,skglm"]}
-  - {name: speed_unseen, overrides: [dataset=usps_esl, dataset.positive=3, problem=l1_logistic, lam=1e-3, "solver=liblinear,sklearn,skglm"]}
-  - {name: speed_unseen, overrides: [dataset=real_sim_3k, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=mnist_test_8, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=sector, dataset.positive=1, problem=hinge, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=generated, dataset.n=100000, dataset.d=5000, dataset.density=0.004, lam=1e-5, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=digits, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=real_sim_3k, problem=l1_logistic, lam=1e-4, solver=auto, stop=gap, budget.seconds=120]}
-  - {name: speed_unseen, overrides: [dataset=usps_esl, dataset.positive=3, problem=l1_logistic, lam=1e-3, solver=auto, stop=gap, budget.seconds=120]}
+  # Sparse text.
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=hinge, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=logistic, problem.regularizer=l2, "lam=1e-6,1e-7"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=logistic, problem.regularizer=l1, "lam=1e-6,1e-7"]}
+  - {name: speed_unseen, overrides: [dataset=sector, problem=softmax, problem.regularizer=l2, "lam=1e-8,1e-9"]}
+  - {name: speed_unseen, overrides: [dataset=sector, problem=softmax, problem.regularizer=l1, "lam=1e-8,1e-9"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=least_squares, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  # Dense and real-valued.
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=hinge, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=hinge, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=logistic, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=logistic, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=usps_esl, problem=softmax, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_esl, problem=softmax, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=least_squares, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=huber, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=huber, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=quantile, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=quantile, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=usps_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  # Tall and narrow.
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=hinge, problem.regularizer=l2, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=hinge, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=logistic, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=logistic, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard, problem=softmax, problem.regularizer=l2, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard, problem=softmax, problem.regularizer=l1, "lam=1e-4,1e-5"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=least_squares, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=huber, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=huber, problem.regularizer=l1, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=quantile, problem.regularizer=l2, "lam=1e-2,1e-3"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=quantile, problem.regularizer=l1, "lam=1e-3,1e-4"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-1,1e-2"]}
+  - {name: speed_unseen, overrides: [dataset=letter_standard_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-2,1e-3"]}
 figures:
-  - name: speed_unseen
-    title: CPU seconds to come within 1e-4 of the optimum
-    kind: table
+  - name: speed_unseen_summary
+    title: The fastest peer's time over ours
+    kind: race_summary
     blocks: [speed_unseen]
-    rows: [dataset, problem, lam]
-    columns:
-      - {name: seconds, value: time_to(1e-4), across: label}
-      - name: fastest peer / auto
-        value: "of(solver != 'auto', time_to(1e-4)) / time_to(1e-4)"
-        where: solver == 'auto'
-      - name: auto certifies 1e-6
-        value: "until(gap <= 1e-6 * optimum_lower, cpu_seconds)"
-        where: solver == 'auto'
-  - {name: speed_unseen_times, kind: times, blocks: [speed_unseen], targets: [0.02, 1e-4, 1e-6]}
+    rows: [dataset, problem]
+  - name: speed_unseen
+    title: CPU seconds to 1e-4 of the optimum, which for us includes the certificate
+    kind: race
+    blocks: [speed_unseen]
+  - {name: speed_unseen_times, kind: times, blocks: [speed_unseen], targets: [1e-4]}
