@@ -23,17 +23,21 @@ def measure(name: str, X: Features, outputs: int, bandwidth: float) -> None:
     matrix, shape = Matrix(X), (outputs,) * (outputs > 1)
     w, weights = np.ones((matrix.d, *shape)), np.ones((matrix.n, *shape))
     size = sum(part.nbytes for part in matrix.rows) + w.nbytes + weights.nbytes
-    ours = seconds(lambda: matrix.dot(w), lambda: matrix.combine(weights), repeats=9)
-    theirs = seconds(lambda: X @ w, lambda: X.T @ weights, repeats=5)
-    cells = [f"{1e3 * t:.3g} ms, {size / t / bandwidth:.0%}" for t in ours]
-    row(name, type(matrix.rows).__name__, outputs, size / 1e6, *cells, sum(theirs) / sum(ours))
+    cells: list[str | float] = []
+    for calls in [
+        (lambda: matrix.dot(w), lambda: X @ w),
+        (lambda: matrix.combine(weights), lambda: X.T @ weights),
+    ]:
+        ours, theirs = seconds(*calls, repeats=25)
+        cells += [f"{1e3 * ours:.3g} ms, {size / ours / bandwidth:.0%}", theirs / ours]
+    row(name, type(matrix.rows).__name__, outputs, size / 1e6, *cells)
 
 
 def main() -> None:
     stream = np.ones((250_000, 200))
     bandwidth = stream.nbytes / seconds(lambda: np.vdot(stream, stream), repeats=9)[0]
     print(f"One thread reads {bandwidth / 1e9:.1f} GB/s from memory (a BLAS dot product over 400 MB).\n")
-    heading("data", "storage", "outputs", "MB", "X·w", "Xᵀ·v", "SciPy or NumPy / ours")
+    heading("data", "storage", "outputs", "MB", "X·w", "theirs / ours", "Xᵀ·v", "theirs / ours")
     measure("dense, 250,000 × 200", stream, 1, bandwidth)
     for name, data in datasets(CASES):
         for outputs in CASES[name]:

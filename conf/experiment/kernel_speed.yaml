@@ -1,7 +1,7 @@
 description: The kernel SVM with a bias, by the whole call of riskbench.solve, beside LIBSVM and scikit-learn-intelex
 # One thread and a cache of 1 GiB for all. The peers are rerun at ever tighter tolerances until they are within tol of J*.
 overrides: [problem=kernel_hinge, problem.intercept=true, "solver=solve,libsvm,intelex", "solver.single=false,true", tol=1e-3,
-            stop=optimum, repeats=3, alone=true, budget.seconds=300]
+            stop=optimum, repeats=3, repeat_misses=false, alone=true, budget.seconds=300]
 scales:
   quick: [repeats=1]
 blocks:

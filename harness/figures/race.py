@@ -23,8 +23,10 @@ class Heat(NamedTuple):
 
     @property
     def ratio(self) -> Span:
+        if not self.peer and self.ours.high == math.inf:
+            return BLANK
         if NEVER in (self.theirs, self.ours):
-            return BLANK if self.theirs.low == math.inf or not self.peer else Span(0.0, 0.0)
+            return Span(0.0, 0.0) if self.peer else BLANK
         return spanning(lambda theirs, ours: theirs / ours if ours else math.inf, self.theirs, self.ours)
 
 
@@ -58,9 +60,9 @@ def race_summary(spec: Spec, selection: Selection) -> Table:
         rows.append([name, str(len(part)), mean.text(), worst.ratio.text(), describe(worst.case, keys)])
     table = _table(spec, selection, ["cases", "number", "geometric mean", "worst ratio", "worst case"], rows)
     if len(timed) < len(heats):
-        table.notes.append(
-            f"No ratio for {len(heats) - len(timed)} of {len(heats)} cases: a side has no time."
-        )
+        neither = sum(not heat.peer and heat.ours.high == math.inf for heat in heats)
+        why = f"in {neither} of them neither side arrives" if neither else "a side has no time"
+        table.notes.append(f"No ratio for {len(heats) - len(timed)} of {len(heats)} cases: {why}.")
     return table
 
 
@@ -70,7 +72,7 @@ def _heats(spec: Spec, selection: Selection) -> tuple[list[str], list[Heat]]:
     for group in grouped(selection.records, [*keys[:2], "problem_label", *keys[2:]]):
         ours, theirs = [], {}
         for runs in repeats(group):
-            time = combine(selection.scope(run).span(spec["cost"]) for run in runs)
+            time = combine(_time(selection.scope(run).span(spec["cost"]), run) for run in runs)
             if selection.scope(runs[0]).holds(spec["ours"]):
                 ours.append(time)
             else:
@@ -79,6 +81,12 @@ def _heats(spec: Spec, selection: Selection) -> tuple[list[str], list[Heat]]:
         peer = cell(min(arrived, key=lambda run: arrived[run].high), "label") if arrived else ""
         heats.append(Heat(group[0], peer, combine(theirs.values(), min), combine(ours, min)))
     return keys, heats
+
+
+def _time(span: Span, run: Record) -> Span:
+    """A call that had to be killed is not in the trace, and counts as over the budget."""
+    killed = run["status"] == "budget" and run["error"] and span.high == math.inf
+    return Span(max(span.low, run["budget_seconds"]), math.inf) if killed else span
 
 
 def _table(spec: Spec, selection: Selection, header: list[str], rows: list[list[str]]) -> Table:

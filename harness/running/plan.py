@@ -115,7 +115,7 @@ class Planner:
             raise unknown(f"setting of {solvers}:", key, valid)
 
     def _plan(self, experiment: Experiment, asked: list[tuple[str, Request]]) -> Plan:
-        plan, seen = Plan(experiment), set()
+        plan, seen, unfit = Plan(experiment), set(), []
         for block, request in asked:
             try:
                 cell = self._cell(request, experiment)
@@ -129,12 +129,15 @@ class Planner:
                     "solver": request.solver,
                     "reason": str(error),
                 }
-                plan.missing += [] if item in plan.missing else [item]
+                left_out = unfit if request.race and isinstance(error, Refused) else plan.missing
+                left_out += [] if item in left_out else [item]
                 continue
             if (key := (block, request.dataset, request.solver, cell.config_id, request.seed)) not in seen:
                 seen.add(key)
                 columns = {} if request.lam_ratio is None else {"lam_ratio": request.lam_ratio}
                 plan.entries.append(Entry(block, cell, cell.label, columns, len(plan.entries)))
+        if not plan.entries:  # A race invites every peer to every case, and expects most to decline.
+            plan.missing += unfit
         tell_apart(plan.entries)
         return plan
 

@@ -48,7 +48,8 @@ def skglm(problem: Composite, run: Run, *, gram: bool = False) -> Iterator[Step]
 
 
 def _prepare(problem: Composite, gram: bool) -> Fit:
-    whole = gram or pair(problem) == "logistic with l2"  # These only multiply by the matrix.
+    # These only multiply by the matrix, though the sparse gradient reads it by columns.
+    whole = gram or (pair(problem) == "logistic with l2" and isinstance(problem.data.X, np.ndarray))
     X, y = (by_rows if whole else by_columns)(problem.data.X), problem.y.copy()
 
     def fit(effort: Effort) -> Attempt:

@@ -58,3 +58,9 @@ def test_it_reaches_the_optimum_of_each_pair(name):
         accepted += 1
     assert accepted == PEERS[name]
     assert sys.float_info.min / 2 > 0, "it left subnormal numbers flushed to 0"
+
+
+def test_skglm_gets_sparse_data_by_columns_for_its_gradient():
+    assert_arrives(
+        *bound("skglm", "logistic", "l2", sparse=True), pairs.optimum("logistic", "l2", False), 1e-5
+    )
