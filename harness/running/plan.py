@@ -115,7 +115,8 @@ class Planner:
             raise unknown(f"setting of {solvers}:", key, valid)
 
     def _plan(self, experiment: Experiment, asked: list[tuple[str, Request]]) -> Plan:
-        plan, seen, unfit = Plan(experiment), set(), []
+        plan, seen = Plan(experiment), set()
+        unfit: list[dict[str, str]] = []
         for block, request in asked:
             try:
                 cell = self._cell(request, experiment)
