@@ -94,12 +94,13 @@ class Trial:
         self._check_best()
         self.points.sort(key=lambda point: point["step"])
         self.status = "converged" if self._within_tol(self.objective, True) else ending
-        self._allow_for_noise()
+        if self.status == "converged":
+            self._allow_for_noise()
 
     def _allow_for_noise(self) -> None:
         """Where the tolerance is below the objective's own rounding, the gap widens by that."""
         noise = self.judge.objective_noise()
-        if self.status == "converged" and self.lower_bound > 0 and 0 < self.run.tol * self.objective < noise:
+        if self.lower_bound > 0 and 0 < self.run.tol * self.objective < noise:
             self.lower_bound, self.status = max(self.lower_bound - noise, 0.0), "stalled"
             self.run.notes.append("the objective is too small for rounding errors to allow this tolerance")
 

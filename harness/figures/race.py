@@ -22,8 +22,12 @@ class Heat(NamedTuple):
     ours: Span
 
     @property
+    def neither_arrives(self) -> bool:
+        return not self.peer and self.ours.high == math.inf
+
+    @property
     def ratio(self) -> Span:
-        if not self.peer and self.ours.high == math.inf:
+        if self.neither_arrives:
             return BLANK
         if NEVER in (self.theirs, self.ours):
             return Span(0.0, 0.0) if self.peer else BLANK
@@ -60,7 +64,7 @@ def race_summary(spec: Spec, selection: Selection) -> Table:
         rows.append([name, str(len(part)), mean.text(), worst.ratio.text(), describe(worst.case, keys)])
     table = _table(spec, selection, ["cases", "number", "geometric mean", "worst ratio", "worst case"], rows)
     if len(timed) < len(heats):
-        neither = sum(not heat.peer and heat.ours.high == math.inf for heat in heats)
+        neither = sum(heat.neither_arrives for heat in heats)
         why = f"in {neither} of them neither side arrives" if neither else "a side has no time"
         table.notes.append(f"No ratio for {len(heats) - len(timed)} of {len(heats)} cases: {why}.")
     return table

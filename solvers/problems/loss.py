@@ -132,8 +132,9 @@ class Loss(Problem):
         return math.sqrt(2 * self.curvature * max(height, 0.0)) if self.curvature < math.inf else 1.0
 
     def objective_noise(self) -> float:
-        size = float(np.abs(self.y).mean()) if self.task == "regression" else 1.0
-        return 0.0 if self.smooth else error(size)
+        if self.smooth:
+            return 0.0
+        return error(float(np.abs(self.y).mean()) if self.task == "regression" else 1.0)
 
     def lam_max(self) -> float:
         norm = scaled(self.regularizer, 1.0)

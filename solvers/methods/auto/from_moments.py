@@ -22,6 +22,7 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
     penalty, w, least = problem.scaled_regularizer(), run.w0, math.inf
     gram = lasso.from_gram(problem.moments.sums.xx)
     ridges, weights = np.full(len(w), penalty.strength), np.full(len(w), penalty.weight)
+    newton = None if penalty.weight else cholesky(problem.moments.sums.xx.copy(), ridges)
     problem.moments.in_use = True
     for iteration in count(1):
         here = problem.moments.at(w)
@@ -32,9 +33,9 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
         if iteration > FIRST_STEPS and not objective - bound < least / 2:
             break
         least, g = objective - bound, here.rx + ridges * w
-        if penalty.weight:
+        if newton:
+            w = w - newton(g)
+        else:
             goal = ACCURACY * float(lasso.violations(g, w, weights).sum())
             w = lasso.minimise(gram, lasso.Lasso(g, w, ridges, weights), goal, SWEEPS)[0]
-        else:
-            w = w - cholesky(problem.moments.sums.xx.copy(), ridges)(g)
     problem.moments.in_use = False
