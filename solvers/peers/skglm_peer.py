@@ -11,6 +11,7 @@ import numpy as np
 from skglm import LinearSVC, datafits, penalties, solvers
 from skglm.experimental import PDCD_WS, Pinball
 
+from solvers.data import Features
 from solvers.method import Run, Step, needs
 from solvers.peers.objectives import (
     by_columns,
@@ -43,21 +44,36 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
 @needs(check=_check)
 def skglm(problem: Composite, run: Run, *, gram: bool = False) -> Iterator[Step]:
     """With `gram`, least squares is solved on the Gram matrix."""
-    prepare = partial(_svm, problem) if loss_of(problem) == "hinge" else partial(_prepare, problem, gram)
+    if gram:  # Its solver divides by each column's norm, so it gets no empty one. That is not timed.
+        used = np.flatnonzero(abs(problem.data.X).sum(axis=0))
+        X = problem.data.X if len(used) == problem.size else problem.data.X[:, used].copy()
+        prepare = partial(_on_gram, problem, X, used)
+    else:
+        prepare = partial(_svm if loss_of(problem) == "hinge" else _prepare, problem)
     yield from reruns(problem, run, prepare, Effort(1, max(1e-8 * problem.lam, 1e-12)))
 
 
-def _prepare(problem: Composite, gram: bool) -> Fit:
-    # These only multiply by the matrix, though the sparse gradient reads it by columns.
-    whole = gram or (pair(problem) == "logistic with l2" and isinstance(problem.data.X, np.ndarray))
-    X, y = (by_rows if whole else by_columns)(problem.data.X), problem.y.copy()
+def _prepare(problem: Composite) -> Fit:
+    # L-BFGS only multiplies by the matrix, though the sparse gradient reads it by columns.
+    whole = pair(problem) == "logistic with l2" and isinstance(problem.data.X, np.ndarray)
+    return partial(_fit, problem, (by_rows if whole else by_columns)(problem.data.X), False)
+
+
+def _on_gram(problem: Composite, X: Features, used: np.ndarray) -> Fit:
+    rows = by_rows(X)
 
     def fit(effort: Effort) -> Attempt:
-        solver, datafit, penalty = _parts(problem, gram, {"max_iter": effort.limit, "tol": effort.tolerance})
-        w, objectives, _ = solver.solve(X, y, datafit, penalty)
-        return Attempt(w, len(objectives) >= (effort.limit or 0))
+        attempt, w = _fit(problem, rows, True, effort), np.zeros(problem.size)
+        w[used] = attempt.w
+        return Attempt(w, attempt.capped)
 
     return fit
+
+
+def _fit(problem: Composite, X: Any, gram: bool, effort: Effort) -> Attempt:
+    solver, datafit, penalty = _parts(problem, gram, {"max_iter": effort.limit, "tol": effort.tolerance})
+    w, objectives, _ = solver.solve(X, problem.y.copy(), datafit, penalty)
+    return Attempt(w, len(objectives) >= (effort.limit or 0))
 
 
 def _parts(problem: Any, gram: bool, limits: dict[str, Any]) -> tuple[Any, Any, Any]:

@@ -1,8 +1,10 @@
 """Each peer minimises exactly our objective, on every pair that it accepts. The optima are Clarabel's."""
 
 import sys
+from functools import partial
 from itertools import product
 
+import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
@@ -64,3 +66,13 @@ def test_skglm_gets_sparse_data_by_columns_for_its_gradient():
     assert_arrives(
         *bound("skglm", "logistic", "l2", sparse=True), pairs.optimum("logistic", "l2", False), 1e-5
     )
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_skglm_on_the_gram_matrix_takes_an_empty_column(sparse):
+    solver, _ = bound("skglm_gram", "least_squares", "l1")
+    X, y, _ = pairs.examples("least_squares")
+    X = np.insert(X, 1, 0.0, axis=1)
+    problem = bind_problem(CATALOG.get("problem", "least_squares"), {"regularizer": "l1"})
+    make = partial(problem.problem, as_data(csr_array(X) if sparse else X, y, "regression"), pairs.LAM)
+    assert_arrives(solver, make, pairs.optimum("least_squares", "l1", False), 1e-5)
