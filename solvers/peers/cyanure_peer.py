@@ -1,5 +1,6 @@
 """Cyanure's variance-reduced methods, with Catalyst or quasi-Newton acceleration (Mairal, 2019)."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ from cyanure.estimators import Classifier, Regression
 from solvers.method import Run, Step, needs
 from solvers.peers.objectives import by_rows, is_l1, loss_of, solves
 from solvers.peers.reruns import Attempt, Effort, reruns
+
+logging.getLogger("Cyanure").setLevel(logging.WARNING)  # It announces each multiclass fit.
 
 LOSSES = {
     "logistic": "logistic",
