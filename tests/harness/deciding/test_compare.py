@@ -152,11 +152,11 @@ def test_the_published_packs_agree_with_their_table():
     from harness.figures.targets import time_to
 
     speed = riskbench.load_experiment("speed", ROOT / "results")
-    runs = speed.runs.query("solver == 'auto' and dataset == 'web8'").drop_duplicates("run_id")
+    case = "experiment=speed dataset=ccat_subset problem=logistic problem.regularizer=l2 lam=1e-5"
+    runs = speed.runs.query("solver == 'solve' and dataset == 'ccat_subset' and problem == 'logistic'")
+    runs = runs[(runs["problem.regularizer"] == "l2") & (runs.lam == 1e-5)]
     times = time_to(runs, speed.traces, 1e-4)["seconds"]
-    found = riskbench.compare(
-        "auto", "liblinear", "experiment=speed dataset=web8", ROOT / "results", target=1e-4
-    )
+    found = riskbench.compare("solve", "sklearn_dual", case, ROOT / "results", target=1e-4)
     assert found.cases.solver_low.item() == pytest.approx(times.prod() ** (1 / len(times)))
 
 

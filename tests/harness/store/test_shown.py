@@ -86,9 +86,9 @@ def test_passes_that_were_not_counted_are_unknown(results, tmp_path):
 
 
 def test_the_published_peers_have_no_passes():
-    traces = riskbench.load_experiment("speed", Path(__file__).parents[3] / "results").traces
+    traces = riskbench.load_experiment("agm_2010", Path(__file__).parents[3] / "results").traces
     known = traces.groupby("solver").passes.count()
-    assert known["liblinear"] == known["sklearn"] == 0 < known["auto"]
+    assert known["highs"] == known["sklearn"] == 0 < known["agm_inf"]
 
 
 def test_a_pack_replaces_another_only_when_told_to(results, tmp_path, capsys):
