@@ -44,7 +44,7 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
 @needs(check=_check)
 def skglm(problem: Composite, run: Run, *, gram: bool = False) -> Iterator[Step]:
     """With `gram`, least squares is solved on the Gram matrix."""
-    if gram:  # Its solver divides by each column's norm, so it gets no empty one. That is not timed.
+    if gram:  # Its solver divides by each column's norm, so it gets no empty one. A race does not time that.
         used = np.flatnonzero(abs(problem.data.X).sum(axis=0))
         X = problem.data.X if len(used) == problem.size else problem.data.X[:, used].copy()
         prepare = partial(_on_gram, problem, X, used)
