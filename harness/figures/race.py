@@ -59,9 +59,11 @@ def race_summary(spec: Spec, selection: Selection) -> Table:
             parts[name] = [heat for heat in timed if cell(heat.case, key) == name]
     rows = []
     for name, part in ((name, part) for name, part in parts.items() if part):
-        ratios, worst = [heat.ratio for heat in part], min(part, key=lambda heat: heat.ratio)
+        ratios = [heat.ratio for heat in part]
+        worst = min(part, key=lambda heat: (heat.ratio.high, heat.ratio.low))
         mean = combine(ratios, lambda values: statistics.geometric_mean(values) if min(values) else 0.0)
-        rows.append([name, str(len(part)), mean.text(), worst.ratio.text(), describe(worst.case, keys)])
+        least = combine(ratios, min)
+        rows.append([name, str(len(part)), mean.text(), least.text(), describe(worst.case, keys)])
     table = _table(spec, selection, ["cases", "number", "geometric mean", "worst ratio", "worst case"], rows)
     if len(timed) < len(heats):
         neither = sum(heat.neither_arrives for heat in heats)

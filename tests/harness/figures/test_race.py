@@ -41,3 +41,14 @@ def test_a_killed_peer_is_over_its_budget_and_a_case_that_no_one_finishes_has_no
     )
     assert table.rows[0][:4] == ["all", "1", "3", "3"]
     assert "No ratio for 1 of 2 cases: in 1 of them neither side arrives." in table.notes
+
+
+def test_a_case_that_we_do_not_finish_does_not_hide_a_worse_ratio():
+    table = built(
+        run("solve", [1, 1e-7], step=10),
+        run("peer", [1, 1e-7]),
+        run("solve", [1, 0.5], lam=1.0, status="budget"),
+        run("peer", [1, 1e-7], lam=1.0),
+        kind="race_summary",
+    )
+    assert table.rows[0][3] == "< 0.1"
