@@ -18,12 +18,14 @@ from harness.store.packs import read_pack
 from tests.harness.support import SMALL
 
 CATALOG = Catalog()
-RESULTS = Path(__file__).parents[3] / "results"
+ROOT = Path(__file__).parents[3]
+#: A run of each problem and solver from the packs of release 0.1. Never regenerate it.
+RELEASED = [json.loads(line) for line in (ROOT / "tests/released/runs.jsonl").read_text().splitlines()]
 
 
 @pytest.fixture(scope="module")
 def published():
-    return [record for folder in RESULTS.glob("*_20??") for record in read_pack(folder)[0]]
+    return RELEASED + [record for folder in ROOT.glob("results/*_20??") for record in read_pack(folder)[0]]
 
 
 def bound(record):
@@ -34,7 +36,7 @@ def bound(record):
 
 
 def test_every_published_run_finds_its_bracket(published):
-    assert {record["problem"] for record in published} == set(identity._STORED_NAMES)
+    assert {record["problem"] for record in RELEASED} == set(identity._STORED_NAMES)
     for record in published:
         assert identity.optimum_id(record["data_hash"], *bound(record), record["lam"]) == record["optimum_id"]
 
