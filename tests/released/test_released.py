@@ -8,6 +8,8 @@ from solvers.methods.quasi_newton.stopping import LEVEL
 from tests.released.cases import HERE, PICKLED, STEPS, behaviour, examples, pairs
 
 RECORDED = json.loads((HERE / "first_steps.json").read_text())
+#: In that release too, the last recorded step of these differs by 5e-6 from one BLAS kernel to another.
+KERNEL_DEPENDENT = ("multiclass_hinge {} subbfgs {}", "multiclass_hinge {} hybrid {}")
 
 
 @pytest.mark.parametrize("key", RECORDED)
@@ -15,7 +17,7 @@ def test_the_papers_solvers_take_the_released_steps(key):
     objectives, iterations = behaviour(*dict(pairs())[key])
     before, iterations_before = RECORDED[key]
     assert objectives[:STEPS] == pytest.approx(before[:STEPS], rel=1e-6)
-    assert objectives == pytest.approx(before, rel=1e-4)  # By its last step, subBFGS shows the BLAS kernel.
+    assert objectives == pytest.approx(before, rel=1e-5 if key in KERNEL_DEPENDENT else 1e-6)
     if iterations_before is not None:  # Rounding alone moves the count of a nonsmooth method by a few.
         wait = LEVEL if "bfgs" in key or "owlqn" in key else 0  # These certify once J has levelled off.
         assert iterations <= 1.1 * iterations_before + 2 + wait
