@@ -5,7 +5,7 @@ train:
   file: aut-avn
 features: 20707
 test_fraction: 0.2
-stand_in: real_sim_3k
+stand_in: news20_vehicles
 obtain: 'No public source is known: supply it as LIBSVM text.'
 credit: SRAA posts (Andrew McCallum)
 terms: none known

@@ -1,7 +1,7 @@
 description: Figure 3 of bmrm-2007, both bundle variants against batch Pegasos at the paper's λ
-overrides: [cut=true, "solver=bmrm,bmrm_dual_ls,pegasos_n", stop=optimum, tol=1e-4, repeats=3, budget.seconds=30]
+overrides: [cut=true, "solver=bmrm,bmrm_dual_ls,pegasos_n", stop=optimum, tol=1e-4, repeats=3, alone=true, budget.seconds=60]
 scales:
-  quick: [budget.seconds=2, reference.seconds=10]
+  quick: [budget.seconds=2, alone=false, reference.seconds=10]
   paper: [budget.seconds=1000, reference.seconds=1000]
 blocks:
   - {name: bmrm_comparison, overrides: [dataset=astro_ph, lam=2e-4]}

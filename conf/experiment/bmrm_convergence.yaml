@@ -1,13 +1,14 @@
 description: Figures 2 and 4 and Table 1 of bmrm-2007, the gap ε against iterations for several λ
 # The text gives no λ for these figures, so the grid is ours.
-overrides: [cut=true, solver=bmrm, "lam=1e-2,1e-3,1e-4,1e-5", tol=1e-5, budget.seconds=30, reference.seconds=0]
+overrides: [cut=true, solver=bmrm, "lam=1e-2,1e-3,1e-4,1e-5", tol=1e-5, budget.seconds=60, reference.seconds=0]
 scales:
   quick: [budget.seconds=2]
   paper: ["lam=1e-1,1e-2,1e-3,1e-4,1e-5,1e-6", budget.seconds=1800]
 blocks:
   - {name: bmrm_gaps, overrides: ["dataset=astro_ph,ccat"]}
   - name: bmrm_more_gaps
-    overrides: ["dataset=adult9,real_sim,aut_avn,web8,kdd99,c11,covertype,news20_binary"]
+    overrides: ["dataset=adult9,real_sim,aut_avn,web8,kdd99,c11,news20_binary"]
+  - {name: bmrm_more_gaps, overrides: [dataset=covertype, dataset.normalize=max_abs]}
 figures:
   - &gaps
     name: figure_02

@@ -1,13 +1,15 @@
 description: Figures 5 to 13 of bmrm-2007, both bundle variants against batch Pegasos for several λ
 # The text gives no λ for these figures, so the grid is ours.
-overrides: [cut=true, "solver=bmrm,bmrm_dual_ls,pegasos_n", "lam=1e-2,1e-3,1e-4,1e-5", stop=optimum, tol=1e-3, budget.seconds=30,
-            reference.tol=1e-5, repeats=3, repeat_misses=false]
+overrides: [cut=true, "solver=bmrm,bmrm_dual_ls,pegasos_n", "lam=1e-2,1e-3,1e-4,1e-5", stop=optimum, tol=1e-3, budget.seconds=120,
+            reference.tol=1e-5, repeats=3, alone=true]
 scales:
-  quick: ["lam=1e-2,1e-3,1e-4", budget.seconds=2, reference.seconds=10, repeats=1]
+  quick: ["lam=1e-2,1e-3,1e-4", budget.seconds=2, reference.seconds=10, repeats=1, alone=false]
   paper: ["lam=1e-1,1e-2,1e-3,1e-4,1e-5,1e-6", tol=1e-4, budget.seconds=1000, reference.seconds=1000]
 blocks:
   - name: bmrm_lambdas
-    overrides: ["dataset=adult9,real_sim,aut_avn,web8,kdd99,covertype,news20_binary,astro_ph"]
+    overrides: ["dataset=adult9,real_sim,aut_avn,web8,kdd99,news20_binary,astro_ph"]
+  # On its unscaled features, neither the line search nor Pegasos leaves the start.
+  - {name: bmrm_lambdas, overrides: [dataset=covertype, dataset.normalize=max_abs]}
 figures:
   - &objective
     name: figure_05
@@ -24,7 +26,12 @@ figures:
   - {<<: *objective, name: figure_09, where: requested_dataset == 'kdd99'}
   - {<<: *objective, name: figure_10, where: requested_dataset == 'covertype'}
   - {<<: *objective, name: figure_11, where: requested_dataset == 'adult9', x: iteration}
-  - {<<: *objective, name: figure_12, where: requested_dataset == 'news20_binary', x: iteration}
+  - <<: *objective
+    name: figure_12
+    where: requested_dataset == 'news20_binary' and lam < 1e-2
+    x: iteration
+    columns: 3
+    note: At λ = 0.01 every method ends in one iteration.
   - {<<: *objective, name: figure_13, where: requested_dataset == 'astro_ph', x: iteration}
   - name: figures_05_to_13_times
     title: CPU seconds to the optimum + 0.001

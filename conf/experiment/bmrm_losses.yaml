@@ -7,6 +7,8 @@ blocks:
     overrides: [dataset=digits_binary, "problem=hinge,logistic,roc_area", "solver=bmrm,ocas,bmrm_dual_ls"]
   - name: bmrm_losses
     overrides: [dataset=diabetes, "problem=least_squares,epsilon_insensitive", "solver=bmrm,ocas,bmrm_dual_ls"]
+  - {name: bmrm_multivariate, overrides: [dataset=digits_binary, "problem=precision_at_k,roc_area,f1"]}
+  - {name: bmrm_multivariate, overrides: [dataset=digits_binary, "problem=hinge,nu_hinge", problem.intercept=true]}
   - name: bmrm_regularizers
     overrides:
       - dataset=diabetes
@@ -20,6 +22,16 @@ figures:
     x: iteration
     y: epsilon
     ylabel: gap ε
+  - name: multivariate
+    title: The bundle method's gap on risks that are no sum over examples
+    kind: curves
+    blocks: [bmrm_multivariate]
+    x: iteration
+    xscale: linear
+    y: epsilon / abs(last(least(objective)))
+    ylabel: gap ε over |J|
+    panels: [dataset, lam]
+    series: [problem_label]
   - name: regularizers
     title: The bundle method's gap with four regularizers
     kind: curves

@@ -6,14 +6,26 @@ overrides:
   - reference.seconds=0
   - tol=1e-9
   - budget.iterations=3000
-  - budget.seconds=20
+  - budget.seconds=120
 scales:
   quick: [budget.iterations=500, budget.seconds=5]
   paper: [budget.iterations=30000, budget.seconds=1000]
 blocks:
   - {name: pragam_bound, overrides: ["dataset=adult9,web8", lam=1e-3]}
   - {name: pragam_bound, overrides: [dataset=reuters_moneyfx, lam=1e-4]}
+  - name: pragam_random_start
+    overrides: ["dataset=adult9,reuters_moneyfx", lam=1e-3, solver.adaptive=false, solver.random_start=true, repeats=3]
+  - name: pragam_rate_in_lambda
+    overrides: ["dataset=adult9,web8,reuters_moneyfx", problem.intercept=false, "lam=1e-2,1e-3,1e-4", tol=1e-3, budget.iterations=30000]
+    scales: {quick: [budget.iterations=500]}
 figures:
+  - name: rate_in_lambda
+    title: Pragam's iterations to a duality gap of 0.001
+    kind: summary
+    blocks: [pragam_rate_in_lambda]
+    y: until(gap <= 1e-3, iteration)
+    ylabel: iterations
+    lines: [{y: "of(lam == 1e-2, until(gap <= 1e-3, iteration)) * sqrt(1e-2 / lam)", label: 1/√λ}]
   - name: bound_26
     title: Pragam's duality gap and its bound
     kind: curves

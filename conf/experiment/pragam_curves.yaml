@@ -5,18 +5,18 @@ overrides:
   - test=true
   - stop=optimum
   - tol=1e-5
-  - budget.seconds=10
-  - repeats=3
-  - repeat_misses=false
+  - budget.seconds=60
+  - alone=true
 scales:
-  quick: [budget.seconds=1, reference.seconds=10, repeats=1]
-  paper: [budget.seconds=1000, reference.seconds=1000, repeat_misses=true]
+  quick: [budget.seconds=1, reference.seconds=10, alone=false]
+  paper: [budget.seconds=1000, reference.seconds=1000]
 blocks:
   # λ is 2⁻¹⁸, 2⁻¹⁷ three times, 2⁻¹⁴, 2⁻¹⁶, 2⁻¹⁹ and 2⁻¹⁷. A set with no test file is split.
+  # Covertype is scaled, which the paper's was not: unscaled, only the bundle method with its QP leaves the start.
   - {name: pragam_curves, overrides: [dataset=adult9, lam=3.814697265625e-06]}
   - {name: pragam_curves, overrides: [dataset=astro_ph, lam=7.62939453125e-06]}
   - {name: pragam_curves, overrides: [dataset=aut_avn, lam=7.62939453125e-06, dataset.test_fraction=0.2]}
-  - {name: pragam_curves, overrides: [dataset=covertype, lam=7.62939453125e-06, dataset.test_fraction=0.1]}
+  - {name: pragam_curves, overrides: [dataset=covertype, dataset.normalize=max_abs, lam=7.62939453125e-06, dataset.test_fraction=0.1]}
   - {name: pragam_curves, overrides: [dataset=news20_binary, lam=6.103515625e-05, dataset.test_fraction=0.2]}
   - {name: pragam_curves, overrides: [dataset=real_sim, lam=1.52587890625e-05, dataset.test_fraction=0.2]}
   - {name: pragam_curves, overrides: ["dataset=c11,ccat_small", lam=1.9073486328125e-06, dataset.test_fraction=0.2]}
@@ -32,7 +32,7 @@ blocks:
     overrides: [dataset=aut_avn, lam=7.62939453125e-06, dataset.test_fraction=0.2,
                 solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
-    overrides: [dataset=covertype, lam=7.62939453125e-06, dataset.test_fraction=0.1,
+    overrides: [dataset=covertype, dataset.normalize=max_abs, lam=7.62939453125e-06, dataset.test_fraction=0.1,
                 solver=pragam, problem.intercept=true, label=Pragam-b, reference.seconds=0]
   - name: pragam_bias
     overrides: [dataset=news20_binary, lam=6.103515625e-05, dataset.test_fraction=0.2,
@@ -68,11 +68,12 @@ figures:
     title: Test accuracy of the best iterate so far against iterations
     kind: curves
     blocks: [pragam_curves, pragam_bias]
-    where: requested_dataset in ['astro_ph', 'news20_binary', 'real_sim'] and solver != 'liblinear'
+    where: requested_dataset in ['astro_ph', 'news20_binary', 'real_sim'] and solver not in ['pegasos_1', 'liblinear']
     panels: [requested_dataset, lam]
     x: iteration
     y: at_best(test_accuracy)
     yscale: linear
+    ylim: &near ["of(solver == 'dual_cd', last(at_best(test_accuracy))) - 3", null]
     note: LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
   - name: figure_04
     title: Test accuracy of the best iterate so far against CPU time
@@ -83,6 +84,7 @@ figures:
     x: cpu_seconds
     y: at_best(test_accuracy)
     yscale: linear
+    ylim: *near
   - name: figure_06
     title: Least primal error so far against iterations
     kind: curves
@@ -90,8 +92,10 @@ figures:
     where: solver != 'pegasos_1' and solver != 'liblinear'
     panels: [requested_dataset, lam]
     x: iteration
+    note: >-
+      Covertype's features are scaled to at most 1.
+      LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
     y: least(suboptimality)
-    note: LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
   - name: figure_07
     title: Least primal error so far against CPU time
     kind: curves
@@ -99,17 +103,21 @@ figures:
     where: solver != 'dual_cd'
     panels: [requested_dataset, lam]
     x: cpu_seconds
+    note: Covertype's features are scaled to at most 1.
     y: least(suboptimality)
   - name: figure_08
     title: Test accuracy of the best iterate so far against iterations
     kind: curves
     blocks: [pragam_curves, pragam_bias]
-    where: solver != 'liblinear'
+    where: solver not in ['pegasos_1', 'liblinear']
     panels: [requested_dataset, lam]
     x: iteration
+    note: >-
+      Covertype's features are scaled to at most 1.
+      LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
     y: at_best(test_accuracy)
     yscale: linear
-    note: LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
+    ylim: *near
   - name: figure_09
     title: Test accuracy of the best iterate so far against CPU time
     kind: curves
@@ -117,8 +125,10 @@ figures:
     where: solver != 'dual_cd'
     panels: [requested_dataset, lam]
     x: cpu_seconds
+    note: Covertype's features are scaled to at most 1.
     y: at_best(test_accuracy)
     yscale: linear
+    ylim: *near
   - name: table_1
     kind: datasets
     blocks: [pragam_curves]
@@ -134,4 +144,3 @@ figures:
         printed: {adult9: 11.28, astro_ph: 0.077, aut_avn: 0.25, covertype: 22.22, news20_binary: 0.033,
                   real_sim: 0.25, c11: 0.16, ccat_small: 0.16, web8: 4.24}
         format: .4g
-  - {name: pragam_times, kind: times, blocks: [pragam_curves], targets: [0.02, 1e-3]}

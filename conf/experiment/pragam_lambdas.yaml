@@ -14,7 +14,9 @@ scales:
 blocks:
   - {name: pragam_lambdas, overrides: ["dataset=adult9,astro_ph,web8"]}
   - name: pragam_lambdas
-    overrides: ["dataset=aut_avn,covertype,news20_binary,real_sim,c11,ccat_small", dataset.test_fraction=0.2]
+    overrides: [dataset=covertype, dataset.normalize=max_abs, dataset.test_fraction=0.2]
+  - name: pragam_lambdas
+    overrides: ["dataset=aut_avn,news20_binary,real_sim,c11,ccat_small", dataset.test_fraction=0.2]
     scales: {quick: [dataset=real_sim]}
 figures:
   - name: pragam_validation_error

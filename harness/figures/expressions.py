@@ -143,6 +143,10 @@ class Scope:
         return running if self.pointwise else _reduce("last", running)
 
     def _running(self, name: str, x: Array) -> Array:
+        if name == "previous":
+            return np.r_[math.nan, x][:-1]
+        if name == "summed":
+            return np.nancumsum(x)
         if name != "at_best":
             return (np.fmin if name == "least" else np.fmax).accumulate(x)
         objective = self.record.along("objective")

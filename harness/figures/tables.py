@@ -82,7 +82,8 @@ def datasets(spec: Spec, selection: Selection) -> Table:
         {"name": "density (%)", "value": "100 * nnz / (n_samples * n_features)"},
     ]
     result = table({**spec, "rows": ["dataset"], "columns": [*columns, *spec["columns"]]}, selection)
-    if not spec["columns"]:  # What befell a solver says nothing about the data.
+    # What befell a solver says nothing about the data.
+    if not any("value" in column for column in spec["columns"]):
         of_solvers = [caption(selection.records), *selection.notes()]
         result.notes = [note for note in result.notes if note not in of_solvers]
     return result

@@ -24,6 +24,7 @@ MEASURED = {
     *("planes", "dropped_planes", "merged_planes", "epsilon", "gradient_norm", "hessian_bound"),
     *("direction_iterations", "switched", "active_rows", "labelings", "face"),
     *("mu", "spread", "domain_spread", "convexity", "risk_convexity", "lipschitz", "trials", "distance"),
+    *("rho", "power_iterations", "test_precision"),
     *("duality_gap", "smoothed_objective", "smoothed_bound", "linearized_objective"),
     *("kernel_evaluations", "inner_products", "updates", "support_vectors"),
     *("loss", "norm", "bias", "nu", "slack", "margin"),

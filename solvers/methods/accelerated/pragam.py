@@ -24,6 +24,8 @@ from solvers.problems.tangents import Tangents
 
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     check_factors(settings)
+    if settings["random_start"] and (settings["adaptive"] or _smooth(problem)):
+        return "random_start is for a nonsmooth risk with adaptive=false, as it breaks the test for L"
     if _smooth(problem):
         return options.why_no_primal(problem, settings["prox"], settings["adaptive"])
     return options.why_no_dual(problem, settings["prox"], euclidean=True)
@@ -42,6 +44,7 @@ def pragam(
     shrink: float = 1.1,
     grow: float = 2.0,
     prox: options.Prox = "default",
+    random_start: bool = False,
 ) -> Iterator[Step]:
     """Pragam, and with an intercept Pragam-b. Iteration k reports the paper's w_k and D(α_k)."""
     yield Step(0, run.w0)
@@ -55,7 +58,10 @@ def pragam(
     )
     maps, tangents = Mappings(saddle, psi), Tangents(problem)
     search = Lipschitz(cache(lambda: saddle.squared_norm() / psi.strength), adaptive, shrink, grow)
-    centre = maps.dual_point(saddle.domain.nearest(np.zeros_like(saddle.scores(run.w0))).x)
+    start = np.zeros_like(saddle.scores(run.w0))
+    if random_start:  # For the SVM this is uniform on the box.
+        start = run.rng.random(len(start)) * (2 * saddle.spread / len(start)) ** 0.5
+    centre = maps.dual_point(saddle.domain.nearest(start).x)
     w_centre = maps.w(centre.image)
 
     def first(L: float) -> Attempt[Triple]:

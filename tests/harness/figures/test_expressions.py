@@ -29,6 +29,8 @@ def scope(*stored):
     [
         ("least(suboptimality)", [1, 1, 0.01, 0.01]),
         ("at_best(test_accuracy)", [50, 50, 80, 80]),
+        ("previous(iteration)", [np.nan, 0, 1, 2]),
+        ("summed(previous(iteration))", [0, 0, 1, 3]),
         ("gap", [np.nan, 2, 0.51, 0.01]),
         ("iteration * solver.m / last(iteration)", [0, 5, 10, 15]),
         ("solver == 'bmrm' and 0 < iteration < 3", [0, 1, 1, 0]),

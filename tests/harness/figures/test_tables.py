@@ -39,6 +39,12 @@ def test_printed_values_stand_beside_ours_even_for_a_stand_in_or_an_absent_datas
     assert "Missing: gone (no file)." in table.notes
 
 
+def test_a_table_of_datasets_speaks_of_runs_only_if_a_column_does():
+    printed, measured = {"name": "n", "printed": {"toy": 3}}, {"name": "k", "value": "iterations"}
+    assert not built(run(), kind="datasets", columns=[printed]).notes
+    assert "1 run" in built(run(), kind="datasets", columns=[measured]).notes[0]
+
+
 def test_a_ratio_to_a_peer_that_never_arrives_is_a_lower_limit():
     ratio = {"value": "of(solver == 'peer', time_to(0.02)) / time_to(0.02)", "where": "solver == 'auto'"}
     columns = [{"value": "time_to(0.02)", "across": "label"}, ratio]

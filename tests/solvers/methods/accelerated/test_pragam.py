@@ -64,3 +64,12 @@ def test_on_a_smooth_risk_the_gap_is_within_mu_times_the_prox_function(intercept
         assert 0 <= gap <= mu * step.counters["spread"] + 1e-12
         assert adaptive or mu == pytest.approx(4 * L / ((k + 1) * (k + 2)), rel=0.05)
     assert gap < 1e-3
+
+
+def test_a_random_start_follows_its_seed_and_still_converges():
+    trials = [
+        drive(CASES["hinge"], pragam, tol=1e-4, seed=seed, adaptive=False, random_start=True)
+        for seed in (0, 1)
+    ]
+    assert trials[0].points[1]["objective"] != trials[1].points[1]["objective"]
+    assert_certified(trials[0], "hinge")
