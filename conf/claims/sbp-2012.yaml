@@ -4,132 +4,257 @@ experiment: sbp_2012
 datasets: [adult9, mnist_8, reuters_moneyfx]
 figure: figure_02
 # Methods are compared at n²/100 and n²/10 kernel evaluations, which are a hundredth and a tenth of an epoch of the SBP.
+# An online method pays n for each iteration, as in Section 4.2's analysis, or in another reading one for each support vector.
 claims:
   - id: ahead_of_pegasos
-    section: "5, Figure 2"
+    brief: ahead of Pegasos
+    section: 5, Figure 2
     claim: For the same number of kernel evaluations, the SBP has a lower test error than Pegasos.
-    blocks: [sbp_curves]
+    blocks: [sbp_curves, sbp_last_iterate]
     where: solver == 'sbp'
     value: >-
-      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)
-      - of(solver == 'pegasos', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)))
+      50 * (last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <= n_samples / 10) - of(solver ==
+      'pegasos' and not solver.average, last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <=
+      n_samples / 10)))
     unit: points of error above Pegasos
+    average: mean
     holds: value < 0
-    needs: min(last(kernel_evaluations), of(solver == 'pegasos', last(kernel_evaluations))) >= n_samples**2 / 10
-    explanation: >-
-      We charge Pegasos one evaluation for each support vector at each visit, which is cheap while there are few.
-      The paper does not say how it charged. Figure 2 also shows the other way that it mentions, n for each update.
+    changed: It rested on our cheaper cost model and our averaging of Pegasos. Those are now its other readings.
+  - id: ahead_of_pegasos_by_support_vectors
+    brief: if Pegasos pays by support vectors
+    reading_of: ahead_of_pegasos
+    section: 5, Figure 2
+    claim: The same where Pegasos pays one evaluation for each support vector at each visit.
+    blocks: [sbp_curves, sbp_last_iterate]
+    where: solver == 'sbp'
+    value: >-
+      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2
+      / 10) - of(solver == 'pegasos' and not solver.average, last(test_error, kernel_evaluations <= n_samples**2 / 100) +
+      last(test_error, kernel_evaluations <= n_samples**2 / 10)))
+    unit: points of error above Pegasos
+    average: mean
+    needs: >-
+      min(last(kernel_evaluations), of(solver == 'pegasos' and not solver.average, last(kernel_evaluations))) >=
+      n_samples**2 / 10
+    holds: value < 0
+    explanation: Early on Pegasos has few support vectors, so its steps cost far less than n. It then ties on Reuters and leads on MNIST.
+  - id: ahead_of_averaged_pegasos
+    brief: if it is also averaged
+    reading_of: ahead_of_pegasos
+    section: 5, Figure 2
+    claim: The same where Pegasos pays by support vectors, and predicts with its t-weighted average.
+    blocks: [sbp_curves, sbp_last_iterate]
+    where: solver == 'sbp'
+    value: >-
+      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2
+      / 10) - of(solver == 'pegasos' and solver.average, last(test_error, kernel_evaluations <= n_samples**2 / 100) +
+      last(test_error, kernel_evaluations <= n_samples**2 / 10)))
+    unit: points of error above Pegasos
+    average: mean
+    needs: >-
+      min(last(kernel_evaluations), of(solver == 'pegasos' and solver.average, last(kernel_evaluations))) >= n_samples**2 /
+      10
+    holds: value < 0
+    explanation: The average removes the swings of Pegasos's last iterate, which cost it Adult.
   - id: ahead_of_sdca
-    section: "5, Figure 2"
+    brief: ahead of SDCA
+    section: 5, Figure 2
     claim: For the same number of kernel evaluations, the SBP has a lower test error than SDCA.
     blocks: [sbp_curves]
     where: solver == 'sbp'
     value: >-
-      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)
-      - of(solver == 'sdca', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2 / 10)))
+      50 * (last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <= n_samples / 10) - of(solver ==
+      'sdca', last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <= n_samples / 10)))
     unit: points of error above SDCA
+    average: mean
     holds: value < 0
+    changed: It rested on our cheaper cost model, which is now its other reading.
+  - id: ahead_of_sdca_by_support_vectors
+    brief: if SDCA pays by support vectors
+    reading_of: ahead_of_sdca
+    section: 5, Figure 2
+    claim: The same where SDCA pays one evaluation for each support vector at each visit.
+    blocks: [sbp_curves]
+    where: solver == 'sbp'
+    value: >-
+      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2
+      / 10) - of(solver == 'sdca', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error,
+      kernel_evaluations <= n_samples**2 / 10)))
+    unit: points of error above SDCA
+    average: mean
     needs: min(last(kernel_evaluations), of(solver == 'sdca', last(kernel_evaluations))) >= n_samples**2 / 10
-    explanation: >-
-      We charge SDCA one evaluation for each support vector at each visit, which is cheap while there are few.
-      The paper does not say how it charged. Figure 2 also shows the other way that it mentions, n for each update.
-      On Adult, SDCA's last iterate swings by several points from one record to the next, so that case is a toss-up.
+    holds: value < 0
+    explanation: SDCA's cheaper steps put it ahead on MNIST.
+  - id: ahead_of_sgd
+    brief: ahead of SGD in a ball
+    section: "4.2"
+    claim: The SBP also leads SGD on the hinge loss within a ball, whose steps cost as much.
+    blocks: [sbp_curves]
+    where: solver == 'sbp'
+    value: >-
+      50 * (last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <= n_samples / 10) - of(solver ==
+      'sgd_ball', last(test_error, iteration <= n_samples / 100) + last(test_error, iteration <= n_samples / 10)))
+    unit: points of error above SGD
+    average: mean
+    holds: value < 0
+  - id: ahead_of_sgd_by_support_vectors
+    brief: if SGD pays by support vectors
+    reading_of: ahead_of_sgd
+    section: "4.2"
+    claim: The same where SGD pays one evaluation for each support vector at each visit.
+    blocks: [sbp_curves]
+    where: solver == 'sbp'
+    value: >-
+      50 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error, kernel_evaluations <= n_samples**2
+      / 10) - of(solver == 'sgd_ball', last(test_error, kernel_evaluations <= n_samples**2 / 100) + last(test_error,
+      kernel_evaluations <= n_samples**2 / 10)))
+    unit: points of error above SGD
+    average: mean
+    needs: min(last(kernel_evaluations), of(solver == 'sgd_ball', last(kernel_evaluations))) >= n_samples**2 / 10
+    holds: value < 0
+    explanation: SGD's cheaper steps put it ahead on Adult.
   - id: smo_starts_slowly
-    section: "5, Figure 2"
+    brief: SMO starts slowly
+    section: 5, Figure 2
     claim: SMO that is stopped early predicts poorly. After n²/100 kernel evaluations it is behind the SBP.
     blocks: [sbp_curves]
     where: solver == 'smo'
     value: >-
-      100 * (last(test_error, kernel_evaluations <= n_samples**2 / 100)
-      - of(solver == 'sbp', last(test_error, kernel_evaluations <= n_samples**2 / 100)))
+      100 * (last(test_error, kernel_evaluations <= n_samples**2 / 100) - of(solver == 'sbp', last(test_error,
+      kernel_evaluations <= n_samples**2 / 100)))
     unit: points of error above the SBP
     holds: value > 0
   - id: smo_then_converges
-    section: "5, Figure 2"
+    brief: it then converges rapidly
+    section: 5, Figure 2
     claim: Past a critical point SMO converges rapidly. Within one epoch its test error is that of the optimum.
     blocks: [sbp_curves]
     where: solver == 'smo'
     value: 100 * abs(last(test_error, iteration <= n_samples) - reference.test_error)
     unit: points from the optimum's error
-    holds: value <= 0.1
     needs: status == 'converged' or iterations >= n_samples
+    holds: value <= 0.1
+    changed: A run that ended before its first epoch is now undecided.
   - id: perceptron_like_sbp_at_first
-    section: "5, Figure 2"
+    brief: the Perceptron is alike at first
+    section: 5, Figure 2
     claim: Over its first epoch the Perceptron generalizes about as well as the SBP does at the same cost.
     blocks: [sbp_curves]
     where: solver == 'sbp'
     value: >-
-      of(solver == 'perceptron', last(test_error, iteration <= n_samples))
-      / last(test_error, kernel_evaluations <= of(solver == 'perceptron', last(kernel_evaluations, iteration <= n_samples)))
+      of(solver == 'perceptron', last(test_error, iteration <= n_samples)) / last(test_error, iteration <= of(solver ==
+      'perceptron', last(updates, iteration <= n_samples)))
     unit: times the SBP's error
     holds: 0.8 <= value <= 1.25
-    explanation: We charge the Perceptron one evaluation for each support vector at each visit. Figure 2 also shows it at n for each mistake.
+    changed: The Perceptron now pays n for each mistake, as in Section 4.5. Our cheaper cost model is its other reading.
+  - id: perceptron_like_sbp_by_support_vectors
+    brief: if it pays by support vectors
+    reading_of: perceptron_like_sbp_at_first
+    section: 5, Figure 2
+    claim: The same where the Perceptron pays one evaluation for each support vector at each visit.
+    blocks: [sbp_curves]
+    where: solver == 'sbp'
+    value: >-
+      of(solver == 'perceptron', last(test_error, iteration <= n_samples)) / last(test_error, kernel_evaluations <=
+      of(solver == 'perceptron', last(kernel_evaluations, iteration <= n_samples)))
+    unit: times the SBP's error
+    holds: 0.8 <= value <= 1.25
+    explanation: On MNIST the Perceptron is then well ahead.
   - id: sbp_goes_on_improving
-    section: "5, Figure 2"
+    brief: the SBP goes on improving
+    section: 5, Figure 2
     claim: With more passes the SBP ends below the error of one pass of the Perceptron.
     blocks: [sbp_curves]
     where: solver == 'sbp'
     value: 100 * (last(test_error) - of(solver == 'perceptron', last(test_error, iteration <= n_samples)))
     unit: points of error above the Perceptron
-    holds: value < 0
     needs: iterations >= n_samples
+    holds: value < 0
   - id: perceptron_overfits
-    section: "4.5 and 5, Figure 2"
+    brief: the Perceptron overfits
+    section: 4.5 and 5, Figure 2
     claim: Run for 100 epochs on Adult, the Perceptron clearly overfits.
     blocks: [sbp_curves]
     where: solver == 'perceptron' and requested_dataset == 'adult9'
     value: 100 * (last(test_error) - last(test_error, iteration <= n_samples))
     unit: points of error above its first epoch
+    needs: iterations >= 100 * n_samples
     holds: value >= 0.5
     partly: value > 0
-    needs: iterations >= 100 * n_samples
   - id: ahead_of_fourier_features
-    section: "Appendix A, Figure 3"
+    brief: ahead of Fourier features
+    section: Appendix A, Figure 3
     claim: On Reuters and MNIST, the SBP beats random Fourier features at the same number of inner products.
     blocks: [sbp_curves, sbp_fourier]
     where: solver == 'sbp' and requested_dataset in ['reuters_moneyfx', 'mnist_8']
     value: >-
-      100 * (last(test_error, inner_products <= of(solver == 'fourier', last(inner_products)))
-      - of(solver == 'fourier', last(test_error)))
+      100 * (last(test_error, inner_products <= of(solver == 'fourier', last(inner_products))) - of(solver == 'fourier',
+      last(test_error)))
     unit: points of error above the most features tried
     holds: value < 0
   - id: quarter_of_libsvms_time
+    brief: LIBSVM's error in a quarter of its time
     section: "5"
     claim: With a bias, in a quarter of LIBSVM's time the SBP comes within 0.1 points of its test error.
     printed: 15.0% against 14.9% on Adult, 0.46% against 0.44% on MNIST, 1.6% against 1.8% on Forest
     blocks: [sbp_bias]
     where: solver == 'sbp'
     value: >-
-      100 * (last(test_error, cpu_seconds <= of(solver == 'libsvm', cpu_seconds) / 4)
-      - of(solver == 'libsvm', last(test_error)))
+      100 * (last(test_error, cpu_seconds <= of(solver == 'libsvm', cpu_seconds) / 4) - of(solver == 'libsvm',
+      last(test_error)))
     unit: points of error above LIBSVM
+    counted: none
+    needs: cpu_seconds >= of(solver == 'libsvm', cpu_seconds) / 4
     holds: value <= 0.1
     partly: value <= 0.5
     explanation: Only scale=paper uses all of Forest, and a sample of it is far sparser than its σ² suits.
-    needs: cpu_seconds >= of(solver == 'libsvm', cpu_seconds) / 4
-  - id: printed_nu
-    section: "5, Table 2"
-    claim: Without a bias, the optimum at λ = 1/n gives the ν that Table 2 prints.
-    printed: 6.34e-4 on Reuters, 1.10e-2 on Adult, 2.21e-4 on MNIST
-    blocks: [sbp_optima]
-    where: not problem.intercept
+  - id: quarter_of_smos_evaluations
+    brief: in kernel evaluations
+    reading_of: quarter_of_libsvms_time
+    section: "5"
+    claim: The same in a quarter of the kernel evaluations that our SMO, which is LIBSVM's method, needs for a gap of 0.1%.
+    blocks: [sbp_bias, sbp_smo]
+    where: solver == 'sbp' and requested_dataset != 'covertype'
     value: >-
-      last(at_best(nu)) / where(requested_dataset == 'reuters_moneyfx', 6.34e-4, where(requested_dataset == 'adult9', 1.10e-2, 2.21e-4))
+      100 * (last(test_error, kernel_evaluations <= of(solver == 'smo', last(kernel_evaluations)) / 4) - of(solver == 'smo',
+      last(test_error)))
+    unit: points of error above SMO
+    needs: last(kernel_evaluations) >= of(solver == 'smo', last(kernel_evaluations)) / 4
+    holds: value <= 0.1
+    partly: value <= 0.5
+  - id: printed_nu
+    brief: the ν of Table 2
+    section: 5, Table 2
+    claim: >-
+      The optimum at the paper's λ gives the ν that Table 2 prints. With a bias, MNIST and Forest are separable, and have no
+      ν to compare.
+    printed: 6.34e-4 on Reuters, 1.10e-2 on Adult, 2.21e-4 on MNIST; with a bias 5.79e-4 on Adult
+    blocks: [sbp_optima]
+    where: not problem.intercept or requested_dataset == 'adult9'
+    value: >-
+      last(at_best(nu)) / where(problem.intercept, 5.79e-4, where(requested_dataset == 'reuters_moneyfx', 6.34e-4,
+      where(requested_dataset == 'adult9', 1.10e-2, 2.21e-4)))
     unit: times the printed ν
     holds: 0.98 <= value <= 1.02
     partly: 0.9 <= value <= 1.1
-    explanation: Our Reuters training file is a copy from which repeated entries were removed, so it may not be the paper's.
+    changed: It left out Adult with a bias.
+    explanation: >-
+      With a bias, Adult's ν is 2.4 times the printed one, from LIBSVM's solution too. Our Reuters file is a copy without
+      repeated entries, and is 7% off.
   - id: rescaled_solution
-    section: "2, Lemma 2.1"
-    claim: An iterate of margin γ > 0, divided by γ, has norm at most 1/γ and mean hinge loss at most ν/γ.
+    brief: Lemma 2.1
+    section: 2, Lemma 2.1
+    claim: At the matching ν the SVM's optimum solves the SBP's problem, so no iterate has a margin above 1/‖w*‖.
     blocks: [sbp_curves]
     where: solver == 'sbp'
-    value: highest(max(norm * margin, loss * margin / slack), margin > 0)
-    unit: of the bound
-    holds: value <= 1 + 1e-6
+    value: highest(margin) * reference.norm
+    unit: of that margin
+    holds: value <= 1 + 1e-4
     strict: true
+    changed: The bounds on the rescaled iterate held by construction. This half of the lemma does not.
   - id: square_root_rate
-    section: "3.4, Lemma 3.2"
+    brief: the 1/√T rate
+    section: 3.4, Lemma 3.2
     claim: The margin of the average iterate falls short of the best, 1/‖w*‖, by O(1/√T).
     blocks: [sbp_curves]
     where: solver == 'sbp'
@@ -138,6 +263,7 @@ claims:
     holds: value <= -0.45
     partly: value <= -0.35
   - id: best_learning_runtime
-    section: "3.5 and 4, Table 1"
+    brief: the best known learning runtime
+    section: 3.5 and 4, Table 1
     claim: The SBP's bound on the time to a given generalization error is the best known for a kernel SVM.
     untested: It compares upper bounds whose constants and logarithmic factors are not given, so no run can refute it.

@@ -1,25 +1,30 @@
 description: Section 5 of sbp-2012, the SBP's test error in a quarter of LIBSVM's time, with a bias
-# LIBSVM runs once at its default tolerance. The SBP takes the ν of Table 2, and a budget above a quarter of that time.
-overrides: [cut=true, problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0]
+# LIBSVM runs at its default tolerance. The SBP takes the ν of Table 2, and a budget above a quarter of that time.
+# SMO is LIBSVM's method, and counts its kernel evaluations.
+overrides: [cut=true, problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0, repeats=3, alone=true]
+scales:
+  quick: [dataset.rows=10000, repeats=1, alone=false]
 blocks:
   - name: sbp_bias
     overrides: [dataset=adult9, problem.sigma2=100, C=100, solver=libsvm, solver.eps=1e-3, budget.seconds=600]
-    scales: {quick: [dataset.rows=10000]}
   - name: sbp_bias
-    overrides: [dataset=adult9, problem.sigma2=100, C=100, solver=sbp, solver.nu=5.79e-4, budget.seconds=30, repeats=3]
-    scales: {quick: [dataset.rows=10000, budget.seconds=4, repeats=1]}
+    overrides: [dataset=adult9, problem.sigma2=100, C=100, solver=sbp, solver.nu=5.79e-4, budget.seconds=60]
+    scales: {quick: [budget.seconds=4]}
   - name: sbp_bias
     overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=libsvm, solver.eps=1e-3, budget.seconds=3600]
-    scales: {quick: [dataset.rows=10000]}
   - name: sbp_bias
-    overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=sbp, solver.nu=6.42e-11, budget.seconds=150]
-    scales: {quick: [dataset.rows=10000, budget.seconds=6], paper: [repeats=3]}
+    overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=sbp, solver.nu=6.42e-11, budget.seconds=200]
+    scales: {quick: [budget.seconds=6]}
   - name: sbp_bias
     overrides: [dataset=covertype, dataset.test_fraction=0.1, dataset.rows=20000, problem.sigma2=5000, C=10000, solver=libsvm, solver.eps=1e-3, budget.seconds=1200]
-    scales: {quick: [dataset.rows=10000], paper: [dataset.rows=null, budget.seconds=200000]}
+    scales: {quick: [dataset.rows=10000], paper: [dataset.rows=null, budget.seconds=200000, repeats=1]}
   - name: sbp_bias
-    overrides: [dataset=covertype, dataset.test_fraction=0.1, dataset.rows=20000, problem.sigma2=5000, C=10000, solver=sbp, solver.nu=7.62e-10, budget.seconds=30, repeats=3]
-    scales: {quick: [dataset.rows=10000, budget.seconds=6, repeats=1], paper: [dataset.rows=null, budget.seconds=32000, repeats=1]}
+    overrides: [dataset=covertype, dataset.test_fraction=0.1, dataset.rows=20000, problem.sigma2=5000, C=10000, solver=sbp, solver.nu=7.62e-10, budget.seconds=45]
+    scales: {quick: [dataset.rows=10000, budget.seconds=6], paper: [dataset.rows=null, budget.seconds=32000, repeats=1]}
+  - name: sbp_smo
+    overrides: [dataset=adult9, problem.sigma2=100, C=100, solver=smo, tol=1e-3, budget.seconds=600, repeats=1, alone=false]
+  - name: sbp_smo
+    overrides: [dataset=mnist_8, problem.sigma2=25, C=1000, solver=smo, tol=1e-3, budget.seconds=600, repeats=1, alone=false]
 figures:
   - name: bias_comparison
     kind: table

@@ -147,6 +147,10 @@ class Scope:
             return np.r_[math.nan, x][:-1]
         if name == "summed":
             return np.nancumsum(x)
+        if name == "recent":
+            iteration = self.record.along("iteration")
+            starts = np.searchsorted(iteration, 0.8 * iteration)
+            return np.array([x[start : end + 1].mean() for end, start in enumerate(starts)])
         if name != "at_best":
             return (np.fmin if name == "least" else np.fmax).accumulate(x)
         objective = self.record.along("objective")

@@ -12,7 +12,7 @@ from solvers.errors import InputError
 #: The numbers of arguments that each function takes.
 ARITY = {
     **dict.fromkeys(("log", "log2", "log10", "exp", "sqrt", "abs", "ceil", "floor"), (1,)),
-    **dict.fromkeys(("least", "most", "at_best", "previous", "summed", "iterations_to"), (1,)),
+    **dict.fromkeys(("least", "most", "at_best", "previous", "summed", "recent", "iterations_to"), (1,)),
     **dict.fromkeys(("first", "last", "lowest", "highest", "mean", "total", "time_to"), (1, 2)),
     **dict.fromkeys(("min", "max", "until", "of"), (2,)),
     **dict.fromkeys(("slope", "fit"), (2, 3)),

@@ -114,3 +114,10 @@ def test_a_negative_or_zero_optimum():
     negative = run(errors=[-2, -2.97, -2.99], optimum_lower=-2.0, optimum_upper=-2.0)
     zero = run(errors=[0, -0.9, -0.99], optimum_lower=0.0, optimum_upper=0.0, absolute_gap=True, lam=1.0)
     assert list(time_to(*frames(negative, zero), 0.02)["iteration"]) == [1, 2]
+
+
+def test_recent_averages_over_the_last_fifth_of_the_iterations():
+    swinging = run(errors=[1] * 11, trace={"test_error": [0.0, 1.0] * 5 + [0.0]})
+    np.testing.assert_allclose(
+        scope(swinging).along("recent(test_error)"), [0, 1, 0, 1, 0, *[0.5] * 5, 1 / 3]
+    )
