@@ -57,6 +57,7 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
         ("hinge", 7015, "auto"),
         ("quantile", 7022, "auto"),
         ("kernel_hinge", 7033, "smo"),
+        pytest.param("softmax", 8016, "owlqn_r", id="a first trial step 1e39 times too long"),
         pytest.param("softmax", 0, "bmrm", id="intercepts that ran off along a flat line"),
         pytest.param("least_squares", 7, "scipy_lbfgs", id="a gradient of 0 and an objective rounded up"),
         pytest.param("nu_hinge", 2, "bfgs", id="backtracking at a kink where the objective is 0"),

@@ -125,9 +125,9 @@ def _search(problem: Loss, here: ScorePosition, p: Array, g: Array, informed: bo
         return ScorePosition(problem, w, problem.scores_at(w), here.fit.b)
 
     def falls(_eta: float, there: ScorePosition) -> bool:
-        return there.objective < here.objective + SUFFICIENT_DECREASE * min(
-            float(g @ (there.w - here.w)), 0.0
-        )
+        wanted = here.objective + SUFFICIENT_DECREASE * min(float(g @ (there.w - here.w)), 0.0)
+        # The penalty alone rules out a step that is far too long, where the intercepts are slow to find.
+        return problem.regularization(there.w) + problem.risk_floor < wanted and there.objective < wanted
 
     def negligible(eta: float, _there: ScorePosition) -> bool:
         return not here.objective + eta * steepness > here.objective
