@@ -5,6 +5,7 @@ experiment: agm_2010
 figure: study_hinge_bias
 claims:
   - id: theorem_6
+    brief: Theorem 6
     section: "3, Theorem 6"
     claim: AGM-∞'s error is at most Δ(x*, x₀) times the lesser of an O(1/k²) and a linear rate.
     blocks: [agm_error, agm_error_and_gap]
@@ -17,6 +18,7 @@ claims:
     holds: value <= 1
     strict: true
   - id: theorem_14
+    brief: Theorem 14
     section: "4, Theorem 14"
     claim: So is AGM-1's.
     blocks: [agm_error, agm_error_and_gap]
@@ -30,6 +32,7 @@ claims:
     holds: value <= 1
     strict: true
   - id: theorem_10
+    brief: Theorem 10
     section: "3.3, Theorem 10"
     claim: On a bounded domain, AGM-∞'s duality gap falls at that rate too, and so linearly.
     blocks: [agm_gap, agm_error_and_gap]
@@ -41,6 +44,7 @@ claims:
     holds: value <= 1
     strict: true
   - id: theorem_18
+    brief: Theorem 18
     section: "4.2, Theorem 18"
     claim: So does AGM-1's.
     blocks: [agm_gap, agm_error_and_gap]
@@ -52,6 +56,7 @@ claims:
     holds: value <= 1
     strict: true
   - id: theorem_19
+    brief: Theorem 19
     section: "5.1.1, Theorem 19"
     claim: Smoothing in the primal gives a 2ε-accurate solution within the iterations of Eq. 58.
     blocks: [agm_counts]
@@ -62,8 +67,8 @@ claims:
     unit: of the bound
     holds: value <= 1
     strict: true
-    explanation: No run breaks the bound. At the least ε a run can use up its budget long before the bound is reached.
   - id: theorem_20
+    brief: Theorem 20
     section: "5.1.2, Theorem 20"
     claim: Smoothing in the dual gives a 2ε-accurate solution within the iterations of Eq. 61.
     blocks: [agm_counts]
@@ -74,7 +79,60 @@ claims:
     unit: of the bound
     holds: value <= 1
     strict: true
+  - id: no_smoothing
+    brief: the unsmoothed dual's rate
+    section: "5.3"
+    claim: On the unsmoothed dual of the SVM with a bias, the duality gap is at most 4‖A‖²/(λn(k+1)²).
+    blocks: [agm_unsmoothed]
+    value: highest((objective - lower_bound) * n_samples * (iteration + 1)**2 / (4 * lipschitz), iteration >= 1)
+    unit: of the bound
+    holds: value <= 1
+    strict: true
+  - id: lemma_8
+    brief: Lemma 8
+    section: 3.2, Lemma 8
+    claim: With an adaptive L, AGM-∞'s A_k grows by (1 + √(λ/L_k))² a step, and quadratically too.
+    blocks: [agm_lemmas]
+    where: solver == 'agm_inf'
+    value: >-
+      highest(rho * max(exp(summed(where(iteration >= 2, 2 * log(1 + sqrt(convexity / lipschitz)), 0))) / first(rho, iteration == 1),
+      summed(where(iteration >= 2, 1, 2 * iteration) / sqrt(lipschitz))**2 / 4), iteration >= 2)
+    unit: times A_k
+    needs: &every_step total(iteration >= 1) == last(iteration)
+    holds: value <= 1 + 1e-9
+    strict: true
+    explanation: The print drops the 4 of Lemma 5 from under the root.
+  - id: lemma_8_repaired
+    brief: repaired
+    reading_of: lemma_8
+    section: 3.2, Lemma 8
+    claim: The same with (1 + √(λ/(4L_k)))², as in Lemma 5.
+    blocks: [agm_lemmas]
+    where: solver == 'agm_inf'
+    value: >-
+      highest(rho * max(exp(summed(where(iteration >= 2, 2 * log(1 + sqrt(convexity / (4 * lipschitz))), 0))) / first(rho, iteration == 1),
+      summed(where(iteration >= 2, 1, 2 * iteration) / sqrt(lipschitz))**2 / 4), iteration >= 2)
+    unit: times A_k
+    needs: *every_step
+    holds: value <= 1 + 1e-9
+    strict: true
+  - id: lemma_16
+    brief: Lemma 16
+    section: 4.1, Lemma 16
+    claim: With an adaptive L, AGM-1's product of the 1 − a_k falls by 1 − √(λ/L′_k) a step, and quadratically too.
+    blocks: [agm_lemmas]
+    where: solver == 'agm_one'
+    value: >-
+      highest(rho / first(rho, iteration == 1)
+      / min(exp(summed(where(iteration >= 2, log(1 - sqrt(convexity / (lipschitz + convexity - risk_convexity))), 0))),
+      4 / first(lipschitz + convexity - risk_convexity, iteration == 1)
+      / summed(where(iteration >= 2, 1, 2 * iteration) / sqrt(lipschitz + convexity - risk_convexity))**2), iteration >= 2)
+    unit: of the bound
+    needs: *every_step
+    holds: value <= 1 + 1e-9
+    strict: true
   - id: adaptive_l_is_a_tenth
+    brief: the adaptive L is a tenth of the global one
     section: "3.2"
     claim: The adaptive estimate is often only a tenth of the global L.
     printed: 10%
@@ -86,6 +144,7 @@ claims:
     partly: value <= 0.3
     over: most
   - id: adaptive_is_ten_times_faster
+    brief: adapting L is ten times as fast
     section: "3.2"
     claim: Adapting L makes convergence ten times as fast.
     printed: 10 times
@@ -97,78 +156,128 @@ claims:
     partly: value >= 2
     over: most
   - id: few_trials
+    brief: two or three trials a step
     section: "3.2"
     claim: The search for L ends within two or three trials.
     printed: 2 to 3
-    blocks: [agm_adaptive]
-    where: solver.adaptive
-    value: mean(trials, iteration >= 2)
-    unit: trials an iteration
+    blocks: [agm_trials]
+    value: highest(trials, iteration >= 2)
+    unit: trials in the worst step
+    needs: *every_step
     holds: value <= 3
+    partly: mean(trials > 3, iteration >= 2) <= 0.05
+    explanation: With our γ_d = 1.1 no step takes more than two. With γ_d = 2 a few take four.
+    changed: It took the mean over the steps, which γ_d and γ_u fix in advance.
   - id: primal_smoothing_beats_the_dual
+    brief: the primal beats the dual schemes
     section: "1"
     claim: On the SVM, smoothing the risk in the primal does better than the dual and primal-dual schemes.
     blocks: [agm_schemes]
     where: solver.scheme == 'smooth_primal'
-    value: >-
+    value: &against_duals >-
       of(solver.scheme in ['dual', 'smooth_dual', 'excessive_gap'] and not solver.restart, time_to(1e-3, passes))
       / time_to(1e-3, passes)
     unit: times fewer passes to 0.1%
-    holds: value > 1
+    holds: value >= 1.1
+    partly: value >= 0.9
     over: most
-    explanation: >-
-      The primal is ahead where there are few features and many support vectors, and the dual on sparse text.
+    explanation: The primal needs about half the passes on adult9, with its few features and many support vectors. On web8 and Reuters the two are level.
+    changed: Any lead counted, though one of 2% is less than the spacing of the recorded points.
+  - id: annealed_primal_beats_the_dual
+    brief: if annealed
+    reading_of: primal_smoothing_beats_the_dual
+    section: "1"
+    claim: The same when the smoothing is annealed, which the paper suggests without giving a rule.
+    blocks: [agm_schemes]
+    where: solver.scheme == 'anneal'
+    value: *against_duals
+    unit: times fewer passes to 0.1%
+    holds: value >= 1.1
+    partly: value >= 0.9
+    over: most
   - id: optimised_prox_function
+    brief: the prox-function of Section 5.6
     section: "5.6"
     claim: The data-dependent prox-function lowers the Lipschitz constant at a given ε.
     blocks: [agm_prox]
-    where: solver.prox == 'spectral'
-    value: last(lipschitz) / of(solver.prox == 'euclidean', last(lipschitz))
+    where: solver.prox == 'printed'
+    value: &of_isotropic last(lipschitz) / of(solver.prox == 'euclidean', last(lipschitz))
     unit: of the isotropic L
     holds: value <= 0.9
     partly: value < 0.999
     over: most
     explanation: >-
-      Eq. 71 exchanges a minimum and a maximum, so the weights need not help. They can only where rows differ
-      much along the leading eigenvector.
+      Eq. 71 exchanges a minimum and a maximum, so the weights need not help. A row that is nearly orthogonal to the
+      leading eigenvector gets almost no weight, and L grows without limit.
+    changed: It judged our repair, not the printed weights.
+  - id: optimised_prox_function_repaired
+    brief: repaired
+    reading_of: optimised_prox_function
+    section: "5.6"
+    claim: The same with each weight raised to at least their mean, and the isotropic function kept where it is better.
+    blocks: [agm_prox]
+    where: solver.prox == 'spectral'
+    value: *of_isotropic
+    unit: of the isotropic L
+    holds: value <= 0.9
+    partly: value < 0.999
+    over: most
+  - id: few_power_iterations
+    brief: five or six power iterations
+    section: "5.6"
+    claim: Five or six power iterations usually find the leading eigenvector, which we take as its eigenvalue to 1%.
+    printed: 5 to 6
+    blocks: [agm_prox]
+    where: solver.prox == 'printed'
+    value: last(power_iterations)
+    unit: iterations
+    holds: value <= 6
+    over: most
+  # In each race below, AGM is the fastest of its variants, and the rival the fastest of those named.
   - id: beats_the_state_of_the_art
+    brief: ahead of the best SVM solvers
     section: Abstract
     claim: AGM outperforms the best existing solvers on the SVM.
     blocks: [agm_hinge]
-    where: solver == 'agm_inf'
-    value: of(solver in ['liblinear', 'sklearn', 'ocas', 'bmrm', 'sublbfgs'], time_to(1e-3)) / time_to(1e-3)
+    where: solver == 'bmrm'
+    value: of(solver in ['liblinear', 'sklearn', 'ocas', 'bmrm', 'sublbfgs'], time_to(1e-3)) / of(solver == 'agm_inf', time_to(1e-3))
     unit: times as fast to 0.1% as the best of the others
     holds: value > 1
     over: most
     explanation: >-
       The paper prints no experiment. An iteration of AGM reads all the data twice for one step, where coordinate
       descent takes n steps in a pass and skips the rows that have settled.
+    changed: AGM may now use the dual scheme too.
   - id: beats_the_bundle_method
+    brief: ahead of BMRM on the SVM
     section: "1"
     claim: On the SVM with a bias, AGM is faster than the bundle method, as their worst-case rates suggest.
     blocks: [agm_hinge_bias]
-    where: solver == 'agm_inf'
-    value: of(solver == 'bmrm', time_to(1e-3)) / time_to(1e-3)
+    where: solver == 'bmrm'
+    value: time_to(1e-3) / of(solver == 'agm_inf', time_to(1e-3))
     unit: times as fast to 0.1%
     holds: value > 1
     over: most
     explanation: >-
       The bundle method converges far faster than its bound (see bmrm-2007). AGM leads where there are few features
       and the bundle needs many hundreds of planes, and trails on sparse text.
+    changed: AGM may now use the dual scheme too.
   - id: faster_with_the_entropy
+    brief: much faster with the entropy
     section: "1, outline"
     claim: AGM solves the entropy-regularized problem significantly faster than the existing solver, a bundle method.
     blocks: [agm_lpboost]
-    where: solver == 'agm_inf'
-    value: of(solver == 'bmrm', time_to(1e-3)) / time_to(1e-3)
+    where: solver == 'bmrm'
+    value: time_to(1e-3) / of(solver == 'agm_inf', time_to(1e-3))
     unit: times as fast to 0.1%
     holds: value >= 2
     partly: value > 1
     over: most
     explanation: >-
-      AGM is ahead at low accuracy, but the bundle method ends exactly once it has found the right stumps.
-  # In each comparison below, AGM is the fastest of its variants, and the rival the fastest of those named.
+      AGM's dual scheme reaches 2% 1.5 to 4 times as fast, but the bundle method ends exactly once it has found the right stumps.
+    changed: AGM may now use the dual scheme too.
   - id: f1_faster_than_rivals
+    brief: fastest on the F1 loss
     section: Abstract, and Example 3
     claim: On the F1 loss, AGM comes within 0.1% sooner than BMRM, OCAS and subLBFGS.
     blocks: [structured_f1]
@@ -179,6 +288,7 @@ claims:
     over: most
     explanation: The exact maximiser costs O(n log n), and the smoothed gradient up to O(n²).
   - id: chain_hinge_faster_than_rivals
+    brief: ahead of the general methods on chains
     section: Abstract, and Example 4
     claim: On the max-margin Markov network, AGM comes within 0.1% sooner than BMRM, OCAS and subLBFGS.
     blocks: [structured_hinge]
@@ -189,6 +299,7 @@ claims:
     over: most
     explanation: An iteration of AGM takes forward-backward and more, where one of BMRM takes Viterbi alone.
   - id: chain_hinge_faster_than_specialised
+    brief: ahead of a dual solver on chains
     section: Abstract, and Example 4
     claim: On the max-margin Markov network, AGM comes within 0.1% sooner than a specialised dual solver.
     blocks: [structured_hinge]
@@ -199,6 +310,7 @@ claims:
     over: most
     explanation: The sequential dual method (2011) is younger than the paper. It updates w after every sequence.
   - id: crf_faster_than_lbfgs
+    brief: ahead of L-BFGS on the CRF
     section: Example 4
     question: true
     claim: On the CRF, AGM comes within 0.01% sooner than SciPy's L-BFGS. The abstract claims this only for max-margin models.
@@ -210,6 +322,7 @@ claims:
     over: most
     explanation: An iteration costs AGM no less, and L-BFGS, which learns the curvature, needs about half as many.
   - id: smoothing_is_uniformly_tight
+    brief: smoothing costs at most μ·D
     section: Eq. 54
     claim: The entropy-smoothed objective is never more than μ·D below the true one.
     blocks: [structured_f1, structured_hinge]

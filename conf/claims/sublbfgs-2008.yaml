@@ -3,8 +3,10 @@ title: A Quasi-Newton Approach to Nonsmooth Convex Optimization
 experiment: sublbfgs_2008
 datasets: [none, adult9, astro_ph, ccat, covertype, inex, letter, mnist, mnist_binary, news20, protein, rcv1, real_sim, scene, tmc2007, usps]
 figure: figure_10
+# subLBFGS starts its recursion from the scaled matrix, as LBFGS usually does. The readings "from B₀ = I" judge the other choice.
 claims:
   - id: toy_two_steps
+    brief: two steps on the toy problem
     section: 2.4, Figure 4
     claim: subBFGS minimises 10|x| + |y| in two steps.
     printed: 2 steps
@@ -14,6 +16,7 @@ claims:
     unit: steps
     holds: value <= 2
   - id: toy_bfgs_oscillates
+    brief: inexact BFGS lingers
     section: 2.4, Figure 4
     claim: BFGS with an inexact line search lingers around that optimum.
     blocks: [toy_paths]
@@ -22,6 +25,7 @@ claims:
     unit: steps to 1e-6
     holds: value >= 10
   - id: toy_exact_bfgs_fails
+    brief: exact BFGS stops at a hinge
     section: "2.4"
     claim: BFGS with an exact line search gets no further than its first step, where the objective is 0.9.
     blocks: [toy_paths]
@@ -30,6 +34,7 @@ claims:
     unit: least objective
     holds: value >= 0.899
   - id: buffer_hardly_matters
+    brief: the buffer size hardly matters
     section: 7.1, Figure 8
     claim: subLBFGS is insensitive to its buffer size between 5 and 25.
     blocks: [buffer_sizes]
@@ -39,28 +44,60 @@ claims:
     holds: 0.5 <= value <= 2
     partly: 0.25 <= value <= 4
   - id: first_direction_descends
+    brief: the first direction rarely needs correcting
     section: 7.2, Table 2
     claim: On the binary hinge, the first direction rarely needs correcting.
     printed: at most 1 correction a run
     blocks: [binary_curves]
-    where: solver == 'sublbfgs'
+    where: &ours solver == 'sublbfgs' and solver.scaled and iterations > 0
     value: last(direction_iterations) / iterations
     unit: corrections an iteration
     holds: value <= 0.01
     partly: value <= 0.1
-    explanation: >-
-      Our runs go on for thousands of iterations, and most corrections come late, when many rows lie on the margin;
-      Table 2 also counts those needed to reach 2%. We take a row within 1e-10 of the margin to be on it.
+  - id: first_direction_from_identity
+    brief: from B₀ = I
+    reading_of: first_direction_descends
+    section: 7.2, Table 2
+    claim: The same from B₀ = I.
+    blocks: [binary_curves]
+    where: &identity solver == 'sublbfgs' and not solver.scaled and iterations > 0
+    value: last(direction_iterations) / iterations
+    unit: corrections an iteration
+    holds: value <= 0.01
+    partly: value <= 0.1
+  - id: binary_far_ahead_of_bmrm
+    brief: far ahead of BMRM at the paper's λ
+    section: 7.2, Figure 9
+    claim: At the paper's λ, subLBFGS lowers the binary hinge objective considerably faster than BMRM, which we take as twice as fast to 2%.
+    blocks: [binary_curves]
+    where: *ours
+    value: &against_bmrm of(solver == 'bmrm', time_to(0.02)) / time_to(0.02)
+    unit: times as fast
+    holds: value >= 2
+    partly: value > 1
   - id: binary_ahead_of_bmrm
+    brief: ahead of BMRM for most λ on the binary hinge
     section: 7.2, Figure 10
     claim: On the binary hinge, subLBFGS reaches 2% sooner than BMRM for most datasets and λ.
     blocks: [binary_sweep]
-    where: &ours solver == 'sublbfgs' and iterations > 0
-    value: &against_bmrm of(solver == 'bmrm', time_to(0.02)) / time_to(0.02)
+    where: *ours
+    value: *against_bmrm
+    unit: times as fast
+    holds: value > 1
+    over: most
+  - id: binary_ahead_from_identity
+    brief: from B₀ = I
+    reading_of: binary_ahead_of_bmrm
+    section: 7.2, Figure 10
+    claim: The same from B₀ = I.
+    blocks: [binary_sweep]
+    where: *identity
+    value: *against_bmrm
     unit: times as fast
     holds: value > 1
     over: most
   - id: hundred_times_bmrm
+    brief: at best a hundred times as fast
     section: 7.2, Figure 10
     claim: At best, subLBFGS reaches 2% over a hundred times as fast as BMRM.
     printed: over 100 times
@@ -71,19 +108,37 @@ claims:
     holds: value >= 100
     partly: value >= 10
     over: any
+  # The paper's seconds become work at ten cycles of its 2.4 GHz processor for each product with an entry of the data.
   - id: mnist_after_ten_seconds
+    brief: a quarter below BMRM on MNIST
     section: 7.2, Figure 9
-    claim: After ten CPU seconds on binary MNIST, subLBFGS's objective is a quarter below BMRM's.
+    claim: >-
+      After ten CPU seconds on binary MNIST, subLBFGS's objective is a quarter below BMRM's. We take that as the passes
+      that read 2.4 billion entries.
     printed: 25%
     blocks: [binary_curves]
-    where: solver == 'sublbfgs' and requested_dataset == 'mnist_binary'
+    where: &mnist solver == 'sublbfgs' and solver.scaled and requested_dataset == 'mnist_binary'
+    value: 100 * (1 - lowest(objective, passes * nnz <= 2.4e9) / of(solver == 'bmrm', lowest(objective, passes * nnz <= 2.4e9)))
+    unit: "% lower"
+    needs: of(solver == 'bmrm', last(passes)) * nnz >= 2.4e9
+    holds: value >= 20
+    partly: value > 0
+    changed: &like_work It counted the seconds of our processor, which does far more in them than the paper's.
+  - id: mnist_after_ten_of_our_seconds
+    brief: by our clock
+    reading_of: mnist_after_ten_seconds
+    section: 7.2, Figure 9
+    claim: The same after ten seconds of our processor.
+    blocks: [binary_curves]
+    where: *mnist
     value: 100 * (1 - lowest(objective, cpu_seconds <= 10) / of(solver == 'bmrm', lowest(objective, cpu_seconds <= 10)))
     unit: "% lower"
+    counted: none
     needs: budget_seconds >= 10
     holds: value >= 20
     partly: value > 0
-    explanation: &faster_machine The paper's seconds are those of a 2.4 GHz Core 2, so both methods get further here.
   - id: binary_like_ocas
+    brief: like OCAS on the binary hinge
     section: 7.2, Figures 9 and 10
     claim: On the binary hinge, subLBFGS and OCAS perform alike.
     blocks: [binary_sweep]
@@ -92,37 +147,71 @@ claims:
     unit: times as fast
     holds: 0.5 <= value <= 2
     partly: 0.2 <= value <= 5
-    over: most
+    changed: It asked for a factor of 2 in most cases only, which let pass cases that differ tenfold.
+  - id: binary_like_ocas_from_identity
+    brief: from B₀ = I
+    reading_of: binary_like_ocas
+    section: 7.2, Figures 9 and 10
+    claim: The same from B₀ = I.
+    blocks: [binary_sweep]
+    where: *identity
+    value: *against_ocas
+    unit: times as fast
+    holds: 0.5 <= value <= 2
+    partly: 0.2 <= value <= 5
   - id: mnist_ahead_of_ocas
+    brief: ahead of OCAS on binary MNIST
     section: 7.2, Figure 10
     claim: On binary MNIST with a small λ, subLBFGS beats OCAS.
     blocks: [binary_sweep]
-    where: solver == 'sublbfgs' and requested_dataset == 'mnist_binary' and lam <= 1e-5
+    where: solver == 'sublbfgs' and solver.scaled and requested_dataset == 'mnist_binary' and lam <= 1e-5
     value: *against_ocas
     unit: times as fast
     holds: value > 1
   - id: large_lambda_is_faster
+    brief: a larger λ is faster
     section: 7.2 and 7.4, Figures 10 and 14
     claim: Every method tends to converge faster when λ is larger.
     blocks: [binary_sweep, multiclass_sweep]
-    where: lam == 1e-2
+    where: lam == 1e-2 and (solver != 'sublbfgs' or solver.scaled)
     value: time_to(0.02) / of(lam == 1e-5, time_to(0.02))
     unit: time at 1e-2 over time at 1e-5
     holds: value < 1
     over: most
+  # OWL-QN* is as printed. The readings "with a fallback" take OWL-QN's direction where Algorithm 2 fails.
   - id: owlqn_star_like_owlqn
+    brief: OWL-QN* converges like OWL-QN
     section: 7.3, Figure 11
     claim: OWL-QN* converges like OWL-QN, except on Astro-physics.
     blocks: [l1_curves]
-    where: solver == 'owlqn_star' and requested_dataset != 'astro_ph'
-    value: time_to(0.02) / of(solver == 'owlqn', time_to(0.02))
+    where: solver == 'owlqn_star' and not solver.fallback and requested_dataset != 'astro_ph'
+    value: &against_owlqn time_to(0.02) / of(solver == 'owlqn', time_to(0.02))
     unit: times the time of OWL-QN
     holds: 0.5 <= value <= 2
     partly: 0.25 <= value <= 4
-    explanation: >-
-      On sparse text Algorithm 2 takes many turns an iteration (Table 2), and the stand-ins have so few rows that a
-      turn costs about as much as a pass. On unscaled covertype the paper's rule can stop OWL-QN* on a plateau.
+  - id: owlqn_star_like_owlqn_with_fallback
+    brief: with a fallback
+    reading_of: owlqn_star_like_owlqn
+    section: 7.3, Figure 11
+    claim: The same where OWL-QN* falls back on OWL-QN's direction.
+    blocks: [l1_curves]
+    where: solver == 'owlqn_star' and solver.fallback and requested_dataset != 'astro_ph'
+    value: *against_owlqn
+    unit: times the time of OWL-QN
+    holds: 0.5 <= value <= 2
+    partly: 0.25 <= value <= 4
+  - id: owlqn_star_slower_on_astro
+    brief: but is slower on Astro-physics
+    section: 7.3, Figure 12
+    claim: On Astro-physics, OWL-QN* is slower than OWL-QN for other values of λ too.
+    blocks: [l1_sweep]
+    where: solver == 'owlqn_star' and requested_dataset == 'astro_ph' and iterations > 0
+    value: *against_owlqn
+    unit: times the time of OWL-QN
+    holds: value > 1
+    over: most
   - id: owlqn_needs_its_subgradient
+    brief: OWL-QN breaks down on random subgradients
     section: 7.3, Figure 11
     claim: Given random subgradients, OWL-QN breaks down.
     blocks: [l1_curves]
@@ -135,70 +224,156 @@ claims:
       Our random subgradient differs from OWL-QN's own by at most 2λ, and only where a weight is 0, so it does harm
       mainly where most weights should stay 0. Our OWL-QN also resets its memory when a line search fails.
   - id: owlqn_star_takes_any_subgradient
+    brief: OWL-QN* does not
     section: 7.3, Figure 11
     claim: Given random subgradients, OWL-QN* converges as before.
     blocks: [l1_curves]
-    where: solver == 'owlqn_star_r'
-    value: iterations_to(0.02) / of(solver == 'owlqn_star', iterations_to(0.02))
+    where: &random solver == 'owlqn_star_r' and not solver.fallback
+    value: iterations_to(0.02) / of(solver == 'owlqn_star' and not solver.fallback, iterations_to(0.02))
     unit: times the iterations
     holds: 0.67 <= value <= 1.5
     partly: 0.33 <= value <= 3
-    explanation: On unscaled covertype the paper's rule stops both runs on a plateau, so neither reaches 2%.
+    changed: It judged runs that could fall back on OWL-QN's own subgradient.
+  - id: any_subgradient_with_fallback
+    brief: with a fallback
+    reading_of: owlqn_star_takes_any_subgradient
+    section: 7.3, Figure 11
+    claim: The same where OWL-QN* falls back on OWL-QN's direction, which uses the special subgradient.
+    blocks: [l1_curves]
+    where: solver == 'owlqn_star_r' and solver.fallback
+    value: iterations_to(0.02) / of(solver == 'owlqn_star' and solver.fallback, iterations_to(0.02))
+    unit: times the iterations
+    holds: 0.67 <= value <= 1.5
+    partly: 0.33 <= value <= 3
   - id: random_subgradients_cost_turns
+    brief: random subgradients cost turns
     section: 7.3, Table 2
     claim: Random subgradients cost OWL-QN* more direction-finding iterations.
     printed: 1 to 257 more
     blocks: [l1_curves]
-    where: solver == 'owlqn_star_r'
-    value: last(direction_iterations) - of(solver == 'owlqn_star', last(direction_iterations))
+    where: *random
+    value: last(direction_iterations) - of(solver == 'owlqn_star' and not solver.fallback, last(direction_iterations))
     unit: more
     needs: status != 'budget'
     holds: value > 0
   - id: multiclass_ahead_of_bmrm
+    brief: ahead of BMRM on every multiclass set
     section: 7.4.1, Figure 13
-    claim: At the paper's λ, subLBFGS beats BMRM on every multiclass dataset.
+    claim: >-
+      At the paper's λ, subLBFGS beats BMRM on every multiclass dataset. The race is to 2% or, where one of them does not
+      get there, to the level that both reach.
     blocks: [multiclass_curves]
-    where: *ours
-    value: *against_bmrm
+    where: &moving solver == 'sublbfgs' and iterations > 0
+    value: &common_level >-
+      of(solver == 'bmrm', until(relative_suboptimality <= max(0.02, 1.1 * max(lowest(relative_suboptimality),
+      of(solver == 'sublbfgs', lowest(relative_suboptimality)))), cpu_seconds))
+      / until(relative_suboptimality <= max(0.02, 1.1 * max(lowest(relative_suboptimality),
+      of(solver == 'bmrm', lowest(relative_suboptimality)))), cpu_seconds)
     unit: times as fast
     holds: value > 1
-    explanation: >-
-      Sector, which stands in for INEX, has 5.8 million weights. Within the budget no method comes within 2% there.
-  - id: letter_after_twenty_seconds
+    changed: It left undecided the cases in which neither comes within 2%, though Figure 13 compares the curves at any level.
+  - id: multiclass_ahead_from_identity
+    brief: from B₀ = I
+    reading_of: multiclass_ahead_of_bmrm
     section: 7.4.1, Figure 13
-    claim: After twenty CPU seconds on Letter, subLBFGS's objective is a quarter below BMRM's.
+    claim: The same from B₀ = I.
+    blocks: [multiclass_curves, multiclass_identity]
+    where: *identity
+    value: >-
+      of(solver == 'bmrm', until(relative_suboptimality <= max(0.02, 1.1 * max(lowest(relative_suboptimality),
+      of(block == 'multiclass_identity', lowest(relative_suboptimality)))), cpu_seconds))
+      / until(relative_suboptimality <= max(0.02, 1.1 * max(lowest(relative_suboptimality),
+      of(solver == 'bmrm', lowest(relative_suboptimality)))), cpu_seconds)
+    unit: times as fast
+    holds: value > 1
+  - id: letter_after_twenty_seconds
+    brief: a quarter below BMRM on Letter
+    section: 7.4.1, Figure 13
+    claim: >-
+      After twenty CPU seconds on Letter, subLBFGS's objective is a quarter below BMRM's. We take that as the passes that
+      make 4.8 billion products.
     printed: 24%
     blocks: [multiclass_curves]
-    where: solver == 'sublbfgs' and requested_dataset == 'letter'
+    where: &letter solver == 'sublbfgs' and requested_dataset == 'letter'
+    value: >-
+      100 * (1 - lowest(objective, passes * nnz * n_classes <= 4.8e9)
+      / of(solver == 'bmrm', lowest(objective, passes * nnz * n_classes <= 4.8e9)))
+    unit: "% lower"
+    needs: of(solver == 'bmrm', last(passes)) * nnz * n_classes >= 4.8e9
+    holds: value >= 20
+    partly: value > 0
+    changed: *like_work
+  - id: letter_after_twenty_of_our_seconds
+    brief: by our clock
+    reading_of: letter_after_twenty_seconds
+    section: 7.4.1, Figure 13
+    claim: The same after twenty seconds of our processor.
+    blocks: [multiclass_curves]
+    where: *letter
     value: 100 * (1 - lowest(objective, cpu_seconds <= 20) / of(solver == 'bmrm', lowest(objective, cpu_seconds <= 20)))
     unit: "% lower"
+    counted: none
     needs: budget_seconds >= 20
     holds: value >= 20
     partly: value > 0
-    explanation: *faster_machine
+  # "Early" is nine tenths of the way from J(0) to the optimum, which on MNIST is about the paper's example of 0.3.
   - id: early_lead_over_ocas
+    brief: an early lead over ls-BMRM
     section: 7.4.1, Figure 13
-    claim: On most multiclass datasets subLBFGS leads ls-BMRM early on, which we take as 50% above the optimum.
+    claim: On most multiclass datasets subLBFGS leads ls-BMRM early on, which we take as nine tenths of the way down.
     printed: 4 of 6 datasets
     blocks: [multiclass_curves]
-    where: *ours
-    value: of(solver == 'ocas', time_to(0.5)) / time_to(0.5)
+    where: *moving
+    value: >-
+      of(solver == 'ocas', until(suboptimality <= first(suboptimality) / 10, cpu_seconds))
+      / until(suboptimality <= first(suboptimality) / 10, cpu_seconds)
     unit: times as fast
     holds: value > 1
     over: most
+    changed: It took 50% above the optimum as early, which is the first step on one dataset and the last on another.
+  - id: mnist_in_half_the_time
+    brief: half its time on MNIST
+    section: 7.4.1, Figure 13
+    claim: On MNIST, subLBFGS lowers the objective to 0.3 in about half the time of ls-BMRM.
+    printed: 2 times
+    blocks: [multiclass_curves]
+    where: solver == 'sublbfgs' and requested_dataset == 'mnist'
+    value: of(solver == 'ocas', until(objective <= 0.3, cpu_seconds)) / until(objective <= 0.3, cpu_seconds)
+    unit: times as fast
+    holds: value >= 1.5
+    partly: value > 1
+  - id: multiclass_ahead_for_most_lambdas
+    brief: ahead of BMRM for most λ on multiclass sets
+    section: 7.4.1, Figure 14
+    claim: On the multiclass hinge, subLBFGS generally reaches 2% sooner than BMRM, across the values of λ.
+    blocks: [multiclass_sweep]
+    where: *moving
+    value: *against_bmrm
+    unit: times as fast
+    holds: value > 1
+    over: most
+  - id: letter_far_ahead_at_small_lambda
+    brief: far ahead on Letter at small λ
+    section: 7.4.1, Figure 14
+    claim: On Letter with a small λ, subLBFGS greatly outperforms BMRM, which we take as five times.
+    blocks: [multiclass_sweep]
+    where: solver == 'sublbfgs' and requested_dataset == 'letter' and lam <= 1e-5
+    value: *against_bmrm
+    unit: times as fast
+    holds: value >= 5
+    partly: value > 1
   - id: slows_near_the_optimum
+    brief: it slows near the optimum
     section: 7.4 and 8
     claim: Near the optimum subLBFGS loses ground to ls-BMRM.
     blocks: [multiclass_curves, multilabel_curves]
-    where: *ours
+    where: *moving
     value: (time_to(1e-3) / of(solver == 'ocas', time_to(1e-3))) / (time_to(0.1) / of(solver == 'ocas', time_to(0.1)))
     unit: its share of the time of ls-BMRM at 1e-3, over that at 10%
     holds: value > 1
     over: most
-    explanation: >-
-      It does on USPS, MNIST, News20 and TMC2007. Letter and Scene have under 2,000 weights, and there subLBFGS is
-      still converging quickly at 1e-3.
   - id: bmrm_is_never_best
+    brief: BMRM is never the fastest
     section: 7.4, Figures 14 and 16
     claim: On multiclass and multilabel problems, the fastest to 2% is always subLBFGS or ls-BMRM.
     blocks: [multiclass_sweep, multilabel_sweep]
@@ -206,10 +381,41 @@ claims:
     value: &bmrm_against_best time_to(0.02) / of(solver != 'bmrm', time_to(0.02))
     unit: times the time of the better of those
     holds: value >= 1
-    explanation: >-
-      On Sector with a large λ, BMRM and ls-BMRM are level to within the noise of the timing. At the smallest λ no
-      method arrives within the budget.
+  - id: scene_like_bmrm
+    brief: like BMRM on Scene
+    section: 7.4.2, Figure 15
+    claim: On Scene, subLBFGS performs like BMRM.
+    blocks: [multilabel_curves]
+    where: solver == 'sublbfgs' and requested_dataset == 'scene'
+    value: *against_bmrm
+    unit: times as fast
+    holds: 0.5 <= value <= 2
+    partly: 0.2 <= value <= 5
+  - id: multilabel_early_lead
+    brief: an early lead on TMC2007 and RCV1
+    section: 7.4.2, Figure 15
+    claim: On TMC2007 and RCV1, subLBFGS leads both bundle methods early on, which we take as nine tenths of the way down.
+    blocks: [multilabel_curves]
+    where: &large solver == 'sublbfgs' and requested_dataset in ['tmc2007', 'rcv1']
+    value: >-
+      of(solver in ['bmrm', 'ocas'], until(suboptimality <= first(suboptimality) / 10, cpu_seconds))
+      / until(suboptimality <= first(suboptimality) / 10, cpu_seconds)
+    unit: times as fast as the better of them
+    holds: value > 1
+  - id: multilabel_ends_no_better
+    brief: and no better than BMRM in the end
+    section: 7.4.2, Figure 15
+    claim: >-
+      On those two, subLBFGS then slows down and ends no better than BMRM. The race is to 2% or, where one of them does not
+      get there, to the level that both reach.
+    blocks: [multilabel_curves]
+    where: *large
+    value: *common_level
+    unit: times as fast
+    holds: value <= 1.25
+    partly: value <= 2
   - id: multilabel_gain_is_small
+    brief: the line search gains little on multilabel sets
     section: 7.4.2, Figure 16
     claim: On multilabel problems, the exact line search gains little over BMRM.
     blocks: [multilabel_sweep]
@@ -220,6 +426,7 @@ claims:
     partly: value <= 4
     over: most
   - id: hybrid_is_promising
+    brief: a hybrid may beat both
     section: 7.4.1 and 8
     claim: Starting with subLBFGS and finishing with ls-BMRM may beat both (a conjecture).
     blocks: [multiclass_curves, multilabel_curves]
@@ -233,6 +440,7 @@ claims:
       The paper gives no rule for the hand-over, so ours is one of many. After it the hybrid converges as ls-BMRM
       does, and the early lead is a small share of the time to 1e-3.
   - id: easy_to_parallelise
+    brief: easy to parallelise
     section: "8"
     claim: The risk and the line search of subLBFGS split well over the data. We use two threads, not machines.
     blocks: [sublbfgs_threads]
@@ -244,6 +452,7 @@ claims:
     explanation: >-
       The two threads share one memory bus, and the direction and the selection of the step stay on one of them.
   - id: direction_finding_bound
+    brief: Theorem 6
     section: Appendix B, Theorem 6
     claim: Algorithm 2 reaches precision ε within 8G²H/ε − 4 turns.
     untested: >-

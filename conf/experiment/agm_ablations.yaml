@@ -5,8 +5,8 @@ overrides:
   - solver=agm_inf
   - stop=optimum
   - tol=1e-6
-  - budget.iterations=4000
-  - budget.seconds=20
+  - budget.iterations=10000
+  - budget.seconds=120
 scales:
   quick: ["dataset=adult9,reuters_moneyfx", budget.iterations=600, budget.seconds=5, reference.seconds=10]
   paper: [budget.iterations=40000, budget.seconds=600]
@@ -17,6 +17,9 @@ blocks:
     overrides: [problem.intercept=true, solver.scheme=smooth_primal, solver.epsilon=1e-3, solver.adaptive=false]
   - name: agm_adaptive
     overrides: [problem.intercept=true, solver.scheme=smooth_primal, solver.epsilon=1e-3, "solver.shrink=1.1,2"]
+  # Short enough for a pack to keep every step.
+  - name: agm_trials
+    overrides: [problem.intercept=true, solver.scheme=smooth_primal, solver.epsilon=1e-3, "solver.shrink=1.1,2", budget.iterations=180]
   - {name: agm_schemes, overrides: [problem.intercept=true, "solver.scheme=anneal,excessive_gap,dual"]}
   - {name: agm_schemes, overrides: [problem.intercept=true, solver.scheme=dual, solver.restart=true]}
   - name: agm_schemes
@@ -27,7 +30,7 @@ blocks:
       - solver.scheme=smooth_primal
       - solver.epsilon=1e-3
       - solver.adaptive=false
-      - solver.prox=euclidean,spectral,row_norm
+      - solver.prox=euclidean,printed,spectral,row_norm
   - name: agm_entropy
     overrides:
       - dataset=breast_cancer
@@ -50,7 +53,7 @@ figures:
     views:
       - {x: passes, y: least(relative_suboptimality)}
       - {x: iteration, y: lipschitz, ylabel: L}
-    columns: 2
+    columns: 3
   - name: ablation_schemes
     title: The schemes of Section 5
     kind: curves

@@ -1,42 +1,45 @@
 description: AGM against the bundle methods, subLBFGS, Pragam and L-BFGS, on the F1 loss and on chains
-overrides: [dataset=ocr_letters, tol=1e-4, stop=optimum, budget.seconds=5, repeats=3, repeat_misses=false, reference.tol=1e-5]
+overrides: [dataset=ocr_letters, tol=1e-3, stop=optimum, budget.seconds=30, repeats=3, alone=true, reference.tol=1e-5]
 scales:
-  quick: [budget.seconds=0.7, repeats=1, reference.seconds=8]
-  paper: [budget.seconds=600, reference.seconds=1800, repeat_misses=true]
+  quick: [budget.seconds=0.7, repeats=1, alone=false, reference.seconds=8]
+  paper: [budget.seconds=600, reference.seconds=1800]
 blocks:
   # AGM anneals its smoothing by default. Each nonsmooth problem also runs the paper's one fixed level.
   - name: structured_f1
-    overrides: [problem=f1, dataset=adult9, dataset.rows=2000, "lam=1e-2,1e-4", "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs"]
+    overrides: [problem=f1, dataset=adult9, dataset.rows=2000, "lam=1e-2,1e-4", &all "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs", solver.scaled=true]
   - name: structured_f1
     overrides: [problem=f1, dataset=adult9, dataset.rows=2000, "lam=1e-2,1e-4", solver=agm_inf, solver.scheme=smooth_primal]
   - name: structured_f1
-    overrides: [problem=f1, dataset=reuters_moneyfx, "lam=1e-3,1e-5", "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs"]
+    overrides: [problem=f1, dataset=reuters_moneyfx, "lam=1e-3,1e-5", *all, solver.scaled=true]
   - name: structured_f1
     overrides: [problem=f1, dataset=reuters_moneyfx, "lam=1e-3,1e-5", solver=agm_inf, solver.scheme=smooth_primal]
   - name: structured_hinge
-    overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs,pragam,sequential_dual"]
-    scales: {quick: ["solver=agm_inf,agm_one,bmrm,ocas,sublbfgs,sequential_dual"]}  # One step of Pragam takes seconds.
+    overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", "solver=agm_inf,agm_one,bmrm,ocas,sublbfgs,sequential_dual", solver.scaled=true]
   - name: structured_hinge
     overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", solver=agm_inf, solver.scheme=smooth_primal]
+  # One step of Pragam takes seconds, and no claim reads its time.
+  - name: structured_hinge
+    overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", solver=pragam, repeat_misses=false]
+    scales: {quick: [lam=1]}
   - name: structured_crf
-    overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs"]
+    overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", tol=1e-4, &smooth "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs",
+                repeat_misses=false]
   # On a smooth risk an exact line search costs subLBFGS more than it gains.
   - name: structured_crf
-    overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", solver=sublbfgs, solver.line_search=wolfe]
+    overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", tol=1e-4, solver=sublbfgs, solver.line_search=wolfe, solver.scaled=true]
   - name: structured_crf
-    overrides: [problem=kernel_chain_crf, dataset.shuffle=true, dataset.rows=1500, "lam=1e-2,1e-4", "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs"]
+    overrides: [problem=kernel_chain_crf, dataset.shuffle=true, dataset.rows=1500, "lam=1e-2,1e-4", tol=1e-4, *smooth]
   # Pragam's steps are so dear that it needs a few words to show its rate.
   - name: structured_pragam
-    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, solver=pragam, "solver.adaptive=true,false", stop=gap, repeats=1, budget.seconds=10]
-    scales: {quick: [budget.seconds=0.7], paper: [budget.seconds=600]}
+    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, solver=pragam, "solver.adaptive=true,false", stop=gap, tol=1e-4, repeats=1]
   - name: structured_pragam
-    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, "solver=agm_inf,bmrm", stop=gap, repeats=1]
+    overrides: [problem=chain_hinge, dataset.shuffle=true, dataset.rows=100, lam=1, "solver=agm_inf,bmrm", stop=gap, tol=1e-4, repeats=1]
   - name: structured_accuracy
-    overrides: ["problem=chain_hinge,chain_crf", "lam=1e-1,1e-2", solver=auto, test=true, repeats=1, budget.seconds=10]
-    scales: {quick: [budget.seconds=5], paper: [budget.seconds=600]}
+    overrides: ["problem=chain_hinge,chain_crf", "lam=1e-1,1e-2", solver=auto, test=true, tol=1e-4, repeats=1]
+    scales: {quick: [budget.seconds=5]}
   # The first 10,000 test rows, so that their kernel values can be kept.
   - name: structured_accuracy
-    overrides: ["problem=chain_crf,kernel_chain_crf", dataset.test_rows=10000, lam=1e-3, solver=auto, test=true, repeats=1, budget.seconds=30]
+    overrides: ["problem=chain_crf,kernel_chain_crf", dataset.test_rows=10000, lam=1e-3, solver=auto, test=true, tol=1e-4, repeats=1]
     scales: {quick: [dataset.shuffle=true, dataset.rows=1500, budget.seconds=5]}
 figures:
   - name: structured_f1
@@ -69,7 +72,7 @@ figures:
   - name: structured_times
     kind: times
     blocks: [structured_f1, structured_hinge, structured_crf]
-    targets: [0.02, 1e-3, 1e-4]
+    targets: [0.02, 1e-3]
   - name: structured_test_error
     kind: table
     blocks: [structured_accuracy]

@@ -1,65 +1,59 @@
 description: AGM against the other solvers and the peers on the unstructured problems of agm-2010
-overrides: [stop=optimum, tol=1e-4, budget.seconds=5, repeats=3, repeat_misses=false, reference.tol=1e-6]
+overrides: [stop=optimum, tol=1e-3, budget.seconds=30, repeats=3, alone=true, reference.tol=1e-6]
 scales:
-  quick: [budget.seconds=1, reference.seconds=10, repeats=1]
-  paper: [budget.seconds=600, reference.seconds=1000, repeat_misses=true]
+  quick: [budget.seconds=1, reference.seconds=10, repeats=1, alone=false]
+  paper: [budget.seconds=600, reference.seconds=1000]
+# A run that uses up its budget is repeated only where a claim reads its time.
 blocks:
   - name: agm_hinge_bias
-    overrides:
-      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
-      - lam=1e-4
-      - problem.intercept=true
-      - solver=agm_inf,agm_one,pragam,bmrm,ocas,sublbfgs,auto
+    overrides: [&sets "dataset=adult9,web8,reuters_moneyfx,ccat_subset", lam=1e-4, problem.intercept=true,
+                "solver=agm_inf,agm_one,pragam,bmrm,ocas,sublbfgs,auto", solver.scaled=true]
+  - {name: agm_hinge_bias, overrides: [*sets, lam=1e-4, problem.intercept=true, solver=agm_inf, solver.scheme=dual]}
   # The peers have no unregularized intercept.
   - name: agm_hinge
-    overrides:
-      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
-      - lam=1e-4,1e-6
-      - solver=agm_inf,pragam,bmrm,ocas,sublbfgs,liblinear,sklearn,auto
-    scales: {quick: ["dataset=adult9,reuters_moneyfx"]}
+    overrides: [*sets, "lam=1e-4,1e-6", "solver=agm_inf,bmrm,ocas,sublbfgs,liblinear,sklearn,auto", solver.scaled=true]
+    scales: &two {quick: ["dataset=adult9,reuters_moneyfx"]}
+  - {name: agm_hinge, overrides: [*sets, "lam=1e-4,1e-6", solver=agm_inf, solver.scheme=dual], scales: *two}
+  - {name: agm_hinge, overrides: [*sets, "lam=1e-4,1e-6", solver=pragam, repeat_misses=false], scales: *two}
   - name: agm_l1_hinge
-    overrides:
-      - dataset=adult9,web8,reuters_moneyfx,ccat_subset
-      - problem=l1_hinge
-      - lam=1e-4
-      - problem.intercept=true
-      - solver=agm_inf,agm_one,highs,auto
-    scales: {quick: ["dataset=adult9,reuters_moneyfx"]}
+    overrides: [*sets, problem=l1_hinge, lam=1e-4, problem.intercept=true, "solver=agm_inf,agm_one,highs,auto", repeat_misses=false]
+    scales: *two
   - name: agm_lpboost
-    overrides:
-      - dataset=breast_cancer,reuters_moneyfx,adult9
-      - problem=lpboost
-      - lam=1e-2
-      - solver=agm_inf,agm_one,pragam,bmrm
+    overrides: ["dataset=breast_cancer,reuters_moneyfx,adult9", problem=lpboost, lam=1e-2, "solver=agm_inf,bmrm",
+                "solver.scheme=anneal,dual", budget.seconds=120, reference.seconds=300]
+    scales: &boosting {quick: [budget.seconds=1, reference.seconds=10], paper: [budget.seconds=600]}
+  - name: agm_lpboost
+    overrides: ["dataset=breast_cancer,reuters_moneyfx,adult9", problem=lpboost, lam=1e-2, "solver=agm_one,pragam",
+                repeat_misses=false, budget.seconds=120, reference.seconds=300]
+    scales: *boosting
   - name: agm_elastic_net
-    overrides:
-      - dataset=diabetes,adult9,reuters_moneyfx,ccat_subset
-      - problem=elastic_net
-      - lam=1e-4
-      - tol=1e-6
-      - solver=agm_inf,agm_one,bmrm,sklearn,auto
+    overrides: ["dataset=diabetes,adult9,reuters_moneyfx,ccat_subset", problem=elastic_net, lam=1e-4, tol=1e-6,
+                "solver=agm_inf,agm_one,bmrm,sklearn,auto", repeat_misses=false]
   - name: agm_elastic_ball
-    overrides:
-      - dataset=adult9,reuters_moneyfx
-      - problem=elastic_net
-      - problem.radius=10
-      - tol=1e-6
-      - solver=agm_inf,agm_one
-      - solver.restart=false,true
+    overrides: ["dataset=adult9,reuters_moneyfx", problem=elastic_net, problem.radius=10, tol=1e-6,
+                "solver=agm_inf,agm_one", "solver.restart=false,true", repeat_misses=false]
 figures:
   - {name: study_hinge_bias, title: The SVM with a bias, kind: curves, blocks: [agm_hinge_bias], y: least(relative_suboptimality)}
   - {name: study_hinge, title: The SVM without a bias, kind: curves, blocks: [agm_hinge], y: least(relative_suboptimality), columns: 4}
-  - {name: study_l1_hinge, title: The L1-regularized SVM, kind: curves, blocks: [agm_l1_hinge], y: least(relative_suboptimality)}
-  - {name: study_lpboost, title: Entropy-regularized LPBoost, kind: curves, blocks: [agm_lpboost], y: least(relative_suboptimality)}
+  - &clipped
+    name: study_l1_hinge
+    title: The L1-regularized SVM
+    kind: curves
+    blocks: [agm_l1_hinge]
+    y: max(least(relative_suboptimality), 1e-4)
+    ylabel: least (J − J*) / |J*| so far
+    xlim: [5e-3, null]
+    note: An exact answer is drawn at 10⁻⁴.
+  - {<<: *clipped, name: study_lpboost, title: Entropy-regularized LPBoost, blocks: [agm_lpboost], xlim: [null, null]}
   - name: study_elastic_net
     title: The elastic net, as a penalty and as a constraint
     kind: curves
     blocks: [agm_elastic_net, agm_elastic_ball]
     panels: [problem_label, dataset, lam]
     y: least(relative_suboptimality)
-  - {name: study_hinge_bias_times, kind: times, blocks: [agm_hinge_bias], targets: [0.02, 1e-4]}
-  - {name: study_hinge_times, kind: times, blocks: [agm_hinge], targets: [0.02, 1e-4]}
-  - {name: study_l1_hinge_times, kind: times, blocks: [agm_l1_hinge], targets: [0.02, 1e-4]}
-  - {name: study_lpboost_times, kind: times, blocks: [agm_lpboost], targets: [0.02, 1e-4]}
+  - {name: study_hinge_bias_times, kind: times, blocks: [agm_hinge_bias], targets: [0.02, 1e-3]}
+  - {name: study_hinge_times, kind: times, blocks: [agm_hinge], targets: [0.02, 1e-3]}
+  - {name: study_l1_hinge_times, kind: times, blocks: [agm_l1_hinge], targets: [0.02, 1e-3]}
+  - {name: study_lpboost_times, kind: times, blocks: [agm_lpboost], targets: [0.02, 1e-3]}
   - {name: study_elastic_net_times, kind: times, blocks: [agm_elastic_net], targets: [0.02, 1e-4]}
   - {name: study_elastic_ball_times, kind: times, blocks: [agm_elastic_ball], targets: [0.02, 1e-4]}

@@ -1,5 +1,5 @@
-description: Figure 1 of agm-2010, and its Theorems 6, 10, 14, 18, 19 and 20 beside measurements at fixed L
-overrides: ["solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, budget.seconds=20, lam=1e-2]
+description: Figure 1 of agm-2010, and its theorems and lemmas beside measurements
+overrides: ["solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, budget.seconds=120, lam=1e-2]
 scales:
   quick: [budget.iterations=1000, budget.seconds=5, reference.seconds=10]
   paper: [budget.iterations=40000, budget.seconds=600]
@@ -12,6 +12,16 @@ blocks:
     overrides: [dataset=breast_cancer, problem=lpboost, solver.scheme=smooth_primal, solver.epsilon=0.05]
   - name: agm_gap
     overrides: [dataset=adult9, problem.intercept=true, solver.scheme=smooth_dual, solver.epsilon=0.05]
+  - name: agm_unsmoothed
+    overrides: ["dataset=adult9,reuters_moneyfx", problem.intercept=true, solver=agm_inf, solver.scheme=dual]
+  # Lemmas 8 and 16 sum over all the steps, so these runs are short enough for a pack to keep each one.
+  - name: agm_lemmas
+    overrides: [dataset=adult9, problem.intercept=true, solver.scheme=smooth_primal, solver.epsilon=0.05,
+                solver.adaptive=true, budget.iterations=180]
+  - {name: agm_lemmas, overrides: [dataset=diabetes, problem=elastic_net, solver.adaptive=true, budget.iterations=180]}
+  - name: agm_lemmas
+    overrides: [dataset=breast_cancer, problem=lpboost, solver.scheme=smooth_primal, solver.epsilon=0.05,
+                solver.adaptive=true, budget.iterations=180]
   - name: agm_counts
     overrides:
       - dataset=adult9,reuters_moneyfx
@@ -20,10 +30,11 @@ blocks:
       - solver=agm_inf
       - solver.scheme=smooth_primal,smooth_dual
       - solver.epsilon=1e-2,3e-3,1e-3,3e-4,1e-4
-      - budget.iterations=8000
+      - stop=optimum
+      - tol=1e-4
+      - budget.iterations=100000
     scales:
       quick: [dataset=reuters_moneyfx, budget.iterations=1500]
-      paper: [budget.iterations=40000]
 figures:
   - {name: figure_01, kind: smoothed_hinge, blocks: [], title: The hinge loss smoothed by μ, mus: [0.2, 0.5, 1.0]}
   # Δ(x*, x₀) is the last iterate's `distance`. AGM-1's x₀ is iteration 1, since it costs a gradient.
@@ -65,6 +76,26 @@ figures:
         y: >-
           domain_spread * lipschitz *
           min(4 / (iteration + 1)**2, (1 - sqrt(convexity / (lipschitz + convexity)))**(iteration - 1))
+  - name: lemmas_8_and_16
+    title: The weight of the start under an adaptive L, and its bounds
+    kind: curves
+    blocks: [agm_lemmas]
+    x: iteration
+    xscale: linear
+    y: rho
+    ylabel: ρ
+    lines:
+      - label: Lemma 8, linear term as printed
+        where: solver == 'agm_inf'
+        y: first(rho, iteration == 1) / exp(summed(where(iteration >= 2, 2 * log(1 + sqrt(convexity / lipschitz)), 0)))
+      - label: with the 4 of Lemma 5
+        where: solver == 'agm_inf'
+        y: first(rho, iteration == 1) / exp(summed(where(iteration >= 2, 2 * log(1 + sqrt(convexity / (4 * lipschitz))), 0)))
+      - label: Lemma 16, linear term
+        where: solver == 'agm_one'
+        y: >-
+          first(rho, iteration == 1)
+          * exp(summed(where(iteration >= 2, log(1 - sqrt(convexity / (lipschitz + convexity - risk_convexity))), 0)))
   - name: theorems_19_and_20
     title: Iterations until J − J* ≤ 2ε, and their bound
     kind: summary

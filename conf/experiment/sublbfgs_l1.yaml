@@ -1,23 +1,23 @@
 description: Figures 11 and 12 of sublbfgs-2008, OWL-QN and OWL-QN* on the L1-regularized logistic loss
-overrides: [cut=true, problem=l1_logistic, stop=optimum, tol=1e-9, budget.seconds=30, repeats=3, repeat_misses=false]
+overrides: [cut=true, problem=l1_logistic, solver.fallback=false, stop=optimum, tol=1e-9, budget.seconds=60, repeats=3, alone=true]
 scales:
-  quick: [budget.seconds=2, repeats=1, reference.seconds=10]
+  quick: [budget.seconds=2, repeats=1, alone=false, reference.seconds=10]
   paper: [budget.seconds=10000, reference.seconds=10000]
 blocks:
   # These runs end by the rule of Section 7.3, long before the tolerance, so they are reported as stalled.
   - name: l1_curves
-    overrides: [dataset=covertype, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r", &rule solver.min_progress=1e-5]
-  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *rule]}
-  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *rule]}
-  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *rule]}
+    overrides: [dataset=covertype, dataset.normalize=max_abs, lam=1e-5, &four "solver=owlqn,owlqn_star,owlqn_r,owlqn_star_r",
+                &both "solver.fallback=false,true", &rule solver.min_progress=1e-5]
+  - {name: l1_curves, overrides: ["dataset=ccat,real_sim", lam=1e-6, *four, *both, *rule]}
+  - {name: l1_curves, overrides: [dataset=astro_ph, lam=1e-5, *four, *both, *rule]}
+  - {name: l1_curves, overrides: ["dataset=mnist_binary,adult9", lam=1e-4, *four, *both, *rule]}
   - name: l1_sweep
-    overrides:
-      - dataset=covertype,ccat,astro_ph,mnist_binary,adult9,real_sim
-      - solver=owlqn,owlqn_star
-      - lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1
-      - tol=0.02
-      - reference.tol=1e-4
-    scales: {quick: ["lam=1e-5,1e-3"]}
+    overrides: [dataset=covertype, dataset.normalize=max_abs, &two "solver=owlqn,owlqn_star", &grid "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1",
+                tol=0.02, reference.tol=1e-4]
+    scales: &fewer {quick: ["lam=1e-5,1e-3"]}
+  - name: l1_sweep
+    overrides: ["dataset=ccat,astro_ph,mnist_binary,adult9,real_sim", *two, *grid, tol=0.02, reference.tol=1e-4]
+    scales: *fewer
 figures:
   - {name: figure_11, kind: curves, blocks: [l1_curves], y: objective, yscale: linear}
   - {name: figure_11_suboptimality, kind: curves, blocks: [l1_curves]}

@@ -13,3 +13,4 @@ figures:
     contour: 10 * abs(x) + abs(y)
     xlim: [-1.15, 1.15]
     ylim: [-0.3, 1.15]
+    views: [{}, {xlim: [-0.012, 0.012], ylim: [-0.06, 0.06]}]

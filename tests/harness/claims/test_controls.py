@@ -1,0 +1,23 @@
+"""No criterion passes whatever the runs say."""
+
+import pytest
+
+from harness.claims.files import read_papers
+from harness.claims.verdicts import judge
+from harness.figures.record import records_of
+from harness.figures.selection import Selection
+from tests.harness.claims.controls import CONTROLS
+from tests.harness.stored import frames
+
+CLAIMS = {(p.paper, claim.id): claim for p in read_papers() for claim in p.claims if not claim.untested}
+
+
+def test_every_criterion_has_a_control():
+    assert {(paper, name) for paper, controls in CONTROLS.items() for name in controls} == CLAIMS.keys()
+
+
+@pytest.mark.parametrize(("paper", "name"), CLAIMS)
+def test_runs_that_break_a_claim_fail_it(paper, name):
+    claim, records = CLAIMS[paper, name], records_of(*frames(*CONTROLS[paper][name]))
+    finding = judge(claim, Selection(records, records).where(claim.where))
+    assert (finding.verdict, {case.outcome for case in finding.cases}) == ("not reproduced", {"fails"})
