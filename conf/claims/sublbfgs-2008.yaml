@@ -54,6 +54,7 @@ claims:
     unit: corrections an iteration
     holds: value <= 0.01
     partly: value <= 0.1
+    explanation: On adult9 and web8 one iteration in 30 to 50 needs a correction. On the other five it is one in 200 or fewer.
   - id: first_direction_from_identity
     brief: from B₀ = I
     reading_of: first_direction_descends
@@ -75,6 +76,7 @@ claims:
     unit: times as fast
     holds: value >= 2
     partly: value > 1
+    explanation: On the stand-ins for CCAT and Astro-physics the lead to 2% is 20% or less.
   - id: binary_ahead_of_bmrm
     brief: ahead of BMRM for most λ on the binary hinge
     section: 7.2, Figure 10
@@ -147,6 +149,7 @@ claims:
     unit: times as fast
     holds: 0.5 <= value <= 2
     partly: 0.2 <= value <= 5
+    explanation: Most cases are within a factor of 2. At small λ subLBFGS is well ahead on MNIST, and OCAS on sparse text.
     changed: It asked for a factor of 2 in most cases only, which let pass cases that differ tenfold.
   - id: binary_like_ocas_from_identity
     brief: from B₀ = I
@@ -189,6 +192,9 @@ claims:
     unit: times the time of OWL-QN
     holds: 0.5 <= value <= 2
     partly: 0.25 <= value <= 4
+    explanation: >-
+      On covertype OWL-QN* is twenty times as fast: it keeps the components of its direction that OWL-QN drops for their sign.
+      On the small stand-in for real-sim it is slower, since Algorithm 2 takes many turns an iteration (Table 2).
   - id: owlqn_star_like_owlqn_with_fallback
     brief: with a fallback
     reading_of: owlqn_star_like_owlqn
@@ -256,6 +262,7 @@ claims:
     unit: more
     needs: status != 'budget'
     holds: value > 0
+    explanation: On covertype neither run needs any.
   - id: multiclass_ahead_of_bmrm
     brief: ahead of BMRM on every multiclass set
     section: 7.4.1, Figure 13
@@ -449,8 +456,6 @@ claims:
     unit: times as fast
     holds: value >= 1.5
     partly: value >= 1.2
-    explanation: >-
-      The two threads share one memory bus, and the direction and the selection of the step stay on one of them.
   - id: direction_finding_bound
     brief: Theorem 6
     section: Appendix B, Theorem 6

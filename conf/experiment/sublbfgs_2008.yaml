@@ -5,10 +5,11 @@ figures:
   - name: table_2
     kind: table
     blocks: [l1_curves, binary_curves]
+    where: solver == 'sublbfgs' and solver.scaled or solver.fallback == false
     note: >-
       k counts the turns of Algorithm 2's loop. For L1 the count ends by the paper's rule (J falls by less than 1e-5
       an iteration, over five) or with the budget. For L2 the paper does not say when it ends: ours is given on
-      coming within 2% of the optimum, and at the end of the run. The printed counts are for the paper's own datasets.
+      coming within 2% of the optimum, and at the end of the run, which is within 0.1% or where it gave up. The printed counts are for the paper's own datasets.
     columns:
       - {name: λ L1, value: lam, where: solver == 'owlqn_star'}
       - {name: k L1, value: last(direction_iterations), where: solver == 'owlqn_star'}
@@ -29,7 +30,7 @@ figures:
     where: *ours
     note: >-
       k counts the turns of Algorithm 2's loop: on coming within 2% of the optimum, and at the end of the run, which
-      is within 1e-4 or at the budget. The printed counts are for the paper's own datasets.
+      is within 0.1%, at the budget or where it gave up. The printed counts are for the paper's own datasets.
     columns:
       - {name: λ, value: lam}
       - {name: k to 2%, value: *near}

@@ -13,8 +13,9 @@ blocks:
     overrides: [dataset=covertype, dataset.normalize=max_abs, &grid "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", *both, tol=0.02, reference.tol=1e-4]
     scales: &fewer {quick: ["lam=1e-5,1e-3,1e-1"]}
   - name: binary_sweep
-    overrides: ["dataset=ccat,astro_ph,mnist_binary,adult9,real_sim,web8", *grid, *both, tol=0.02, reference.tol=1e-4]
-    scales: *fewer
+    overrides: ["dataset=ccat,astro_ph,mnist_binary,adult9,real_sim,web8", *grid, *both, tol=0.02, reference.tol=1e-4,
+                budget.seconds=300]
+    scales: {quick: ["lam=1e-5,1e-3,1e-1", budget.seconds=2], paper: [budget.seconds=3600]}
 figures:
   - name: figure_09
     title: The least objective so far, L2-regularized binary hinge

@@ -9,4 +9,4 @@ blocks:
   - {name: buffer_sizes, overrides: [dataset=letter, lam=1e-6]}
   - {name: buffer_sizes, overrides: [dataset=tmc2007, lam=1e-5]}
 figures:
-  - {name: figure_08, kind: curves, blocks: [buffer_sizes], y: objective, yscale: linear}
+  - {name: figure_08, title: The size m of subLBFGS's buffer, kind: curves, blocks: [buffer_sizes], y: objective, yscale: linear}

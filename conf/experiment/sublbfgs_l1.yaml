@@ -19,10 +19,27 @@ blocks:
     overrides: ["dataset=ccat,astro_ph,mnist_binary,adult9,real_sim", *two, *grid, tol=0.02, reference.tol=1e-4]
     scales: *fewer
 figures:
-  - {name: figure_11, kind: curves, blocks: [l1_curves], y: objective, yscale: linear}
-  - {name: figure_11_suboptimality, kind: curves, blocks: [l1_curves]}
+  - name: figure_11
+    title: Objective against CPU time, L1-regularized logistic loss
+    kind: curves
+    blocks: [l1_curves]
+    where: solver.fallback != true
+    y: objective
+    ylim: [0.97 * optimum_lower, "min(3 * optimum_lower, 0.7)"]
+    yscale: linear
+    labels: &labels
+      OWL-QN (min_progress=1e-05): OWL-QN
+      OWL-QNr (min_progress=1e-05): OWL-QNr
+      OWL-QN* (fallback=false, min_progress=1e-05): OWL-QN*
+      OWL-QN*r (fallback=false, min_progress=1e-05): OWL-QN*r
+      OWL-QN* (fallback=true, min_progress=1e-05): OWL-QN* with a fallback
+      OWL-QN*r (fallback=true, min_progress=1e-05): OWL-QN*r with a fallback
+      OWL-QN* (fallback=false): OWL-QN*
+  - {name: figure_11_suboptimality, title: "Suboptimality, L1-regularized logistic loss", kind: curves, blocks: [l1_curves], labels: *labels}
   - name: figure_12
+    title: CPU time to come within 2% of the optimum, L1-regularized logistic loss
     kind: summary
+    labels: *labels
     blocks: [l1_sweep]
     where: iterations > 0
     note: No point is drawn where w = 0 is already within 2% of the optimum.

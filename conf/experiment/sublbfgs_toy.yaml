@@ -13,4 +13,5 @@ figures:
     contour: 10 * abs(x) + abs(y)
     xlim: [-1.15, 1.15]
     ylim: [-0.3, 1.15]
-    views: [{}, {xlim: [-0.012, 0.012], ylim: [-0.06, 0.06]}]
+    panels: [solver]
+    views: [{}, {title: near the optimum, xlim: [-0.1, 0.1], ylim: [-0.13, 0.07]}]
