@@ -66,6 +66,7 @@ claims:
     unit: corrections an iteration
     holds: value <= 0.01
     partly: value <= 0.1
+    explanation: At most one iteration in 14 needs a correction.
   - id: binary_far_ahead_of_bmrm
     brief: far ahead of BMRM at the paper's λ
     section: 7.2, Figure 9
@@ -162,6 +163,7 @@ claims:
     unit: times as fast
     holds: 0.5 <= value <= 2
     partly: 0.2 <= value <= 5
+    explanation: From B₀ = I subLBFGS falls further behind on sparse text.
   - id: mnist_ahead_of_ocas
     brief: ahead of OCAS on binary MNIST
     section: 7.2, Figure 10
@@ -206,6 +208,7 @@ claims:
     unit: times the time of OWL-QN
     holds: 0.5 <= value <= 2
     partly: 0.25 <= value <= 4
+    explanation: The fallback changes little before 2%.
   - id: owlqn_star_slower_on_astro
     brief: but is slower on Astro-physics
     section: 7.3, Figure 12
@@ -293,6 +296,7 @@ claims:
       of(solver == 'bmrm', lowest(relative_suboptimality)))), cpu_seconds)
     unit: times as fast
     holds: value > 1
+    explanation: From B₀ = I it is behind on Sector, which stands in for INEX.
   - id: letter_after_twenty_seconds
     brief: a quarter below BMRM on Letter
     section: 7.4.1, Figure 13
@@ -323,6 +327,7 @@ claims:
     needs: budget_seconds >= 20
     holds: value >= 20
     partly: value > 0
+    explanation: Our processor takes both methods almost to the optimum in that time.
   # "Early" is nine tenths of the way from J(0) to the optimum, which on MNIST is about the paper's example of 0.3.
   - id: early_lead_over_ocas
     brief: an early lead over ls-BMRM
@@ -349,6 +354,7 @@ claims:
     unit: times as fast
     holds: value >= 1.5
     partly: value > 1
+    explanation: subLBFGS is ahead there, but by about a third.
   - id: multiclass_ahead_for_most_lambdas
     brief: ahead of BMRM for most λ on multiclass sets
     section: 7.4.1, Figure 14
@@ -441,11 +447,11 @@ claims:
     value: of(solver in ['sublbfgs', 'ocas'], time_to(1e-3)) / time_to(1e-3)
     unit: times as fast as the better of the two
     holds: value > 1
-    partly: value > 0.67
     over: most
     explanation: >-
       The paper gives no rule for the hand-over, so ours is one of many. After it the hybrid converges as ls-BMRM
       does, and the early lead is a small share of the time to 1e-3.
+    changed: A hybrid that was up to 50% slower than the better of the two counted as partly.
   - id: easy_to_parallelise
     brief: easy to parallelise
     section: "8"
