@@ -20,7 +20,7 @@ blocks:
   # One step of Pragam takes seconds, and no claim reads its time.
   - name: structured_hinge
     overrides: [problem=chain_hinge, "lam=1,1e-1,1e-2", solver=pragam, repeat_misses=false]
-    scales: {quick: [lam=1]}
+    scales: {quick: [lam=1, budget.seconds=10]}
   - name: structured_crf
     overrides: [problem=chain_crf, "lam=1e-1,1e-2,1e-3", tol=1e-4, &smooth "solver=agm_inf,agm_one,bmrm,ocas,scipy_lbfgs,whitened_lbfgs",
                 repeat_misses=false]

@@ -3,7 +3,7 @@ overrides: [stop=optimum, tol=1e-3, budget.seconds=30, repeats=3, alone=true, re
 scales:
   quick: [budget.seconds=1, reference.seconds=10, repeats=1, alone=false]
   paper: [budget.seconds=600, reference.seconds=1000]
-# A run that uses up its budget is repeated only where a claim reads its time.
+# `repeat_misses=false` is only for runs whose time no claim reads.
 blocks:
   - name: agm_hinge_bias
     overrides: [&sets "dataset=adult9,web8,reuters_moneyfx,ccat_subset", lam=1e-4, problem.intercept=true,

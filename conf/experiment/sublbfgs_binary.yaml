@@ -1,5 +1,5 @@
 description: Figures 9 and 10 of sublbfgs-2008, the binary SVM comparison, with web8 added
-overrides: [cut=true, "solver=sublbfgs,bmrm,ocas", solver.scaled=true, stop=optimum, budget.seconds=60, repeats=3, alone=true]
+overrides: [cut=true, "solver=sublbfgs,bmrm,ocas", stop=optimum, budget.seconds=60, repeats=3, alone=true]
 scales:
   quick: [budget.seconds=2, reference.seconds=10, repeats=1, alone=false]
   paper: [budget.seconds=3600, reference.seconds=3600]
@@ -11,7 +11,7 @@ blocks:
   - {name: binary_curves, overrides: ["dataset=adult9,real_sim,web8", lam=1e-5, *both, tol=1e-3]}
   - name: binary_sweep
     overrides: [dataset=covertype, dataset.normalize=max_abs, &grid "lam=1e-6,1e-5,1e-4,1e-3,1e-2,1e-1", *both, tol=0.02, reference.tol=1e-4]
-    scales: &fewer {quick: ["lam=1e-5,1e-3,1e-1"]}
+    scales: {quick: ["lam=1e-5,1e-3,1e-1"]}
   - name: binary_sweep
     overrides: ["dataset=ccat,astro_ph,mnist_binary,adult9,real_sim,web8", *grid, *both, tol=0.02, reference.tol=1e-4,
                 budget.seconds=300]
