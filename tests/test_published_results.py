@@ -43,6 +43,11 @@ def experiments(clone):
     return [riskbench.load_experiment(name, clone) for name in experiments_in(clone)]
 
 
+@pytest.fixture(scope="module")
+def papers(experiments):
+    return [judged for paper in read_papers() if (judged := judge_paper(paper, experiments)).sources]
+
+
 @pytest.mark.parametrize("paper", PRINTED)
 def test_every_computed_figure_and_table_is_there(paper):
     figures, tables = PRINTED[paper]
@@ -51,8 +56,7 @@ def test_every_computed_figure_and_table_is_there(paper):
     assert wanted - {file.name for file in (RESULTS / paper).iterdir()} == set()
 
 
-def test_the_ledger_is_the_one_that_the_traces_give(experiments):
-    papers = [judged for paper in read_papers() if (judged := judge_paper(paper, experiments)).sources]
+def test_the_ledger_is_the_one_that_the_traces_give(papers, experiments):
     verdicts = "## Figures and tables"  # The list below it also names the experiments run in this checkout.
     committed = (RESULTS / "README.md").read_text(encoding="utf-8").split(verdicts)[0]
     assert committed == ledger(papers, experiments).split(verdicts)[0], "run riskbench report"
@@ -61,6 +65,15 @@ def test_the_ledger_is_the_one_that_the_traces_give(experiments):
     counts = [sum(column) for column in zip(*(judged.counts() for judged in papers), strict=True)]
     headline = ", ".join(f"{count} {verdict}" for count, verdict in zip(counts, VERDICTS, strict=True))
     assert f"Of {sum(counts)} claims: {headline}." in (RESULTS.parent / "README.md").read_text("utf-8")
+
+
+def test_no_figure_shows_one_stand_in_for_two_datasets(experiments):
+    for e in experiments:
+        for exhibit in exhibits(
+            e.specs, records_of(e.runs, e.traces), RESULTS / e.name, e.missing, e.catalog
+        ):
+            pairs = {(run["dataset"], run["requested_dataset"]) for run in exhibit.selection.records}
+            assert len(pairs) == len(dict(pairs)), f"{e.name}: {exhibit.name}"
 
 
 def test_the_ledgers_links_lead_somewhere():

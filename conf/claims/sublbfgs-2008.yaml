@@ -415,6 +415,7 @@ claims:
       / until(suboptimality <= first(suboptimality) / 10, cpu_seconds)
     unit: times as fast as the better of them
     holds: value > 1
+    explanation: On the stand-in for RCV1 it leads both in passes, but ls-BMRM is a little ahead in time.
   - id: multilabel_ends_no_better
     brief: and no better than BMRM in the end
     section: 7.4.2, Figure 15
@@ -427,6 +428,9 @@ claims:
     unit: times as fast
     holds: value <= 1.25
     partly: value <= 2
+    explanation: >-
+      On the stand-in for RCV1, BMRM draws level as the budget ends. On that for TMC2007 subLBFGS stays far ahead of BMRM,
+      and only ls-BMRM overtakes it.
   - id: multilabel_gain_is_small
     brief: the line search gains little on multilabel sets
     section: 7.4.2, Figure 16
