@@ -48,6 +48,14 @@ def papers(experiments):
     return [judged for paper in read_papers() if (judged := judge_paper(paper, experiments)).sources]
 
 
+@pytest.fixture(scope="module")
+def published(experiments):
+    return {
+        e.name: exhibits(e.specs, records_of(e.runs, e.traces), RESULTS / e.name, e.missing, e.catalog)
+        for e in experiments
+    }
+
+
 @pytest.mark.parametrize("paper", PRINTED)
 def test_every_computed_figure_and_table_is_there(paper):
     figures, tables = PRINTED[paper]
@@ -67,13 +75,11 @@ def test_the_ledger_is_the_one_that_the_traces_give(papers, experiments):
     assert f"Of {sum(counts)} claims: {headline}." in (RESULTS.parent / "README.md").read_text("utf-8")
 
 
-def test_no_figure_shows_one_stand_in_for_two_datasets(experiments):
-    for e in experiments:
-        for exhibit in exhibits(
-            e.specs, records_of(e.runs, e.traces), RESULTS / e.name, e.missing, e.catalog
-        ):
+def test_no_figure_shows_one_stand_in_for_two_datasets(published):
+    for name, shown in published.items():
+        for exhibit in shown:
             pairs = {(run["dataset"], run["requested_dataset"]) for run in exhibit.selection.records}
-            assert len(pairs) == len(dict(pairs)), f"{e.name}: {exhibit.name}"
+            assert len(pairs) == len(dict(pairs)), f"{name}: {exhibit.name}"
 
 
 def test_the_ledgers_links_lead_somewhere():
@@ -88,11 +94,10 @@ def test_no_published_run_failed_or_had_its_experiment_changed(experiments):
         assert "failed" not in set(experiment.runs["status"])
 
 
-def test_a_report_would_alter_no_committed_figure_or_table(experiments):
-    for e in experiments:
-        shown = exhibits(e.specs, records_of(e.runs, e.traces), RESULTS / e.name, e.missing, e.catalog)
+def test_a_report_would_alter_no_committed_figure_or_table(published):
+    for name, shown in published.items():
         stale = [path.name for exhibit in shown for path in exhibit.outdated() if path.suffix != ".pdf"]
-        assert shown and not stale, f"run riskbench figures {e.name}"
+        assert shown and not stale, f"run riskbench figures {name}"
 
 
 def test_a_paper_is_redrawn_from_its_pack(clone):
