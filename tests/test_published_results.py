@@ -8,7 +8,7 @@ import pytest
 
 import riskbench
 from harness.claims.files import read_papers
-from harness.claims.rule import VERDICTS
+from harness.claims.rule import NOT_REPRODUCED, PARTLY, VERDICTS
 from harness.claims.verdicts import judge_paper
 from harness.figures.draw import exhibits
 from harness.figures.record import records_of
@@ -73,6 +73,23 @@ def test_the_ledger_is_the_one_that_the_traces_give(papers, experiments):
     counts = [sum(column) for column in zip(*(judged.counts() for judged in papers), strict=True)]
     headline = ", ".join(f"{count} {verdict}" for count, verdict in zip(counts, VERDICTS, strict=True))
     assert f"Of {sum(counts)} claims: {headline}." in (RESULTS.parent / "README.md").read_text("utf-8")
+
+
+def test_the_verdicts_rest_on_sound_runs(papers):
+    findings = [finding for judged in papers for finding in judged.findings]
+    careless = {"timed once", "misses not repeated", "timed beside other jobs"}
+    assert [f.claim.id for f in findings if careless & f.caveats.keys()] == []
+
+    def undecided(reason):
+        return [f.claim.id for f in findings if any(reason in c.reason for c in f.cases if not c.holds.exact)]
+
+    assert undecided("not certified tightly enough") == []
+    assert len(undecided("budget was too short")) <= 5
+
+
+def test_a_verdict_against_a_paper_says_why(papers):
+    against = [f for judged in papers for f in judged.own if f.verdict in (PARTLY, NOT_REPRODUCED)]
+    assert against and [f.claim.id for f in against if not f.explanation] == []
 
 
 def test_no_figure_shows_one_stand_in_for_two_datasets(published):

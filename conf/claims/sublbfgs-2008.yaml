@@ -442,6 +442,9 @@ claims:
     holds: value <= 2
     partly: value <= 4
     over: most
+    explanation: >-
+      It gains more than the paper found, and most at small λ. The paper's reason is the cost of the search, but here
+      the gain in time is as large as the gain in passes, which leave that cost out.
   - id: hybrid_is_promising
     brief: a hybrid may beat both
     section: 7.4.1 and 8
