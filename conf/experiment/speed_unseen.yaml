@@ -28,11 +28,13 @@ blocks:
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l2, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l1, "lam=1e-5,1e-6"]}
-  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, "lam=1e-5,1e-6"]}
+  # In the two blocks with a larger budget, a peer arrives and we need longer.
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, lam=1e-5, budget.seconds=120],
+     scales: &longer {quick: [budget.seconds=2], paper: [budget.seconds=300]}}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, lam=1e-6]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l1, "lam=1e-5,1e-6"]}
-  # Here a peer arrives and we need longer, so that a ratio takes a larger budget.
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-4,1e-5", budget.seconds=120],
-     scales: {quick: [budget.seconds=2], paper: [budget.seconds=300]}}
+     scales: *longer}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=epsilon_insensitive, problem.regularizer=l1, "lam=1e-5,1e-6"]}
   # Dense and real-valued.
   - {name: speed_unseen, overrides: [dataset=usps_binary, problem=hinge, problem.regularizer=l2, "lam=1e-3,1e-4"]}
