@@ -53,7 +53,7 @@ def _trace(panel: Panel, record: Record, y: object) -> tuple[Array, Array]:
         x, record = x[order], replace(record, rows=record.rows[order])
     values = panel.selection.scope(record).along(y)
     keep = panel.usable(x, "x") & ~np.isnan(values)
-    if panel.spec["xscale"] == "log" and keep[1:].sum() > 1:
+    if panel.spec["xscale"] == "log" and keep[1:].any():
         keep[0] &= x[0] > 0.3 * x[1:][keep[1:]].min()  # A start at almost 0 would stretch the axis.
     order = np.argsort(x[keep], kind="stable")
     return x[keep][order], values[keep][order]
@@ -93,7 +93,7 @@ def _heights(panel: Panel, bands: list[Band], lines: list[Array]) -> list[Array]
         if (cap := max(starts) + 0.1 * (max(starts) - least)) > least:
             values = [np.minimum(part, cap) for part in values]
     elif panel.spec["yscale"] == "log":
-        before = np.concatenate([found.low[:-1] for found in bands])
+        before = np.concatenate([found.low[:-1] if len(found.x) > 1 else found.low for found in bands])
         floor = min(before[before > 0].min(initial=np.inf), *(r["tol"] or 1e-6 for r in panel.records)) / 3
         values = [np.where(part > 0, np.maximum(part, floor), np.nan) for part in values]
     return values + [np.array([line.min(), np.median(line)]) for line in lines]

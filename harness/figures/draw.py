@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 __all__ = ["Exhibit", "build", "check_specs", "default_specs", "draw", "exhibits", "update"]
 
 #: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
-REVISION = 2
+REVISION = 3
 #: The columns of a run that a figure may show without naming them. The others follow from these.
 _SHOWN = (
     *("run_id", "created", "block", "status", "machine", "optimum_lower", "optimum_upper", "budget_seconds"),

@@ -29,6 +29,19 @@ def test_seeds_are_one_curve_with_a_band():
         assert legend(figure) == ["bmrm"]
 
 
+def test_a_call_with_one_answer_is_not_drawn_as_a_descent_from_time_zero():
+    calls = [run(errors=[9, 0.01], seed=seed, trace={"cpu_seconds": [1e-5, 2 + seed]}) for seed in range(3)]
+    for stored in (calls, calls[:1]):
+        (axes,) = built(*stored, kind="curves").axes
+        np.testing.assert_allclose(axes.lines[0].get_ydata(), 0.01)
+        assert axes.get_xlim()[0] > 0.1 and not axes.collections
+
+
+def test_a_lone_answer_far_below_the_other_curves_is_in_the_frame():
+    call = run("ocas", [9, 1e-9], trace={"cpu_seconds": [1e-5, 2]})
+    assert built(run(errors=[9, 3, 1]), call, kind="curves").axes[0].get_ylim()[0] < 1e-9
+
+
 def test_the_least_so_far_follows_the_axis_when_reruns_end_out_of_order():
     peer = run(errors=[8, 4, 2, 1], trace={"cpu_seconds": [1, 3, 2, 4]})
     line = built(peer, kind="curves", y="least(suboptimality)").axes[0].lines[0]
