@@ -19,7 +19,10 @@ blocks:
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=hinge, problem.regularizer=l1, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l2, "lam=1e-4,1e-5"]}
-  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l1, "lam=1e-5,1e-6"]}
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l1, lam=1e-5]}
+  # In the three blocks with a larger budget, a peer arrives and we need longer.
+  - {name: speed_unseen, overrides: [dataset=sector_binary, problem=squared_hinge, problem.regularizer=l1, lam=1e-6, budget.seconds=120],
+     scales: &longer {quick: [budget.seconds=2], paper: [budget.seconds=300]}}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=logistic, problem.regularizer=l2, "lam=1e-6,1e-7"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=logistic, problem.regularizer=l1, "lam=1e-6,1e-7"]}
   - {name: speed_unseen, overrides: [dataset=sector, problem=softmax, problem.regularizer=l2, "lam=1e-8,1e-9"]}
@@ -28,9 +31,8 @@ blocks:
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=least_squares, problem.regularizer=l1, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l2, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=huber, problem.regularizer=l1, "lam=1e-5,1e-6"]}
-  # In the two blocks with a larger budget, a peer arrives and we need longer.
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, lam=1e-5, budget.seconds=120],
-     scales: &longer {quick: [budget.seconds=2], paper: [budget.seconds=300]}}
+     scales: *longer}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l2, lam=1e-6]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=quantile, problem.regularizer=l1, "lam=1e-5,1e-6"]}
   - {name: speed_unseen, overrides: [dataset=sector_binary, problem=epsilon_insensitive, problem.regularizer=l2, "lam=1e-4,1e-5", budget.seconds=120],
