@@ -22,7 +22,10 @@ blocks:
   - {name: speed, overrides: [dataset=ccat_subset, problem=squared_hinge, problem.regularizer=l1, "lam=1e-4,1e-5"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=logistic, problem.regularizer=l2, "lam=1e-5,1e-6"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=logistic, problem.regularizer=l1, "lam=1e-5,1e-6"]}
-  - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l2, "lam=1e-7,1e-8"]}
+  # Here a peer arrives and we need longer.
+  - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l2, lam=1e-7, budget.seconds=120],
+     scales: {quick: [budget.seconds=2], paper: [budget.seconds=300]}}
+  - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l2, lam=1e-8]}
   - {name: speed, overrides: [dataset=news20_counts, dataset.normalize=rows, problem=softmax, problem.regularizer=l1, "lam=1e-6,1e-7"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=least_squares, problem.regularizer=l2, "lam=1e-4,1e-5"]}
   - {name: speed, overrides: [dataset=ccat_subset, problem=least_squares, problem.regularizer=l1, "lam=1e-5,1e-6"]}
