@@ -261,6 +261,10 @@ claims:
     brief: SVMPerf is a special case
     section: "3.4"
     claim: On the binary hinge loss, BMRM performs the same operations as SVMPerf.
-    untested: >-
-      No stored run is SVMPerf's. The test suite runs Joachims's algorithm on a small problem, and finds BMRM's iterates and
-      bounds at every step.
+    blocks: [bmrm_svmperf]
+    where: solver == 'svmperf'
+    value: >-
+      max(abs(mean(objective) / of(solver == 'bmrm', mean(objective)) - 1), abs(mean(lower_bound) / of(solver == 'bmrm',
+      mean(lower_bound)) - 1))
+    unit: relative difference between their mean objectives or their mean lower bounds, over twenty steps
+    holds: value <= 1e-4

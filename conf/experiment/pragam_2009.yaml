@@ -1,5 +1,5 @@
 description: Every experiment of pragam-2009
-include: [pragam_curves, pragam_race, pragam_unscaled, pragam_bound, pragam_structured, pragam_lambdas, hadamard]
+include: [pragam_curves, pragam_race, pragam_unscaled, pragam_bound, pragam_structured, pragam_lambdas, pragam_chosen, hadamard]
 figures:
   - name: article
     title: Pragam and its rivals, on the paper's own data

@@ -105,6 +105,7 @@ _SOLVERS = {
     "solve": _solver("api.whole_call:whole_call"),
     "subbfgs": _solver("methods.quasi_newton.subbfgs:subbfgs"),
     "sublbfgs": _solver("methods.quasi_newton.subbfgs:sublbfgs"),
+    "svmperf": _solver("methods.bundle.svmperf:svmperf"),
     "svrg": _solver("methods.stochastic.variance_reduced:svrg"),
     "whitened_lbfgs": _solver("methods.structured.whitened_lbfgs:whitened_lbfgs"),
 }

@@ -46,6 +46,7 @@ SOLVERS = {
     "owlqn_star_r": Style(GREEN, "dashdot", "o"),
     "bmrm": Style(RED, "dashed", "s"),
     "bmrm_dual_ls": Style(ORANGE, "dotted", "v"),
+    "svmperf": Style(BLUE, "dotted", "*"),
     "ocas": Style(GREEN, "dashdot", "^"),
     "pegasos": Style(OLIVE, "longdash", "<"),
     "pegasos_1": Style(OLIVE, "dashdot", "<"),

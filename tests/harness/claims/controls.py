@@ -63,6 +63,7 @@ BMRM = {
     "slow_to_finish": race("bmrm", "pegasos_n"),
     "any_loss_and_regularizer": STUCK,
     "risks_that_are_no_sums": STUCK,
+    "svmperf_is_a_special_case": [curve("svmperf", POWER), curve("bmrm")],
 }
 
 SCALED, IDENTITY = {"scaled": True}, {"scaled": False}

@@ -10,6 +10,7 @@ from solvers.driver.trial import Trial
 from solvers.methods.bundle.bmrm import bmrm
 from solvers.methods.bundle.dual_line_search import bmrm_dual_ls
 from solvers.methods.bundle.ocas import ocas
+from solvers.methods.bundle.svmperf import svmperf
 from solvers.problems.linear.hinge import Hinge
 from solvers.runtime.errors import SolverError
 from tests.composites import Logistic
@@ -29,7 +30,7 @@ def test_qp_methods_reach_the_optimum(solver, lam, loss, intercept):
     assert not trial.run.notes
 
 
-def svmperf(X, y, C):
+def one_slack_steps(X, y, C):
     """Algorithm 1 of Joachims (2006): each w, with the value of the one-slack program that gave it."""
     w, slack, constraints = cp.Variable(X.shape[1]), cp.Variable(nonneg=True), []
     while True:
@@ -39,11 +40,14 @@ def svmperf(X, y, C):
         constraints.append((violated * y) @ X / len(y) @ w >= violated.mean() - slack)
 
 
-def test_bmrm_takes_svmperfs_steps_on_the_binary_hinge():
+@pytest.mark.parametrize("solver", [bmrm, svmperf])
+def test_the_steps_on_the_binary_hinge_are_those_of_joachims(solver):
     data, lam = binary_data(), 0.01
     problem = Hinge(data, lam)
-    steps = bmrm(problem, Run(problem.start()))
-    for t, step, (w, value) in zip(range(12), steps, svmperf(data.X, data.y, C=1 / lam), strict=False):
+    steps = solver(problem, Run(problem.start()))
+    for t, step, (w, value) in zip(
+        range(12), steps, one_slack_steps(data.X, data.y, C=1 / lam), strict=False
+    ):
         assert step.iterate == pytest.approx(w, abs=1e-5)
         assert t == 0 or step.lower_bound == pytest.approx(lam * value, abs=1e-7)
     assert t == 11
