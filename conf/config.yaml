@@ -10,7 +10,7 @@ repeats: 1
 repeat_misses: true  # false: a run that uses up its budget is not repeated
 race: null  # a peer is stopped once it is this many times slower than the fastest peer so far
 tol: 1e-6
-stop: gap
+stop: either  # within tol by the solver's own gap, or by the certified optimum
 threads: 1
 alone: null  # cells run one at a time, unless --jobs is given
 test: null  # true for a run or sweep whose data has a test set; false in a named experiment

@@ -34,9 +34,10 @@ _EXPORTS = {
     "solvers.problems.linear.loss": ("Loss",),
     "solvers.problems.abilities": (
         *("HasRisk", "HasOracle", "HasLineSearch", "HasBoxDual"),
-        *("HasGradient", "HasProx", "HasFiniteSum", "HasDualBound"),
+        *("HasGradient", "HasProx", "HasFiniteSum", "HasDualBound", "HasHessian", "HasCoordinates"),
     ),
     "solvers.problems.linear.finite_sum": ("FiniteSum",),
+    "solvers.problems.linear.coordinates": ("Coordinates",),
     "solvers.losses.base": ("RowLoss",),
     "solvers.losses.piecewise": ("PiecewiseLoss", "DualForm"),
     "solvers.regularizers.base": ("Regularizer",),
@@ -81,14 +82,17 @@ if TYPE_CHECKING:  # Type checkers and editors read these, and a test holds them
     from solvers.losses.piecewise import DualForm as DualForm
     from solvers.losses.piecewise import PiecewiseLoss as PiecewiseLoss
     from solvers.problems.abilities import HasBoxDual as HasBoxDual
+    from solvers.problems.abilities import HasCoordinates as HasCoordinates
     from solvers.problems.abilities import HasDualBound as HasDualBound
     from solvers.problems.abilities import HasFiniteSum as HasFiniteSum
     from solvers.problems.abilities import HasGradient as HasGradient
+    from solvers.problems.abilities import HasHessian as HasHessian
     from solvers.problems.abilities import HasLineSearch as HasLineSearch
     from solvers.problems.abilities import HasOracle as HasOracle
     from solvers.problems.abilities import HasProx as HasProx
     from solvers.problems.abilities import HasRisk as HasRisk
     from solvers.problems.base import Problem as Problem
+    from solvers.problems.linear.coordinates import Coordinates as Coordinates
     from solvers.problems.linear.finite_sum import FiniteSum as FiniteSum
     from solvers.problems.linear.loss import Loss as Loss
     from solvers.regularizers.base import Regularizer as Regularizer

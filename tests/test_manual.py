@@ -85,7 +85,7 @@ def test_a_loss_may_be_for_regression():
 def test_the_manual_shows_the_examples_as_they_are():
     shown = code_blocks("extending.md", "python") + code_blocks("extending.md", "yaml")
     files = {file.read_text() for file in (ROOT / "examples").rglob("*") if file.suffix in (".py", ".yaml")}
-    assert len(shown) == 7 and set(shown) <= files
+    assert len(shown) == 9 and set(shown) <= files
 
 
 def test_the_generated_page_is_current():

@@ -1,6 +1,6 @@
 description: Figure 1 of agm-2010, and its theorems and lemmas beside measurements
 paper: agm-2010
-overrides: [alone=false, "solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, budget.seconds=120, lam=1e-2]
+overrides: [stop=gap, alone=false, "solver=agm_inf,agm_one", solver.adaptive=false, tol=1e-12, budget.iterations=4000, budget.seconds=120, lam=1e-2]
 scales:
   quick: [budget.iterations=1000, budget.seconds=5, reference.seconds=10]
   paper: [budget.iterations=40000, budget.seconds=600]

@@ -1,5 +1,6 @@
 description: Iteration counts beside the bound of Theorem 5 in bmrm-2007, on a nonsmooth and a smooth loss
 overrides:
+  - stop=gap
   - alone=false
   - dataset=adult9,web8
   - solver=bmrm

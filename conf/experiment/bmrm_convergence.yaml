@@ -1,7 +1,7 @@
 description: Figures 2 and 4 and Table 1 of bmrm-2007, the gap ε against iterations for several λ
 paper: bmrm-2007
 # The text gives no λ for these figures, so the grid is ours.
-overrides: [alone=false, cut=true, solver=bmrm, "lam=1e-2,1e-3,1e-4,1e-5", tol=1e-5, budget.seconds=60, reference.seconds=0]
+overrides: [stop=gap, alone=false, cut=true, solver=bmrm, "lam=1e-2,1e-3,1e-4,1e-5", tol=1e-5, budget.seconds=60, reference.seconds=0]
 scales:
   quick: [budget.seconds=2]
   paper: ["lam=1e-1,1e-2,1e-3,1e-4,1e-5,1e-6", budget.seconds=1800]

@@ -1,5 +1,5 @@
 description: The bundle method on other losses and regularizers (bmrm-2007, Sections 2 and 3), with no download
-overrides: [alone=false, solver=bmrm, lam=1e-3, tol=1e-6, budget.seconds=10, reference.seconds=0]
+overrides: [stop=gap, alone=false, solver=bmrm, lam=1e-3, tol=1e-6, budget.seconds=10, reference.seconds=0]
 scales:
   quick: [budget.seconds=5]
 blocks:

@@ -1,5 +1,6 @@
 description: The lower bound of pragam-2009 (Theorems 6 and 7), with the Hadamard function repaired and as printed
 overrides:
+  - stop=gap
   - alone=false
   - dataset=none
   - problem=hadamard

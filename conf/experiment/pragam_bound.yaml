@@ -1,5 +1,6 @@
 description: Pragam's duality gap beside bound (26) of pragam-2009, with fixed and adaptive L
 overrides:
+  - stop=gap
   - alone=false
   - solver=pragam
   - solver.adaptive=false,true

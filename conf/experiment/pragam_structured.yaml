@@ -1,5 +1,5 @@
 description: Pragam on the multiclass hinge, and on the two models of pragam-2009's Appendix E
-overrides: [alone=false, solver=pragam, "solver.adaptive=true,false", tol=1e-4, budget.iterations=2000, budget.seconds=120]
+overrides: [stop=gap, alone=false, solver=pragam, "solver.adaptive=true,false", tol=1e-4, budget.iterations=2000, budget.seconds=120]
 scales:
   quick: [budget.iterations=200, budget.seconds=2, reference.seconds=8]
   paper: [budget.iterations=30000, budget.seconds=1000]

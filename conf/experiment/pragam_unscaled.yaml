@@ -1,5 +1,5 @@
 description: Pragam and its rivals on Covertype's raw features, as pragam-2009 ran it, for a thousand iterations
-overrides: [alone=false, cut=true, dataset=covertype, dataset.test_fraction=0.1, lam=7.62939453125e-06,
+overrides: [stop=gap, alone=false, cut=true, dataset=covertype, dataset.test_fraction=0.1, lam=7.62939453125e-06,
             "solver=pragam,bmrm_dual_ls,bmrm,pegasos_n", budget.iterations=1000, budget.seconds=600]
 scales:
   quick: [budget.iterations=100, reference.seconds=10]

@@ -1,7 +1,7 @@
 description: Section 5 of sbp-2012, the SBP's test error in a quarter of LIBSVM's time, with a bias
 # LIBSVM runs at its default tolerance. The SBP takes the ν of Table 2, and a budget above a quarter of that time.
 # SMO is LIBSVM's method, and counts its kernel evaluations.
-overrides: [cut=true, problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0, repeats=3, alone=true]
+overrides: [stop=gap, cut=true, problem=kernel_hinge, problem.intercept=true, test=true, reference.seconds=0, repeats=3, alone=true]
 scales:
   quick: [dataset.rows=10000, repeats=1, alone=false]
 blocks:

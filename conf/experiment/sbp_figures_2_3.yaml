@@ -1,7 +1,7 @@
 description: Figures 2 and 3 of sbp-2012, test error against kernel evaluations and inner products, without a bias
 paper: sbp-2012
 # An epoch is n iterations: 7,770 on Reuters, 32,561 on Adult and 60,000 on MNIST.
-overrides: [alone=false, problem=kernel_hinge, C=1, test=true, repeats=10, budget.seconds=1200, reference.seconds=300, reference.tol=1e-6]
+overrides: [stop=gap, alone=false, problem=kernel_hinge, C=1, test=true, repeats=10, budget.seconds=1200, reference.seconds=300, reference.tol=1e-6]
 scales:
   quick: [repeats=2]
 blocks:

@@ -1,6 +1,6 @@
 description: Table 2 of sbp-2012, with the ν that the certified optimum gives beside the printed one
 paper: sbp-2012
-overrides: [alone=false, cut=true, problem=kernel_hinge, solver=auto, test=true, budget.seconds=300, reference.seconds=0]
+overrides: [stop=gap, alone=false, cut=true, problem=kernel_hinge, solver=auto, test=true, budget.seconds=300, reference.seconds=0]
 blocks:
   - {name: sbp_optima, overrides: [dataset=reuters_moneyfx, problem.sigma2=0.5, C=1]}
   - {name: sbp_optima, overrides: [dataset=adult9, problem.sigma2=10, C=1]}

@@ -1,6 +1,6 @@
 description: The search for a direction in sublbfgs-2008, beside Theorem 6 and from random subgradients
 # No claim reads the times of these runs.
-overrides: [alone=false, cut=true, reference.seconds=0, budget.seconds=600]
+overrides: [stop=gap, alone=false, cut=true, reference.seconds=0, budget.seconds=600]
 scales:
   quick: [budget.seconds=2]
 blocks:

@@ -1,5 +1,5 @@
 description: subLBFGS on ten-class MNIST with one thread and with two (sublbfgs-2008, Section 8)
-overrides: [dataset=mnist, lam=1e-3, solver=sublbfgs, solver.scaled=true, budget.iterations=150, repeats=5, alone=true]
+overrides: [stop=gap, dataset=mnist, lam=1e-3, solver=sublbfgs, solver.scaled=true, budget.iterations=150, repeats=5, alone=true]
 scales:
   quick: [budget.iterations=40, repeats=1, reference.seconds=5]
 blocks:

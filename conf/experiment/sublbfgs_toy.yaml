@@ -1,6 +1,6 @@
 description: Figure 4 of sublbfgs-2008, the paths of BFGS and subBFGS on 10|x| + |y|
 paper: sublbfgs-2008
-overrides: [alone=false, dataset=none, problem=toy, budget.iterations=200]
+overrides: [stop=gap, alone=false, dataset=none, problem=toy, budget.iterations=200]
 blocks:
   - {name: toy_paths, overrides: [solver=bfgs, "label='BFGS, inexact search'"]}
   - {name: toy_paths, overrides: [solver=bfgs, solver.line_search=exact, "label='BFGS, exact search'"]}

@@ -18,7 +18,7 @@ EXAMPLES = """examples:
 _KEYS = """keys:
   experiment, scale (quick, standard, paper), figure, name
   dataset, dataset.<key>, problem, problem.<option>, solver, solver.<setting>
-  lam, C or lam_ratio, seed, repeats, tol, stop (gap, optimum), threads, alone, test, label
+  lam, C or lam_ratio, seed, repeats, tol, stop (either, gap, optimum), threads, alone, test, label
   budget.seconds, budget.iterations, reference.seconds, reference.tol, tune, tune_by
 
 """

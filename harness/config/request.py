@@ -36,7 +36,7 @@ class Request(Struct, frozen=True, kw_only=True):
     repeat_misses: Flag
     race: _Factor | None
     tol: _NonNegative
-    stop: Literal["gap", "optimum"]
+    stop: Literal["either", "gap", "optimum"]
     threads: Count
     alone: Flag | None
     test: Flag | None
@@ -73,5 +73,5 @@ def request_from(config: Mapping[str, Any], repeat: int = 0) -> Request:
         or ("cpu_seconds" if config["budget.iterations"] is None else "iteration"),
     }
     request: Request = shaped("", {**config, **derived}, Request, strict=False)
-    # A run that stops on its own gap takes no part in a race.
+    # A run that may stop on its own gap takes no part in a race.
     return request if request.stop == "optimum" else request.changed(race=None)

@@ -56,7 +56,8 @@ class Job:
     #: A reference run keeps no trace and no solution.
     is_reference: bool = False
     bracket: Bracket = field(default_factory=Bracket)
-    stop_at_optimum: bool = False
+    #: The key `stop` of a run.
+    stop: str = "gap"
     is_peer: bool = False
 
 
@@ -154,7 +155,8 @@ def _attempt(
         test=None if job.is_reference else test,
         traced=not job.is_reference,
         known_bound=job.bracket.lower,
-        stop_at_known=job.stop_at_optimum,
+        stop_at_known=job.stop != "gap",
+        seeks_own_bound=job.stop == "either",
         on_point=on_point,
         clock=clock,
     )

@@ -248,7 +248,7 @@ class Sweep:
             "max_iterations": r.iterations,
             **race.run_arguments(cell, self._cells, bracket, self._stored_run),
         }
-        kind = {"stop_at_optimum": r.stop == "optimum", "is_peer": bool(cell.solver_spec.get("requires"))}
+        kind = {"stop": r.stop, "is_peer": bool(cell.solver_spec.get("requires"))}
         job = self._job(cell, solver=cell.solver, run=run, test=cell.test, bracket=bracket, **kind)
         outcome = runner.run(job)
         _mark_peer_overrun(job, outcome)
@@ -285,12 +285,12 @@ def _most_demanding(cells: list[Cell]) -> Iterator[Cell]:
 
 def _reference_tol(cell: Cell) -> float:
     r = cell.request
-    return min(r.reference_tol, r.tol / 10) if r.stop == "optimum" and r.tol else r.reference_tol
+    return min(r.reference_tol, r.tol / 10) if r.stop != "gap" and r.tol else r.reference_tol
 
 
 def _lacked_reference(cell: Cell, record: Record) -> bool:
     """Tell whether the run was to stop near an optimum that had not been sought then, and is now."""
-    return cell.request.stop == "optimum" and bool(cell.certifier) and not record.get("had_reference", True)
+    return cell.request.stop != "gap" and bool(cell.certifier) and not record.get("had_reference", True)
 
 
 def _mark_peer_overrun(job: Job, outcome: Outcome) -> None:

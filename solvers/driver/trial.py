@@ -68,6 +68,8 @@ class Trial:
     #: A certified lower bound from elsewhere. With `stop_at_known`, coming within `tol` of it ends the run.
     known_bound: float = -math.inf
     stop_at_known: bool = False
+    #: Whether the solver is to work as if no bound were known, so that `stop_at_known` only ends it sooner.
+    seeks_own_bound: bool = False
     on_point: Callable[[Point], None] = lambda point: None
     clock: Clock = field(default_factory=Clock)
     #: Whether far targets swamp the risk. It does not depend on λ, so a path finds it out only once.
@@ -93,8 +95,10 @@ class Trial:
         """Run the solver on its own instance of the problem until it converges, gives up or runs out."""
         problem.X.threads = self.run.threads
         if self.has_outliers is None:
-            self.has_outliers = not self.stop_at_known and bool(next(moved_targets(self.evaluator), None))
+            may_move = self.seeks_own_bound or not self.stop_at_known
+            self.has_outliers = may_move and bool(next(moved_targets(self.evaluator), None))
         if self.has_outliers:
+            self.stop_at_known = False  # The outliers swamp the gap to a known bound too.
             new_trial = partial(Trial, traced=False, clock=self.clock)
             solver = partial(without_outliers, solver, self.evaluator, new_trial)
         with self.clock.listening():
@@ -188,7 +192,7 @@ class Trial:
     def _timed(self, problem: Problem, solver: Solver) -> Iterator[tuple[Point, Step]]:
         """The solver's steps with their times. The clock runs only while the solver does."""
         clock, steps = self.clock, None
-        known = self.stop_at_known and self.known_bound > -math.inf
+        known = self.stop_at_known and not self.seeks_own_bound and self.known_bound > -math.inf
         run = self.run.for_solver(known, self._reference)
         setup = before = (0.0, 0.0)
         limited = not self.traced and run.max_seconds is not None

@@ -3,6 +3,7 @@
 The first line of each docstring completes "it needs ..." in the message that refuses a pair.
 """
 
+from collections.abc import Callable
 from typing import Any, Protocol, runtime_checkable
 
 from solvers.linalg.data import Array
@@ -157,6 +158,34 @@ class HasGradient(Protocol):
 
     def risk_lipschitz(self) -> float:
         """A Lipschitz constant of that gradient, or infinity if none is known. It costs some passes."""
+
+
+@runtime_checkable
+class HasHessian(Protocol):
+    """A smooth `RowLoss`, for products with the risk's Hessian.
+
+    Methods
+    -------
+    hessian_product(w)
+        The function v ↦ ∇²R(w)·v. Making it costs one pass over the data, and each call two.
+    """
+
+    def hessian_product(self, w: Array) -> Callable[[Array], Array]:
+        """The function v ↦ ∇²R(w)·v, without λΩ. Where the loss's curvature jumps, it takes one side's."""
+
+
+@runtime_checkable
+class HasCoordinates(Protocol):
+    """A smooth `RowLoss` with the regularizer l2, l1 or elastic_net, for steps on one weight.
+
+    Methods
+    -------
+    coordinates(w)
+        The point w as `Coordinates`, which is how coordinate descent takes it.
+    """
+
+    def coordinates(self, w: Array) -> Any:
+        """The `Coordinates` at w: each weight's derivative, Lipschitz constant and prox step."""
 
 
 @runtime_checkable

@@ -15,10 +15,12 @@ from solvers.losses.base import RowLoss
 from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.hinge import Hinge
 from solvers.losses.piecewise import PiecewiseLoss
-from solvers.problems.abilities import HasProjectedDual
-from solvers.problems.base import Problem
+from solvers.problems.abilities import HasCoordinates, HasHessian, HasProjectedDual
+from solvers.problems.base import Problem, needed
 from solvers.problems.linear import duality
+from solvers.problems.linear.coordinates import Coordinates
 from solvers.problems.linear.finite_sum import FiniteSum
+from solvers.problems.linear.hessian_product import hessian_product
 from solvers.problems.linear.intercepts import best_intercepts
 from solvers.problems.linear.kinks import least_class_slopes, least_slopes
 from solvers.problems.linear.loss import Loss
@@ -116,6 +118,12 @@ class Composite(Loss):
     def finite_sum(self) -> FiniteSum:
         return FiniteSum(self)
 
+    def hessian_product(self, w: Array) -> Callable[[Array], Array]:
+        return hessian_product(self, w)
+
+    def coordinates(self, w: Array) -> Coordinates:
+        return Coordinates(self, w)
+
     def smoothed_risk(self, prox: str) -> SmoothedRisk:
         return super().smoothed_risk(prox) if self.smooth else self.saddle_form(prox)
 
@@ -129,6 +137,10 @@ class Composite(Loss):
             missing[HasProjectedDual] = (
                 "it needs a smooth dual: a piecewise linear loss with l2 or elastic_net"
             )
+        if not self.smooth:
+            missing[HasHessian] = needed(HasHessian)
+        if not (self.smooth and isinstance(penalty.norm, L1)):
+            missing[HasCoordinates] = needed(HasCoordinates)
         return missing
 
     def slopes_at_zero(self) -> Array:

@@ -193,6 +193,16 @@ def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys
     assert len(both) == len(small.traces) and both.least_x.equals(both.least_y)
 
 
+def test_a_run_ends_at_the_certified_optimum_by_default_and_is_otherwise_the_same(results):
+    overrides = [*SMALL, "solver=pegasos_n", "stop=either,gap", "tol=0.2", "budget.iterations=300"]
+    ended = riskbench.run([word for word in overrides if "stop" not in word], results, **QUIET).iloc[0]
+    runs = riskbench.run(overrides, results, **QUIET)
+    assert ended.status == "converged" and runs.iterations.tolist() == [ended.iterations, 300]
+    assert ended.iterations < 300 and ended.objective <= 1.2 * ended.optimum_lower
+    short, long = (t.objective.tolist() for _, t in riskbench.load_traces(results).groupby("run_id"))
+    assert all(a == b for a, b in zip(short, long, strict=False))
+
+
 def test_a_run_that_had_no_optimum_to_stop_at_is_repeated_once_it_has(results):
     overrides = [*SMALL, "solver=pegasos_n", "stop=optimum", "tol=0.2", "budget.iterations=300"]
     assert riskbench.run([*overrides, "reference.seconds=0"], results, **QUIET).iterations[0] == 300

@@ -58,8 +58,13 @@ def test_every_published_run_matches_its_configuration(published):
         assert record["config_id"] in ids, config
 
 
+def test_the_papers_experiments_do_not_depend_on_the_default_of_stop():
+    experiments = Command(["experiment=all"]).experiments()
+    assert all("stop" in block.axes for experiment in experiments for block in experiment.blocks)
+
+
 def test_a_cell_has_the_ids_of_the_first_release():
-    (entry,) = Command([*SMALL, "solver=ocas"]).plan(dry=True)[0].entries
+    (entry,) = Command([*SMALL, "solver=ocas", "stop=gap"]).plan(dry=True)[0].entries
     stored = json.loads((Path(__file__).parent / "version_1/sweep/experiment.json").read_text())
     assert entry.cell.config_id == stored["cells"][0]["config_id"]
     assert entry.cell.optimum_id == "40f349b63a64d12e5f75"

@@ -121,6 +121,16 @@ def test_convergence_rests_on_the_measurement_and_not_on_the_solvers_word(follow
     assert follow(solver(1e-7), {"max_iterations": 9}).status == "converged"
 
 
+@pytest.mark.parametrize("seeks", [False, True])
+def test_a_solver_that_seeks_its_own_bound_is_not_told_of_a_known_one(follow, seeks):
+    def solver(problem, run):
+        assert run.bound_known != seeks
+        return (Step(t, at(2.0**-t)) for t in count())
+
+    trial = follow(solver, {"tol": 0.3}, known_bound=1.0, stop_at_known=True, seeks_own_bound=seeks)
+    assert (trial.status, column(trial, "iteration")[-1]) == ("converged", 2)
+
+
 def test_a_known_optimum_ends_a_run_only_when_asked(follow):
     def solver(problem, run):
         return (Step(t, at(2.0**-t)) for t in count())
