@@ -8,7 +8,7 @@ import pandas as pd
 
 from harness.analysis.relabel import Relabeller
 from harness.config.catalog import Catalog, Spec
-from harness.config.experiments import figures_of
+from harness.config.experiments import figures_of, labels_of
 from harness.store.choice import by_configuration, choose, longer_runs, stale_set_apart
 from harness.store.files import Record, existing, experiment_folder
 from harness.store.manifests import read_manifest
@@ -101,7 +101,7 @@ def assemble(
         where,
         runs,
         traces,
-        _specs(manifest, runs, catalog),
+        [_labelled(spec, labels_now(manifest, catalog)) for spec in _specs(manifest, runs, catalog)],
         missing,
         manifest["scale"],
         manifest.get("overrides", []),
@@ -111,6 +111,17 @@ def assemble(
         has_all_specs=manifest["figures"] is None or name in catalog.names("experiment"),
         possible_figures=[LAMBDA_FIGURE, *(spec["name"] for spec in manifest["figures"] or [])],
     )
+
+
+def labels_now(manifest: Record, catalog: Catalog) -> dict[str, str]:
+    """The experiment's `labels` as its file gives them today, if it is at hand, or else as it was run."""
+    is_at_hand = manifest["name"] in catalog.names("experiment")
+    return labels_of(manifest["name"], catalog) if is_at_hand else dict(manifest.get("labels", {}))
+
+
+def _labelled(spec: Spec, labels: dict[str, str]) -> Spec:
+    own = spec.get("labels") or {}
+    return spec | {"labels": labels | own} if labels and isinstance(own, dict) else spec
 
 
 def _specs(manifest: Record, runs: pd.DataFrame, catalog: Catalog) -> list[Spec]:

@@ -2,11 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterable
-from itertools import product
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 import numpy as np
+
+#: The chance that a 95% confidence interval misses on one side.
+TAIL = 0.025
 
 
 class Interval(NamedTuple):
@@ -81,3 +84,22 @@ def extent(values: Iterable[Any]) -> Interval:
     """Return the interval from the least of the values to the greatest."""
     values = list(values)
     return Interval(combine(values, min).low, combine(values, max).high)
+
+
+def median_interval(values: Sequence[Interval], tail: float = TAIL) -> Interval | None:
+    """The confidence interval of a median, between order statistics. At 95%, it needs six values."""
+    count = len(values)
+    ways = accumulate(math.comb(count, below) for below in range(count))
+    if not (beyond := sum(way / 2**count <= tail for way in ways)):
+        return None
+    lows, highs = map(sorted, zip(*values, strict=True))
+    return Interval(lows[beyond - 1], highs[-beyond])
+
+
+def scatter(repeats: Iterable[Interval], tail: float = TAIL) -> Interval:
+    """Where the median of some repeats may lie. One solver beats another only if theirs are apart.
+
+    That is the repeats' whole range, until there are enough of them for a narrower confidence interval.
+    """
+    known = [value for value in repeats if not value.blank]
+    return median_interval(known, tail) or extent(known)

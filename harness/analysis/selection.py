@@ -10,6 +10,7 @@ from harness.analysis.record import TracedRecord
 from harness.analysis.syntax import dotted, names, parse
 from harness.analysis.wording import (
     DATASET_COLUMNS,
+    cell,
     dataset_name,
     describe,
     in_brief,
@@ -17,6 +18,7 @@ from harness.analysis.wording import (
     percentage,
     quantity,
     settings_of,
+    solver_name,
     without_settings,
 )
 
@@ -165,11 +167,7 @@ class Selection:
             notes.append(f"Also failed: {_cases(rest)}.")
         if dropped := [record for record in self.records if (record.along("dropped_planes") > 0).any()]:
             notes.append(f"The memory cap forced planes to be dropped: {_cases(dropped)}.")
-        tuned = [record for record in self.records if record["tuning_rule"]]
-        notes += dict.fromkeys(f"Tuning: {record['tuning_rule']}." for record in tuned)
-        if at_edge := [record for record in tuned if record["tuned_at_edge"]]:
-            notes.append(f"The best value is at the edge of its grid: {_cases(at_edge)}.")
-        return notes
+        return notes + tuning_notes(self.records, any(record["tuned"] for record in self.others))
 
     def why_blank(self, records: Sequence[TracedRecord], *expressions: object) -> str:
         """Say why some expressions have no value for these runs."""
@@ -185,6 +183,21 @@ class Selection:
         if all(record.bracket.blank for record in records):
             return _why_unrecorded("suboptimality", records[0])
         return f"no run has a value of {' against '.join(map(str, expressions))} that can be shown"
+
+
+def tuning_notes(records: Sequence[TracedRecord], any_is_tuned: bool) -> list[str]:
+    """Give the rule and the chosen values of the tuned runs. If any run is tuned, name those that are not."""
+    tuned = [record for record in records if record["tuned"]]
+    notes = list(dict.fromkeys(f"Tuning: {run['tuning_rule']}." for run in tuned if run["tuning_rule"]))
+    for name in dict.fromkeys(map(solver_name, tuned)):
+        values = grouped((record for record in tuned if solver_name(record) == name), ["tuned"])
+        chosen = [f"{runs[0]['tuned']} on {settings_of(runs, most=len(runs))}" for runs in values]
+        notes.append(f"{name} is tuned to {'; to '.join(chosen) if chosen[1:] else values[0][0]['tuned']}.")
+    if at_edge := [record for record in tuned if record["tuned_at_edge"]]:
+        notes.append(f"The best value is at the edge of its grid: {_cases(at_edge)}.")
+    if any_is_tuned and (rest := [cell(record, "label") for record in records if not record["tuned"]]):
+        notes.append(f"Not tuned: {listing(rest, len(rest))}.")
+    return notes
 
 
 def why_left_off(records: Sequence[TracedRecord], *expressions: object) -> str:

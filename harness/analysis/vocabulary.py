@@ -69,7 +69,7 @@ class Vocabulary:
             return
         group = name.partition(".")[0]
         known = known.union(self._settings(group) if "." in name else ())
-        if name not in known and not self._plugin_may_record(name):
+        if name not in known and not self._plugin_may_record(name) and not self._plugin_may_take(name):
             hint = near if (near := nearest(name, known)).endswith("?") else "no stored run has it"
             raise InputError(f"unknown column {name} in {place}: {hint}")
 
@@ -85,6 +85,8 @@ class Vocabulary:
             known |= {entry["block"] for entry in self.missing} | self._blocks
         elif column == "label":
             known |= self._labels("solver")
+        elif self._plugin_may_take(column):
+            return
         elif choices := self._settings(column.partition(".")[0]).get(column):
             known |= choices
         elif not nearest(value, known).endswith("?"):
@@ -125,6 +127,13 @@ class Vocabulary:
         texts = (text for target in targets for _, text in target.sources)
         return any(re.search(rf"""["']{re.escape(name)}["']""", text) for text in texts)
 
+    def _plugin_may_take(self, name: str) -> bool:
+        """Whether a plug-in might have this setting, to judge by its text, since drawing never runs it."""
+        group, _, key = name.partition(".")
+        groups = {"solver": ["solver"], "problem": ["problem", "regularizer"]}.get(group, [])
+        texts = (text for group in groups for target in self._targets(group) for _, text in target.sources)
+        return bool(key) and any(re.search(rf"\b{re.escape(key)}\s*[:=]", text) for text in texts)
+
     def _targets(self, group: str, without: Collection[str] = ()) -> Iterator[Target]:
         for spec in (self.catalog.get(group, n) for n in self.catalog.names(group) if n not in without):
             texts = spec.get("target") or []
@@ -134,16 +143,18 @@ class Vocabulary:
                 )
 
     def _settings(self, group: str) -> dict[str, set[str]]:
-        """The columns `group.*` that any config has, each with its values if they are a few words."""
+        """The columns `group.*` that any config of ours has, each with its values if they are a few words."""
         if group == "dataset":
             return {f"dataset.{key}": set() for key in OVERRIDABLE}
         found: dict[str, set[str]] = {}
         for target in self._targets(group) if group in ("solver", "problem") else ():
             with suppress(InputError, ImportError):  # A peer may not be installed.
-                for key, (kind, _) in keywords(target.load()).items():
+                for key, (kind, _) in keywords(target.load()).items() if target.is_ours else ():
                     found.setdefault(f"{group}.{key}", set()).update(_words(kind))
         for target in self._targets("regularizer") if group == "problem" else ():
-            found |= {f"problem.{key}": set() for key in keywords(target.load(), 0)}
+            found |= {
+                f"problem.{key}": set() for key in (keywords(target.load(), 0) if target.is_ours else ())
+            }
         return found
 
 

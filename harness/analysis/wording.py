@@ -41,6 +41,10 @@ def short(value: float) -> str:
         return "2" + str(bits - 1).translate(RAISED)
     if value == 0 or not math.isfinite(value) or 1e-2 <= abs(value) < 1e4:
         return f"{value:.6g}".replace("-", "−")
+    return _with_power(value)
+
+
+def _with_power(value: float) -> str:
     mantissa, exponent = f"{value:.3e}".split("e")
     factor = f"{float(mantissa):g}×".replace("-", "−")
     return ("" if factor == "1×" else factor) + power(int(exponent))
@@ -75,6 +79,10 @@ def quantity(expression: object) -> str:
     return str(expression)
 
 
+def is_in_seconds(expression: object) -> bool:
+    return quantity(expression).startswith((_QUANTITIES["cpu_seconds"], _QUANTITIES["wall_seconds"]))
+
+
 def dataset_name(record: TracedRecord, options: bool = True) -> str:
     name = _reworded(record, "dataset", str(record["dataset_label"] or record["dataset"]))
     original = record.stands_in_for and record.wording.get(record["requested_dataset"], record.stands_in_for)
@@ -93,6 +101,28 @@ def cell(record: TracedRecord, key: str) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else short(value)
     return "default" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def column_of(records: Sequence[TracedRecord], key: str) -> list[str]:
+    """The cells of several runs. If one number is written with a power of ten, they all are."""
+    cells = [cell(record, key) for record in records]
+    numbers = [record[key] for record in records]
+    if all(isinstance(n, float) and 0 < n < math.inf for n in numbers) and any("10⁻" in c for c in cells):
+        return [c if c.startswith("2⁻") else _with_power(n) for c, n in zip(cells, numbers, strict=True)]
+    return cells
+
+
+def solver_name(record: TracedRecord) -> str:
+    """The run's label, less the settings that were tuned."""
+    return without_settings(cell(record, "label"), re.findall(r"(\w+)=", record["tuned"] or ""))
+
+
+def with_tuned_values(label: str, records: Iterable[TracedRecord]) -> str:
+    """Put the values in a label such as `SGD (step=tuned)`, if these runs all have the same ones."""
+    if len(chosen := {record["tuned"] or "" for record in records}) > 1:
+        return label
+    settings = {setting.partition("=")[0]: setting for setting in chosen.pop().split(", ")}
+    return re.sub(r"(\w+)=tuned", lambda found: settings.get(found[1], found[0]), label)
 
 
 def _reworded(record: TracedRecord, group: str, label: str) -> str:
@@ -121,12 +151,12 @@ def without_settings(label: str, keys: Iterable[str]) -> str:
     return label if not name or kept == parts else f"{name} ({', '.join(kept)})" if kept else name
 
 
-def settings_of(records: Iterable[TracedRecord], keys: Sequence[str] = ("dataset",)) -> str:
+def settings_of(records: Iterable[TracedRecord], keys: Sequence[str] = ("dataset",), most: int = 5) -> str:
     """Name some runs in brief, as in `adult9 (λ = 10⁻⁵, 10⁻⁴); web8 (λ = 10⁻⁵)`."""
     found: dict[str, dict[str, None]] = {}
     for record in sorted(records, key=lambda record: record["lam"]):
         found.setdefault(" on ".join(cell(record, key) for key in keys), {})[cell(record, "lam")] = None
-    return listing((f"{name} (λ = {', '.join(lams)})" for name, lams in found.items()), 5)
+    return listing((f"{name} (λ = {', '.join(lams)})" for name, lams in found.items()), most)
 
 
 def printable(text: str) -> str:

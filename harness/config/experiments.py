@@ -41,6 +41,8 @@ class Experiment:
     only: tuple[str, ...] = ()
     #: The cells at a time that Hydra's launcher is asked for.
     jobs: int | None = None
+    #: The wording of names in all its figures and tables.
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 def expand(axes: Axes, catalog: Catalog) -> list[Experiment]:
@@ -79,9 +81,14 @@ def named(name: str, catalog: Catalog, scale: str = "standard") -> Experiment:
     figures: list[Spec] | None = figures_of(name, catalog)
     if HYDRA_FORM in specs[0] and not figures:
         blocks, figures = [Block(SWEEP, block.axes) for block in blocks], None
-    return Experiment(
-        specs[0]["name"], specs[0].get("description", ""), scale, blocks, figures, is_named=True
-    )
+    about, labels = specs[0].get("description", ""), labels_of(name, catalog)
+    return Experiment(specs[0]["name"], about, scale, blocks, figures, is_named=True, labels=labels)
+
+
+def labels_of(name: str, catalog: Catalog) -> dict[str, str]:
+    """Return an experiment's `labels`, which take precedence over those of the ones that it includes."""
+    specs = reversed(_included(name, catalog, {}).values())
+    return {key: label for spec in specs for key, label in (spec.get("labels") or {}).items()}
 
 
 def figures_of(name: str, catalog: Catalog) -> list[Spec]:

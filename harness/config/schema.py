@@ -20,6 +20,10 @@ Share: TypeAlias = Annotated[float, Meta(ge=0, lt=1, description="at least 0 and
 Pair: TypeAlias = Annotated[tuple[Any, Any], Meta(description="a list of two numbers, expressions or nulls")]
 Names: TypeAlias = Annotated[list[str], Meta(description="a list of names")]
 Mappings: TypeAlias = Annotated[list[dict[Any, Any]], Meta(description="a list of mappings")]
+Labels: TypeAlias = Annotated[
+    dict[str, Annotated[str, Meta(min_length=1)]],
+    Meta(description="a mapping from names to their wording, such as {bmrm: Bundle}"),
+]
 Scale: TypeAlias = Literal["quick", "standard", "paper"]
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from harness.config.schema import Labels
+
 #: An experiment in Hydra's form keeps its defaults list and its keys of a run, as written, under this key.
 HYDRA_FORM = "@package _global_"
 
@@ -21,6 +23,7 @@ class ExperimentConfig(BlockConfig):
     parts: list[str] | None = None
     blocks: list[BlockConfig] | None = None
     figures: list[dict[str, Any]] | None = None
+    labels: Labels | None = None
     hydra_form: Any = field(default=None, name=HYDRA_FORM)
 
 

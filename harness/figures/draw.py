@@ -29,12 +29,12 @@ from harness.figures.tables.export import Table
 from harness.store.drawn import remove_stale, write_drawn
 
 #: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
-REVISION = 4
+REVISION = 5
 #: The columns of a run that a figure may show without naming them. The others follow from these.
 _IMPLIED_COLUMNS = (
     *("run_id", "created", "block", "status", "machine", "optimum_lower", "optimum_upper", "budget_seconds"),
     *("label", "dataset_label", "problem_label", "requested_dataset", "stands_in_for", "style"),
-    *("tuning_rule", "tuned_at_edge", "objective", "cpu_seconds"),
+    *("tuned", "tuning_rule", "tuned_at_edge", "objective", "cpu_seconds"),
 )
 
 

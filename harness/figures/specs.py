@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 from harness.analysis.selection import Selection
 from harness.analysis.syntax import ColumnName, Expression, Text, about, converted
 from harness.analysis.vocabulary import Vocabulary
-from harness.config.schema import Count, Flag, Names
+from harness.config.schema import Count, Flag, Labels, Names
 from harness.figures.tables.export import Table
 from solvers.runtime.errors import InputError
 
@@ -20,10 +20,6 @@ CASE = (ColumnName("dataset"), ColumnName("problem"), ColumnName("lam"))
 
 FileName = Annotated[
     str, Meta(pattern=r"^\w[\w.-]{0,99}\Z", description="made of letters, digits, '_', '-' and '.'")
-]
-Labels = Annotated[
-    dict[str, Annotated[str, Meta(min_length=1)]],
-    Meta(description="a mapping from names to their wording, such as {bmrm: Bundle}"),
 ]
 
 

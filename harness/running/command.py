@@ -176,6 +176,7 @@ class Command:
             "created": now(),
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,
+            "labels": experiment.labels,
             "missing": [item | {"reason": self._shareable(item["reason"])} for item in plan.missing],
             "cells": [self._listed(entry, sweep) for entry in plan.listed()],
         }

@@ -1,6 +1,6 @@
 """One colour, dash pattern and marker for each solver.
 
-The colours are Okabe and Ito's and Paul Tol's, which the colour-blind can tell apart. No two solvers share
+Most colours are Okabe and Ito's or Paul Tol's, which the colour-blind can tell apart. No two solvers share
 both dashes and marker, so that they differ in grey too.
 """
 
@@ -13,8 +13,10 @@ from typing import Any, NamedTuple
 from harness.analysis.record import TracedRecord
 
 BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
-BLACK, WINE, INDIGO, OLIVE, GREY = "#000000", "#882255", "#332288", "#999933", "#777777"
-COLORS = (BLUE, RED, GREEN, PINK, ORANGE, SKY, WINE, INDIGO, OLIVE, GREY, BLACK)
+BLACK, WINE, INDIGO, OLIVE = "#000000", "#882255", "#332288", "#999933"
+#: Only peers have these as their own, so that a peer keeps its colour beside any of our solvers.
+BROWN, PURPLE, TEAL, ROSE, FOREST = "#663300", "#AA3399", "#44AA99", "#EE6677", "#225522"
+COLORS = (BLUE, RED, GREEN, PINK, ORANGE, SKY, WINE, INDIGO, OLIVE, BROWN, PURPLE, TEAL, ROSE, FOREST, BLACK)
 #: From dark to light, for the ordered values of one setting.
 RAMP = ("#440154", "#414487", "#2A788E", "#22A884", "#7AD151", "#E69F00", "#D55E00")
 #: Lengths of dashes and gaps, in line widths.
@@ -65,14 +67,14 @@ SOLVERS = {
     "decomposition": Style(INDIGO, "dashdot", "*"),
     "sequential_dual": Style(PINK, "longdash", "s"),
     "whitened_lbfgs": Style(GREEN, "longdash", "*"),
-    "scipy_lbfgs": Style(GREY, "dotted", "^"),
+    "scipy_lbfgs": Style(TEAL, "dotted", "^"),
     "libocas": Style(SKY, "dotted", "<"),
     "libocas_bmrm": Style(RED, "dotted", ">"),
-    "skglm": Style(INDIGO, "dotted", "h"),
+    "skglm": Style(FOREST, "dotted", "h"),
     "intelex": Style(SKY, "dotted", "p"),
-    "liblinear": Style(GREY, "dotted", "o"),
-    "libsvm": Style(GREY, "dotted", "s"),
-    "sklearn": Style(OLIVE, "dotted", "P"),
+    "liblinear": Style(BROWN, "dotted", "o"),
+    "libsvm": Style(PURPLE, "dotted", "s"),
+    "sklearn": Style(ROSE, "dotted", "P"),
 }
 _SPARE = [
     Style(COLORS[(i * len(MARKERS) + j) % len(COLORS)], line, marker)
@@ -95,11 +97,22 @@ def styles(series: Mapping[str, TracedRecord]) -> dict[str, Style]:
         own = _own(series[plainest])
         if own and own[1:] not in {style[1:] for style in chosen.values()}:
             chosen[plainest] = own
+    _recolor(chosen, series)
     for solver, labels in sorted(solvers.items()):
         for label in labels:
             if label not in chosen:
                 chosen[label] = _spare(label if len(labels) > 1 else solver, list(chosen.values()))
     return chosen
+
+
+def _recolor(chosen: dict[str, Style], series: Mapping[str, TracedRecord]) -> None:
+    """Give a free colour to each solver whose own is taken, unless its config asks for that one."""
+    taken = {style.color for label, style in chosen.items() if style.color in (series[label]["style"] or "")}
+    for label, style in chosen.items():
+        if style.color in taken and style.color not in (series[label]["style"] or ""):
+            free = (color for color in COLORS if all(color != other.color for other in chosen.values()))
+            chosen[label] = style._replace(color=next(free, style.color))
+        taken.add(chosen[label].color)
 
 
 def _ordered(index: int, count: int) -> Style:

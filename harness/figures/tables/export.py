@@ -22,22 +22,28 @@ class Table:
     title: str = ""
     #: A column to stress in Markdown.
     bold: int | None = None
-    #: The row and column of each best cell, and the rows that begin a new group.
+    #: The row and column of each best cell.
     best: set[tuple[int, int]] = field(default_factory=set)
-    breaks: set[int] = field(default_factory=set)
+    #: The columns that name a case, if a case has several rows. LaTeX gives them once, above those rows.
+    case_columns: list[int] = field(default_factory=list)
+    #: By column, the start of a heading that it shares with its neighbours. LaTeX gives that once too.
+    spans: dict[int, str] = field(default_factory=dict)
+    #: The header and rows for CSV, if they differ. A program needs units that do not change with the data.
+    plain: list[list[str]] | None = None
     #: Text in which dollar signs make no formula.
     verbatim: str = ""
 
     def numeric(self) -> list[bool]:
         """For each column, whether it is to be aligned on the right."""
-        cells = [[row[index] for row in self.rows if row[index] != "–"] for index in range(len(self.header))]
+        rows = [[text.partition(" (")[0] for text in row] for row in self.rows]
+        cells = [[row[index] for row in rows if row[index] != "–"] for index in range(len(self.header))]
         return [
             2 * sum(len(c) < 28 and bool(_NUMERIC.match(c)) for c in column) > len(column) for column in cells
         ]
 
     def csv(self) -> str:
         out = io.StringIO()
-        rows = [self.header, *self.rows]
+        rows = self.plain or [self.header, *self.rows]
         csv.writer(out, lineterminator="\n").writerows([map(_csv_cell, row) for row in rows])
         return out.getvalue()
 

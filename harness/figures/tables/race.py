@@ -3,12 +3,13 @@
 import statistics
 
 from harness.analysis.interval import NEVER, combine
-from harness.analysis.race import case_times
+from harness.analysis.race import CaseTimes, case_times
 from harness.analysis.selection import Selection, doubts
 from harness.analysis.syntax import ColumnName, Expression
-from harness.analysis.wording import cell, column_name, describe
+from harness.analysis.wording import cell, column_name, column_of, describe, is_in_seconds
 from harness.figures.specs import TableSpec, kind
 from harness.figures.tables.export import Table
+from harness.figures.tables.formats import Format, TimeUnit
 
 
 @kind("race")
@@ -18,21 +19,35 @@ class Race(TableSpec):
 
     def table(self, selection: Selection) -> Table:
         keys, cases = case_times(selection, self.cost, self.ours)
-        rows = [
-            [
-                *(cell(case.example, key) for key in keys),
-                case.peer or "none",
-                *("never" if time == NEVER else time.text() for time in (case.theirs, case.ours)),
-                case.ratio.text(),
-            ]
-            for case in cases
-        ]
-        header = [*map(column_name, keys), "fastest peer", "its time", "ours", "ratio"]
-        return Table(header, rows, self._notes(selection))
+        times = [time for case in cases for time in (case.theirs, case.ours)]
+        names = [*map(column_name, keys), "fastest peer"]
+        header, rows = [*names, "its time", "ours", "ratio"], _rows(keys, cases, Format(), Format())
+        plain, factor = [header, *rows], 1.0
+        if is_in_seconds(self.cost):
+            unit = TimeUnit.suiting(times)
+            header, factor = (
+                [*names, unit.heading("its time"), unit.heading("ours"), "ratio"],
+                unit.per_second,
+            )
+        formats = Format.common_to(times, factor), Format.common_to(case.ratio for case in cases)
+        return Table(header, _rows(keys, cases, *formats), self._notes(selection), plain=plain)
 
     def _notes(self, selection: Selection) -> list[str]:
         notes = selection.notes() + doubts(selection.records, [self.cost]) + selection.absence_notes()
         return notes if selection.records else [*notes, f"Nothing to show: {selection.why_blank([])}."]
+
+
+def _rows(keys: list[str], cases: list[CaseTimes], time: Format, ratio: Format) -> list[list[str]]:
+    names = zip(*(column_of([case.example for case in cases], key) for key in keys), strict=True)
+    return [
+        [
+            *name,
+            case.peer or "none",
+            *("never" if cost == NEVER else time.text(cost) for cost in (case.theirs, case.ours)),
+            ratio.text(case.ratio),
+        ]
+        for name, case in zip(names, cases, strict=True)
+    ]
 
 
 @kind("race_summary")
@@ -48,15 +63,20 @@ class RaceSummary(Race):
         for key in self.rows:
             for name in dict.fromkeys(cell(case.example, key) for case in timed):
                 parts[name] = [case for case in timed if cell(case.example, key) == name]
-        rows, notes = [], self._notes(selection)
+        summaries, notes = [], self._notes(selection)
         for name, part in ((name, part) for name, part in parts.items() if part):
             ratios = [case.ratio for case in part]
             worst = min(part, key=lambda case: (case.ratio.high, case.ratio.low))
             mean = combine(ratios, lambda values: statistics.geometric_mean(values) if min(values) else 0.0)
-            least = combine(ratios, min)
-            rows.append([name, str(len(part)), mean.text(), least.text(), describe(worst.example, keys)])
+            summaries.append((name, len(part), mean, combine(ratios, min), describe(worst.example, keys)))
+        form = Format.common_to(ratio for _, _, mean, least, _ in summaries for ratio in (mean, least))
+        header = ["cases", "number", "geometric mean", "worst ratio", "worst case"]
+        rows, plain = (
+            [[name, str(n), way.text(mean), way.text(least), at] for name, n, mean, least, at in summaries]
+            for way in (form, Format())
+        )
         if len(timed) < len(cases):
             neither = sum(case.neither_arrives for case in cases)
             why = f"in {neither} of them neither side arrives" if neither else "a side has no time"
             notes.append(f"No ratio for {len(cases) - len(timed)} of {len(cases)} cases: {why}.")
-        return Table(["cases", "number", "geometric mean", "worst ratio", "worst case"], rows, notes)
+        return Table(header, rows, notes, plain=[header, *plain])

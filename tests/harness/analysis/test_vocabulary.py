@@ -11,6 +11,7 @@ from harness.config.catalog import Catalog
 from harness.figures.draw import draw
 from solvers.runtime.errors import InputError
 from tests.harness.stored import frames, run
+from tests.harness.support import write
 
 RUNS = [run("bmrm", trace={"own_counter": [1, 2, 3, 4]}), run("agm_inf", **{"solver.prox": "euclidean"})]
 TABLE = {"name": "t", "kind": "table", "blocks": ["sweep"]}
@@ -77,6 +78,14 @@ def test_a_plugin_that_did_not_run_keeps_its_name_and_counters(tmp_path):
     assert finding(Catalog([tmp_path]), **keys).verdict == "untested"
     with pytest.raises(InputError, match="unknown column restart "):
         finding(Catalog([tmp_path]), value="last(restart)")
+
+
+def test_a_plugins_settings_are_known_without_running_it(tmp_path):
+    code = "raise SystemExit\ndef mine(problem, run, *, variant='a'): ..."
+    catalog = Catalog([write(tmp_path, {"solver/mine.yaml": "target: mine.py:mine", "mine.py": code})])
+    assert finding(catalog, where="solver.variant == 'b'").verdict == "untested"
+    with pytest.raises(InputError, match=r"unknown column solver\.varient"):
+        finding(catalog, where="solver.varient == 'b'")
 
 
 @pytest.mark.parametrize(

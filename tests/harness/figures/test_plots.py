@@ -137,6 +137,13 @@ def test_styles_are_fixed_and_differ_in_grey():
     assert (found["bmrm"], found["ocas"], found["own"].color) == (SOLVERS["bmrm"], SOLVERS["ocas"], "#123456")
 
 
+def test_no_two_solvers_of_a_figure_share_a_colour():
+    names = ("bmrm", "owlqn", "pegasos", "liblinear", "libsvm", "scipy_lbfgs", "sklearn", "celer", "highs")
+    found = styles({record["label"]: record for record in select(*map(run, names)).records})
+    assert len({style.color for style in found.values()}) == len(names)
+    assert all(found[peer] == SOLVERS[peer] for peer in names[3:7])
+
+
 def test_an_absent_dataset_has_one_short_note_and_no_panel(tmp_path):
     advice = missing_message(Catalog().get("dataset", "protein"), DataFolder.default(tmp_path, True, None))
     assert advice.count("\n") > 1

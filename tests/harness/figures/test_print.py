@@ -131,6 +131,27 @@ def test_a_table_compiles_whatever_its_text_and_without_bitmap_fonts(tmp_path):
     assert latex(r"$\lambda_1$ for_all") == r"$\lambda_1$ for\_all"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"kind": "times"},
+        {"kind": "table", "rows": ["dataset", "lam"]}
+        | {"columns": [{"value": "time_to(1e-4)", "across": "label", "spread": True}]},
+    ],
+)
+def test_five_solvers_with_spreads_fit_a_page(tmp_path, spec):
+    names = ["Momentum (step=0.01)", "SAGA (step=0.1)", "BMRM, dual line search", "LIBLINEAR", "scikit-learn"]
+    stored = [
+        run(name, step=0.0011 * 5**rank * (1 + seed / 7), seed=seed, dataset=dataset, status="converged")
+        for dataset in ("Adult9", "CCAT subset (stand-in for CCAT)")
+        for rank, name in enumerate(names)
+        for seed in range(3)
+    ]
+    compiled(built(*stored, **spec), tmp_path)
+    assert "Overfull" not in (tmp_path / "paper.log").read_text(errors="replace")
+
+
 def test_latex_compiles_every_formula_that_is_passed_on(tmp_path):
     usual = [r"$\sqrt[3]{x}$", r"$\left\|w_t'\right\|_2^2$", r"$\lambda_\mathrm{max}$", r"$O(\frac{1}{t^2})$"]
     assert [latex(formula) for formula in usual] == usual

@@ -52,4 +52,4 @@ def test_a_case_that_we_do_not_finish_does_not_hide_a_worse_ratio():
         run("peer", [1, 1e-7], lam=1.0),
         kind="race_summary",
     )
-    assert table.rows[0][3] == "< 0.1"
+    assert table.rows[0][3] == "< 0.100"

@@ -9,6 +9,7 @@ import pytest
 
 import riskbench
 from harness.cli.closing import closing_table
+from harness.config.catalog import Catalog
 from harness.running.run import pack
 from harness.store.runs import read_run, run_file, write_trace
 from tests.harness.made import announce, store
@@ -118,6 +119,17 @@ def test_a_pack_replaces_another_only_when_told_to(results, tmp_path, capsys):
     assert cli(capsys, "pack", "--results-dir", other, "--into", whole)[0] == 2
     assert cli(capsys, "pack", "--results-dir", other, "--into", sent, "--force")[0] == 0
     assert riskbench.load_experiment("sweep", sent).runs.solver.tolist() == ["b"]
+
+
+def test_an_experiment_gives_a_label_once_and_a_figure_may_change_it(results, tmp_path):
+    table = {"kind": "table", "blocks": ["sweep"], "rows": ["label"]}
+    figures = [table | {"name": "one"}, table | {"name": "two", "labels": {"new": "This"}}]
+    announce(results, "mine", [store(results)], figures=figures, labels={"new": "As run"})
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment" / "mine.yaml").write_text(f"labels: {{new: Ours}}\nfigures: {figures}")
+    for folders, first in (([], "As run"), ([tmp_path], "Ours")):
+        stored = riskbench.load_experiment("mine", results, Catalog(folders))
+        assert [spec["labels"] for spec in stored.specs] == [{"new": first}, {"new": "This"}]
 
 
 def test_a_block_with_a_key_that_would_be_ignored_is_refused(results, tmp_path):
