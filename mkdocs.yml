@@ -52,6 +52,7 @@ nav:
       - Installing: installing.md
       - Solving from Python: python.md
       - scikit-learn estimators: estimators.md
+      - Paths and cross-validation: paths.md
       - Running: running.md
       - Your own data: data.md
       - Comparing and verifying: deciding.md

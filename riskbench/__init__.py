@@ -3,9 +3,9 @@
 What this module exports is kept from release to release. Each name is imported on first use.
 """
 
+import pathlib
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -13,6 +13,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "solvers.api.solve": ("solve", "solve_path"),
     "solvers.api.result": ("Result",),
+    "solvers.api.path": ("Path",),
+    "solvers.api.cross_validation": ("LinearClassifierCV", "LinearRegressorCV"),
     "solvers.api.estimators": (
         "LinearClassifier",
         "LinearRegressor",
@@ -67,10 +69,13 @@ if TYPE_CHECKING:  # Type checkers and editors read these, and a test holds them
     from harness.store.results import load_runs as load_runs
     from harness.store.results import load_solution as load_solution
     from harness.store.results import load_traces as load_traces
+    from solvers.api.cross_validation import LinearClassifierCV as LinearClassifierCV
+    from solvers.api.cross_validation import LinearRegressorCV as LinearRegressorCV
     from solvers.api.estimators import KernelClassifier as KernelClassifier
     from solvers.api.estimators import LinearClassifier as LinearClassifier
     from solvers.api.estimators import LinearRegressor as LinearRegressor
     from solvers.api.estimators import MultilabelClassifier as MultilabelClassifier
+    from solvers.api.path import Path as Path
     from solvers.api.result import Result as Result
     from solvers.api.solve import solve as solve
     from solvers.api.solve import solve_path as solve_path
@@ -114,8 +119,8 @@ else:
 def _check_not_shadowed() -> None:
     for package in ("solvers", "harness"):
         found = find_spec(package)
-        ours = Path(__file__).resolve().parent.parent / package / "__init__.py"
-        if found and found.origin and Path(found.origin).resolve() != ours:
+        ours = pathlib.Path(__file__).resolve().parent.parent / package / "__init__.py"
+        if found and found.origin and pathlib.Path(found.origin).resolve() != ours:
             raise ImportError(f"{found.origin} hides riskbench's own package '{package}': rename or move it")
 
 

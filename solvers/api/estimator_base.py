@@ -1,9 +1,9 @@
 """What the scikit-learn estimators share: `solve`'s arguments, checks of input, and the report of a fit."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -12,18 +12,25 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from solvers.api.arrays import Checked, as_features, as_labels, distinct, read_only_rows, refuse_masked
+from solvers.api.arrays import (
+    Checked,
+    as_features,
+    as_labels,
+    as_weights,
+    distinct,
+    read_only_rows,
+    refuse_masked,
+)
 from solvers.api.binding import load_problem
 from solvers.api.budget import Seed, checked_limits
 from solvers.api.columns import column_names, in_training_order
-from solvers.api.fit import Fit, can_solve, unfitted
+from solvers.api.fit import DATA_OPTIONS, Fit, can_solve, unfitted
 from solvers.api.notice import long_fit_notice
 from solvers.api.result import Result
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import bounded
 from solvers.linalg.data import Array, Features
 from solvers.problems.linear.loss import Loss
-from solvers.problems.model import LinearModel
 from solvers.runtime.errors import InputError
 
 MERGED_ENTRIES = 2000
@@ -95,7 +102,7 @@ class Estimator(BaseEstimator):
     def _can_solve(self, problem: Any, options: Mapping[str, Any]) -> bool:
         return can_solve(problem, options, self.solver, self.solver_options)
 
-    def _solve(
+    def _fits(
         self,
         X: Features,
         targets: list[Array],
@@ -103,26 +110,32 @@ class Estimator(BaseEstimator):
         options: Mapping[str, Any],
         weights: Array | None = None,
         constant: bool = False,
-    ) -> None:
-        """With `constant`, the intercept is the weight of a further feature that is always 1."""
-        self.lam_ = self._lam(X.shape[0] if weights is None else float(weights.sum()))
+    ) -> list[Fit]:
+        """One for each target. With `constant`, the intercept is the weight of a feature that is always 1."""
         limits = checked_limits(self.tol, self.seed, self.threads, self.max_seconds, self.max_iterations)
-        rows, options = Checked(_with_ones(X) if constant else X), {**options, "sample_weight": weights}
+        options = {**options, "sample_weight": weights}
+        how = self.solver, self.solver_options, limits
+        first = Fit(Checked(X), targets[0], problem, options, *how, constant=constant)
+        first.feature_names = self._columns
+        return [first, *(first.with_labels(y if weights is None else y[weights > 0]) for y in targets[1:])]
+
+    def _solve(self, fits: list[Fit], total_weight: float, labels: Sequence[Array] = ()) -> None:
+        """Each fit is solved once, or once for each vector of `labels`."""
+        self.lam_ = self._lam(total_weight)
+        lams = [self.lam_] * max(len(labels), 1)
         with long_fit_notice():
-            results = self._solve_each(
-                lambda y: Fit(rows, y, problem, options, self.solver, self.solver_options, limits), targets
-            )
-        self.results_ = [_last_weight_as_intercept(result) for result in results] if constant else results
+            self._keep([result for fit in fits for result in fit.solve(lams, labels=labels)])
+        if short := [result for result in self.results_ if result.status != "converged"]:
+            warn_unconverged(type(self).__name__, short, self.tol, stacklevel=3)
+
+    def _keep(self, results: list[Result]) -> None:
+        """Set the fitted attributes."""
+        self.results_ = results
         worst = max(results, key=lambda result: (result.status != "converged", result.gap))
         self.status_, self.gap_ = worst.status, max(result.gap for result in results)
         self.objective_ = sum(result.objective for result in results)
         self.lower_bound_ = sum(result.lower_bound for result in results)
         self.n_iter_ = max(result.iterations for result in results)
-        if worst.status != "converged":
-            warn_unconverged(type(self).__name__, [worst], self.tol, stacklevel=3)
-
-    def _solve_each(self, fit_to: Callable[[Array], Fit], targets: list[Array]) -> list[Result]:
-        return [fit_to(y).solve([self.lam_])[0] for y in targets]
 
     def _lam(self, total_weight: float) -> float:
         if self.C is None:
@@ -175,6 +188,44 @@ class Linear(Estimator):
     problem: Any = None
     regularizer: Any = None
     problem_options: Mapping[str, Any] | None = None
+    standardize: bool = False
+    penalty_factor: Any = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model to the training rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_rows, n_features)
+            The training rows.
+        y : array-like of shape (n_rows,)
+            The labels or targets. `LinearRegressor` also takes a matrix, with a column for each target.
+        sample_weight : float or array-like of shape (n_rows,), optional
+            The weight of each row. A weight of 2 counts as the row twice.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        X, y = self._training_data(X, y)
+        self._solve(
+            *self._fits_to(X, y, None if sample_weight is None else as_weights(sample_weight, len(y)))
+        )
+        return self
+
+    def _training_data(self, X: Any, y: Any) -> tuple[Features, Array]:
+        """Checked rows, with their targets or the positions of their labels in `classes_`."""
+        raise NotImplementedError
+
+    def _fits_to(self, X: Features, y: Array, weights: Array | None) -> tuple[list[Fit], float]:
+        """What has to be solved for some rows of the training data, and their total weight."""
+        raise NotImplementedError
+
+    def _column_options(self) -> dict[str, Any]:
+        """Those that the user gave. A user's problem may have one of the same name in `problem_options`."""
+        given = {"standardize": self.standardize, "penalty_factor": self.penalty_factor}
+        return {key: value for key, value in given.items() if value is not DATA_OPTIONS[key]}
 
     @property
     def penalty(self) -> str | None:
@@ -222,16 +273,3 @@ def _is_usual(X: Any) -> bool:
     """Whether X is a real array, a sparse matrix or a pandas frame, with some rows and some columns."""
     is_known = _is_real(X) or hasattr(X, "iloc") or (sparse.issparse(X) and X.dtype.kind in "biuf")
     return is_known and X.ndim == 2 and 0 not in X.shape
-
-
-def _with_ones(X: Features) -> Features:
-    ones = np.ones((X.shape[0], 1))
-    if isinstance(X, np.ndarray):
-        return np.hstack([X, ones])
-    return sparse.hstack([X, sparse.csr_array(ones)], format="csr")
-
-
-def _last_weight_as_intercept(result: Result) -> Result:
-    model = cast(LinearModel, result.model)
-    b = model.b + model.w[..., -1]
-    return replace(result, model=replace(model, w=np.ascontiguousarray(model.w[..., :-1]), b=b))

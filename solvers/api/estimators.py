@@ -1,6 +1,5 @@
 """scikit-learn estimators around `riskbench.solve`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -12,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from solvers.api.arrays import as_indicators, as_weights, checked_product
+from solvers.api.arrays import as_indicators, checked_product
 from solvers.api.binding import load_problem
 from solvers.api.estimator_base import Classifier, Linear
 from solvers.api.fit import Fit
@@ -29,7 +28,7 @@ from solvers.runtime.errors import InputError
 UNWEIGHTED_DEFICIT = 35.0
 
 
-def _is_logistic(estimator: Linear) -> bool:
+def is_logistic(estimator: Linear) -> bool:
     return estimator.problem in ("logistic", "l1_logistic", "softmax")
 
 
@@ -57,6 +56,8 @@ class LinearClassifier(Classifier, Linear):
     intercept : bool or "auto", default="auto"
         True fits an intercept that is not regularized. So does "auto" where the problem and the solver allow
         it, and elsewhere it fits a regularized one.
+    standardize, penalty_factor : optional
+        As in `riskbench.solve`. `coef_` is in the units of X.
     solver, solver_options, tol, max_seconds, max_iterations, threads, seed : optional
         As in `riskbench.solve`, with the same defaults.
 
@@ -98,35 +99,26 @@ class LinearClassifier(Classifier, Linear):
     #: Which of `classes_` have weight, if some have none.
     _weighted = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model to the training rows.
-
-        Parameters
-        ----------
-        X : array-like, sparse matrix or data frame of shape (n_rows, n_features)
-            The training rows.
-        y : array-like of shape (n_rows,)
-            The labels.
-        sample_weight : float or array-like of shape (n_rows,), optional
-            The weight of each row. A weight of 2 counts as the row twice.
-
-        Returns
-        -------
-        self
-            The fitted estimator.
-        """
+    def _training_data(self, X: Any, y: Any) -> tuple[Features, Array]:
         spec, problem_class = load_problem(self.problem)
         if problem_class.task not in ("binary", "multiclass", "regression"):
             instead = "MultilabelClassifier" if problem_class.task == "multilabel" else "riskbench.solve"
             raise InputError(f"{spec['name']} does not predict one label from one row: use {instead}")
         X, y = self._validate(X, y)
-        X, codes, weights = self._rows(*self._weighted_rows(X, self._encode(y), sample_weight))
+        return X, self._encode(y)
+
+    def _fits_to(self, X: Features, y: Array, weights: Array | None) -> tuple[list[Fit], float]:
+        X, codes, weights = self._rows(*self._weighted_rows(X, y, weights))
         problem, options = self._problem_for(weights)
         targets = (
             [codes] if load_problem(problem)[1].task == "multiclass" else self._one_against_the_rest(codes)
         )
         options, constant = self._with_intercept(problem, options)
-        self._solve(X, targets, problem, options, weights, constant)
+        fits = self._fits(X, targets, problem, options | self._column_options(), weights, constant)
+        return fits, len(codes) if weights is None else float(weights.sum())
+
+    def _keep(self, results: list[Result]) -> None:
+        super()._keep(results)
         for stale in ("coef_", "intercept_"):
             self.__dict__.pop(stale, None)
         if type(self.results_[0].model).decision_function is LinearModel.decision_function:
@@ -135,20 +127,18 @@ class LinearClassifier(Classifier, Linear):
             if len(self.classes_) == len(w) == 2:
                 w, b = np.diff(w, axis=0), np.diff(b)
             self.coef_, self.intercept_ = self._for_all_classes(w.T, 0.0).T, self._for_all_classes(b)
-        return self
 
-    def _weighted_rows(self, X: Any, codes: Array, sample_weight: Any) -> tuple[Any, Array, Array | None]:
-        """The rows of a class that has no weight are left out."""
-        weights = None if sample_weight is None else as_weights(sample_weight, len(codes))
+    def _weighted_rows(self, X: Any, codes: Array, weights: Array | None) -> tuple[Any, Array, Array | None]:
+        """The rows of a class that has no weight are left out. In a fold, a class may also have no rows."""
         if self.class_weight is not None:
             weights = class_weighted(codes, self.classes_, weights, self.class_weight)
-        self._weighted = None
-        if weights is None or (totals := np.bincount(codes, weights)).all():
-            return X, codes, weights
+        totals = np.bincount(codes, weights, len(self.classes_))
         if np.count_nonzero(totals) < 2:
             raise InputError("only one class has any weight, and classification needs two")
-        kept, self._weighted = weights > 0, totals > 0
-        return X[kept], codes[kept], weights[kept]
+        self._weighted = None if totals.all() else totals > 0
+        if self._weighted is None or weights is None:
+            return X, codes, weights
+        return X[weights > 0], codes[weights > 0], weights[weights > 0]
 
     def _problem_for(self, weights: Array | None) -> tuple[Any, dict[str, Any]]:
         """The loss's form for all classes at once, if they are several and the solver takes it."""
@@ -181,12 +171,12 @@ class LinearClassifier(Classifier, Linear):
         full[..., self._weighted] = values
         return full
 
-    @available_if(_is_logistic)
+    @available_if(is_logistic)
     def predict_proba(self, X: Any) -> Array:
         """The probability of each of `classes_` for each row of X. The loss must be logistic or softmax."""
         return np.asarray(np.exp(self.predict_log_proba(X)))
 
-    @available_if(_is_logistic)
+    @available_if(is_logistic)
     def predict_log_proba(self, X: Any) -> Array:
         """The logarithm of `predict_proba`. Classes solved apart are rescaled to sum to 1."""
         scores = self.decision_function(X)
@@ -226,6 +216,8 @@ class LinearRegressor(RegressorMixin, Linear):
         If given, λ is 1/(Cn), for n rows or a total weight of n. With neither `C` nor `lam`, C is 1.
     intercept : bool or "auto", default="auto"
         Whether to fit an intercept, which is not regularized. "auto" fits one if the problem can have one.
+    standardize, penalty_factor : optional
+        As in `riskbench.solve`. `coef_` is in the units of X.
     solver, solver_options, tol, max_seconds, max_iterations, threads, seed : optional
         As in `riskbench.solve`, with the same defaults.
 
@@ -260,39 +252,29 @@ class LinearRegressor(RegressorMixin, Linear):
 
     problem: Any = "least_squares"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit the model to the training rows.
+    _multi_output = True
 
-        Parameters
-        ----------
-        X : array-like, sparse matrix or data frame of shape (n_rows, n_features)
-            The training rows.
-        y : array-like of shape (n_rows,) or (n_rows, n_targets)
-            The targets.
-        sample_weight : float or array-like of shape (n_rows,), optional
-            The weight of each row. A weight of 2 counts as the row twice.
-
-        Returns
-        -------
-        self
-            The fitted estimator.
-        """
+    def _training_data(self, X: Any, y: Any) -> tuple[Features, Array]:
         spec, problem_class = load_problem(self.problem)
         if problem_class.task != "regression":
             raise InputError(f"{spec['name']} is no regression problem: try least_squares, huber or lasso")
-        X, y = self._validate(X, y, y_numeric=True, multi_output=True)
+        X, y = self._validate(X, y, y_numeric=True, multi_output=self._multi_output)
         y = y.toarray() if sparse.issparse(y) else y
-        y = y[:, 0] if y.shape[1:] == (1,) else y
-        weights = None if sample_weight is None else as_weights(sample_weight, len(y))
-        X, y, weights = self._rows(X, y.astype(np.float64), weights)
-        options = self._options()
-        if self._chooses_intercept() and "intercept" in keywords(problem_class):
+        return X, (y[:, 0] if y.shape[1:] == (1,) else y).astype(np.float64)
+
+    def _fits_to(self, X: Features, y: Array, weights: Array | None) -> tuple[list[Fit], float]:
+        X, y, weights = self._rows(X, y, weights)
+        options = self._options() | self._column_options()
+        if self._chooses_intercept() and "intercept" in keywords(load_problem(self.problem)[1]):
             options["intercept"] = True
-        self._solve(X, list(np.atleast_2d(y.T)), self.problem, options, weights)
-        w, b = [result.w for result in self.results_], [result.b for result in self.results_]
-        self.coef_: Array = w[0] if y.ndim == 1 else np.array(w)
-        self.intercept_: float | Array = b[0] if y.ndim == 1 else np.array(b)
-        return self
+        fits = self._fits(X, list(np.atleast_2d(y.T)), self.problem, options, weights)
+        return fits, len(y) if weights is None else float(weights.sum())
+
+    def _keep(self, results: list[Result]) -> None:
+        super()._keep(results)
+        w, b = [result.w for result in results], [result.b for result in results]
+        self.coef_: Array = w[0] if len(results) == 1 else np.array(w)
+        self.intercept_: float | Array = b[0] if len(results) == 1 else np.array(b)
 
     def predict(self, X: Any) -> Array:
         """The predicted target of each row of X, or a row of targets if there were several."""
@@ -300,7 +282,7 @@ class LinearRegressor(RegressorMixin, Linear):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.multi_output = True
+        tags.target_tags.multi_output = self._multi_output
         return tags
 
 
@@ -388,13 +370,10 @@ class KernelClassifier(Classifier):
             wanted = self._can_solve("kernel_hinge", options | {"sigma2": None, "intercept": True})
         options["intercept"] = wanted
         targets = self._one_against_the_rest(self._encode(y))
-        self._solve(X, targets, "kernel_hinge", options)
+        # The classes are solved in one call, so that they share one kernel matrix.
+        self._solve(self._fits(X, targets[:1], "kernel_hinge", options), len(y), targets)
         self.intercept_ = np.array([result.b for result in self.results_])
         return self
-
-    def _solve_each(self, fit_to: Callable[[Array], Fit], targets: list[Array]) -> list[Result]:
-        """The classes share one kernel matrix."""
-        return fit_to(targets[0]).solve([self.lam_] * len(targets), labels=targets)
 
     @property
     def dual_coef_(self) -> Array:
@@ -477,7 +456,7 @@ class MultilabelClassifier(Classifier):
         else:
             y = self._encode(column_or_1d(y, warn=True))[:, None] == np.arange(len(self.classes_))
         constant = self._wants_intercept() is not False
-        self._solve(X, [y], "multilabel_hinge", {"delta": self.delta}, constant=constant)
+        self._solve(self._fits(X, [y], "multilabel_hinge", {"delta": self.delta}, constant=constant), len(y))
         self.coef_, self.within_ = self.results_[0].w, self.results_[0].within
         self.intercept_ = np.resize(self.results_[0].b, len(self.coef_))
         return self

@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, cast
@@ -13,29 +14,36 @@ from solvers.api.binding import Bound, bind_generator, bind_problem, bind_solver
 from solvers.api.budget import Limits, NoTimeForReference, on_one_clock, with_default_budget
 from solvers.api.catalog import OURS
 from solvers.api.columns import column_names
+from solvers.api.largest_lam import largest_lam
 from solvers.api.names import Spec
 from solvers.api.notice import long_fit_notice
 from solvers.api.result import Result
-from solvers.api.typed import complete, keywords
+from solvers.api.scaling import Scaling, standardizing
+from solvers.api.typed import complete, keywords, typed
 from solvers.api.weights import weighted_data
 from solvers.driver.gaps import gap
 from solvers.driver.method import Run, Solver, Step, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, placeholder
 from solvers.problems.base import Problem
+from solvers.problems.linear.loss import Loss
+from solvers.problems.model import LinearModel
 from solvers.runtime.clock import Clock
 from solvers.runtime.errors import InputError
 from solvers.runtime.thread_limits import limited_threads
 
 #: The part of `max_seconds` that the reference run may take, for a solver that asks for one.
 REFERENCE_FRACTION = 0.5
+#: The arguments of `solve` that describe the data, with their defaults.
+DATA_OPTIONS = {"sample_weight": None, "class_weight": None, "standardize": False, "penalty_factor": None}
 _SCALARS = {str, bool, int, float, type(None)}
 
 
 class Fit:
     """A problem with its data, a solver and the limits of its runs. Only λ is still to be given.
 
-    `options` are those of the problem, and may include `sample_weight` and `class_weight`.
+    `options` are those of the problem, and may include the arguments of `solve` that describe the data. With
+    `constant`, the intercept is the weight of a further feature that is always 1.
     """
 
     def __init__(
@@ -48,19 +56,59 @@ class Fit:
         settings: Mapping[str, Any] | None,
         limits: Limits,
         qid: Any = None,
+        constant: bool = False,
     ) -> None:
         self.spec, kind = load_problem(problem)
         options = dict(options)
-        weights: dict[str, Any] = {}
-        for key in ("sample_weight", "class_weight"):
-            if (value := options.pop(key, None)) is not None:
-                # A user's problem may have an option of either name.
-                (options if key in keywords(kind) else weights)[key] = value
-        self.problem = _bound_problem(problem, self.spec, options)
+        own: dict[str, Any] = {}
+        for key, default in DATA_OPTIONS.items():
+            if (value := options.pop(key, default)) is not default:
+                # A user's problem may have an option of the same name.
+                (options if key in keywords(kind) else own)[key] = value
+        standardize = typed("standardize", own.pop("standardize", False), bool)
+        self.problem, self.kind = _bound_problem(problem, self.spec, options), kind
         task = kind.task
-        self.data = placeholder(task) if task == "none" else weighted_data(X, y, task, qid, **weights)
+        self.data = placeholder(task) if task == "none" else weighted_data(X, y, task, qid, **own)
         self.feature_names = column_names(X)
         self.solver, self.settings, self.limits = solver, settings or {}, limits
+        multipliers = centres = None
+        if standardize:
+            if not self.is_linear:
+                raise InputError(f"standardize needs a linear model, and {self.spec['name']} is not one")
+            has_intercept = constant or bool(self.problem.keywords.get("intercept"))
+            multipliers, centres = standardizing(self.data.X, self.data.weights, has_intercept)
+        self.scaling = Scaling(multipliers, centres, constant)
+        if (rows := self.scaling.applied(self.data.X)) is not self.data.X:
+            self.data = replace(self.data, X=rows)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the model's scores are ⟨w, x⟩ + b."""
+        if self.kind.model in (Problem.model, Loss.model):
+            return self.kind.task not in ("none", "sequence")
+        made = self.problem.problem(self.data, 1.0)
+        return type(made.model(made.start())).decision_function is LinearModel.decision_function
+
+    def with_labels(self, y: Array) -> "Fit":
+        """The same fit to other targets, or to other labels ±1, for the rows that have weight."""
+        other = copy(self)
+        other.data = replace(self.data, y=np.ascontiguousarray(y, dtype=np.float64))
+        return other
+
+    def largest_lam(self) -> tuple[float, bool]:
+        """Where a path begins, and whether that is the least λ at which w = 0."""
+        with limited_threads(self.limits.threads):
+            return largest_lam(self.problem.problem(self.data, 1.0))
+
+    def coefficients(self, lams: list[float], short: list[Result]) -> tuple[Array, Array]:
+        """A linear model's weights and intercepts, a row for each λ. Runs that miss `tol` join `short`."""
+        results = self._solve(lams)
+        short += [result for result in results if result.status != "converged"]
+        w = np.array([result.model.w for result in results])
+        b = np.array([result.model.b for result in results])
+        return self.scaling.restored(
+            w, b if b.ndim + 1 == w.ndim else np.broadcast_to(b[:, None], w.shape[:2])
+        )
 
     def solve(self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()) -> list[Result]:
         """A run for each λ, which starts where the last one ended. Any warning is left to the caller.
@@ -68,10 +116,16 @@ class Fit:
         If `labels` gives each run its own vector of ±1, each starts afresh instead. That is for a problem
         whose `with_lam` keeps nothing that depends on the labels.
         """
+        results = self._solve(lams, w0, labels)
+        for result in results:
+            result.model = self.scaling.restored_model(result.model)
+        return results
+
+    def _solve(self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()) -> list[Result]:
         build = partial(self.problem.problem, self.data)
         problem = build(lams[0])
         evaluator = problem.with_lam(lams[0], build)
-        solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0)
+        solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0, self.scaling)
         results: list[Result] = []
         trial: Trial | None = None
         carry: dict[str, Any] = {}
@@ -88,7 +142,7 @@ class Fit:
                     continue
                 if done and labels:
                     build = partial(build.func, replace(self.data, y=labels[done].astype(np.float64)))
-                    start, carry = _start(evaluator, w0), {}
+                    start, carry = _start(evaluator, w0, self.scaling), {}
                 if done:
                     evaluator, problem = evaluator.with_lam(lam, build), problem.with_lam(lam, build)
                 evaluator.share(problem)
@@ -204,7 +258,7 @@ def _can_solve_by_name(problem: str, solver: str, /, **options: Any) -> bool:
     return _can_solve(problem, options, solver, {})
 
 
-def _start(problem: Problem, w0: Any) -> Array:
+def _start(problem: Problem, w0: Any, scaling: Scaling) -> Array:
     if w0 is None:
         return problem.start()
     try:
@@ -217,4 +271,6 @@ def _start(problem: Problem, w0: Any) -> Array:
         raise InputError(
             f"w0 must be finite and of shape {[*shapes, (problem.size,)][0]}; it has shape {given.shape}"
         )
-    return np.ascontiguousarray(problem.flatten(given))
+    if scaling.multipliers is not None and given.shape not in shapes:
+        given = given.reshape(len(scaling.multipliers), -1).T
+    return np.ascontiguousarray(problem.flatten(scaling.start(given)))

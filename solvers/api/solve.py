@@ -9,6 +9,7 @@ import numpy as np
 
 from solvers.api.budget import Seed, checked_limits
 from solvers.api.fit import Fit
+from solvers.api.path import Path, chosen_lams
 from solvers.api.result import Result
 from solvers.api.typed import bounded
 from solvers.driver.method import Solver
@@ -34,6 +35,8 @@ def solve(
     qid: Any = None,
     sample_weight: Any = None,
     class_weight: Any = None,
+    standardize: bool = False,
+    penalty_factor: Any = None,
     **problem_options: Any,
 ) -> Result:
     """Minimise λ·Ω(w) plus the mean loss, until the gap is certified within `tol` or the budget ends.
@@ -71,6 +74,10 @@ def solve(
         With weights, the risk is the weighted mean of the losses.
     class_weight : "balanced" or dict, optional
         A factor for each label, which multiplies `sample_weight`.
+    standardize : bool, default=False
+        Whether to penalise as if each column had unit variance. `w` is still in the units of X.
+    penalty_factor : array-like of shape (n_features,), optional
+        What each feature's part of Ω is multiplied by. 0 leaves it unpenalised, and infinity leaves it out.
     **problem_options
         The options of the problem and its regularizer, such as `intercept=True` or `regularizer="l1"`.
 
@@ -103,11 +110,12 @@ def solve(
     """
     limits = checked_limits(tol, seed, threads, max_seconds, max_iterations)
     problem_options |= {"sample_weight": sample_weight, "class_weight": class_weight}
+    problem_options |= {"standardize": standardize, "penalty_factor": penalty_factor}
     fit = Fit(X, y, problem, problem_options, solver, solver_options, limits, qid)
     return _warned(fit, fit.solve([bounded("lam", lam, float)], w0))[0]
 
 
-def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list[Result]:
+def solve_path(X: Any, y: Any, lams: int | Iterable[float] = 100, **options: Any) -> Path:
     """Solve for each λ, from the largest down, with each run starting where the last one ended.
 
     Parameters
@@ -116,41 +124,38 @@ def solve_path(X: Any, y: Any, *, lams: Iterable[float], **options: Any) -> list
         The training rows.
     y : array-like of shape (n_rows,) or (n_rows, n_labels)
         The labels or targets.
-    lams : iterable of float
-        The values of λ, in any order.
+    lams : int or iterable of float, default=100
+        The values of λ, in any order, or their number. They are then log-spaced, down from the least λ at
+        which w = 0, or under a ridge from one at which w is nearly 0.
     **options
         Any other argument of `solve` but `lam`. A budget applies to each λ.
 
     Returns
     -------
-    list of Result
-        One for each λ, in the order of `lams`.
+    Path
+        A list with a `Result` for each λ, in the order of `lams`.
 
     Examples
     --------
     >>> import riskbench
     >>> X, y = [[1.0, 0.0], [0.0, 1.0]], [4.0, 1.0]
     >>> path = riskbench.solve_path(X, y, problem="lasso", lams=[10, 1.5, 0.01])
-    >>> [int((result.w != 0).sum()) for result in path]
+    >>> path.nonzeros.tolist()
     [0, 1, 2]
     """
     if "lam" in options:
         raise InputError("solve_path takes lams, a list of values, and no lam")
-    values = [
-        bounded("each of lams", lam, float)
-        for lam in np.atleast_1d(lams if np.isscalar(lams) else list(lams)).tolist()
-    ]
-    if not values:
-        raise InputError("lams is empty")
     given = (solve.__kwdefaults__ or {}) | options
     del given["lam"]
     limits = checked_limits(*map(given.pop, ("tol", "seed", "threads", "max_seconds", "max_iterations")))
     problem, solver, settings, qid, w0 = map(given.pop, ("problem", "solver", "solver_options", "qid", "w0"))
-    fit, distinct = Fit(X, y, problem, given, solver, settings, limits, qid), sorted(set(values))[::-1]
-    results = dict(zip(distinct, fit.solve(distinct, w0), strict=True))
-    # A λ that is repeated gets a copy, so that changing one result never changes another.
-    own = [deepcopy(results[lam]) if lam in values[:at] else results[lam] for at, lam in enumerate(values)]
-    return _warned(fit, own)
+    fit = Fit(X, y, problem, given, solver, settings, limits, qid)
+    values = chosen_lams(lams, [fit])
+    distinct = sorted(set(values), reverse=True)
+    results, path = dict(zip(distinct, _warned(fit, fit.solve(distinct, w0)), strict=True)), Path()
+    for lam in values:  # A λ that is repeated gets a copy, so that changing one result never changes another.
+        path.append(results.pop(lam) if lam in results else deepcopy(path[values.index(lam)]))
+    return path
 
 
 def warn_unconverged(who: str, results: list[Result], tol: float, stacklevel: int) -> None:

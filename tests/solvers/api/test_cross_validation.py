@@ -1,0 +1,125 @@
+"""The estimators that choose λ, against scikit-learn's own loops over the folds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import sparse
+from sklearn.linear_model import LassoCV
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from riskbench import InputError, LinearClassifier, LinearClassifierCV, LinearRegressorCV
+from solvers.api.scoring import CLASSIFICATION, REGRESSION
+
+RNG = np.random.default_rng(1)
+X = RNG.normal(size=(90, 8)) * np.geomspace(0.1, 10, 8)
+Y = X[:, :3] @ [10, -5, 2] + RNG.normal(size=90)
+TWO, THREE = np.where(Y > 0.8, "yes", "no"), np.array(["a", "b", "c"])[np.digitize(Y, [-1, 1])]
+WEIGHTS, LAMS = RNG.integers(0, 4, 90), [1.0, 0.1, 0.01]
+
+
+@parametrize_with_checks(
+    [LinearClassifierCV(problem="logistic", lams=3, standardize=True), LinearRegressorCV(lams=3)]
+)
+@pytest.mark.slow
+def test_the_checks_of_scikit_learn(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_the_lasso_is_scikit_learns(form):
+    ours = LinearRegressorCV(problem="lasso", lams=20, tol=1e-10).fit(form(X), Y, WEIGHTS)
+    theirs = LassoCV(alphas=ours.lams_, tol=1e-12, max_iter=10**5).fit(X, Y, WEIGHTS)
+    np.testing.assert_allclose(-ours.cv_scores_, theirs.mse_path_.T, rtol=1e-4)
+    assert ours.lam_ == theirs.alpha_ and ours.path_.lams.tolist() == ours.lams_.tolist()
+    np.testing.assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-4)
+
+
+@pytest.mark.parametrize("y", [TWO, THREE])
+def test_the_scales_and_the_class_weights_come_from_the_training_rows_alone(y):
+    options = {"problem": "logistic", "class_weight": "balanced", "tol": 1e-11}
+    ours = LinearClassifierCV(lams=LAMS, cv=3, scoring="neg_log_loss", standardize=True, **options).fit(X, y)
+    for lam, scores in zip(LAMS, ours.cv_scores_.T, strict=True):
+        plain = LinearClassifier(lam=lam, standardize=True, **options)
+        np.testing.assert_allclose(scores, cross_val_score(plain, X, y, cv=3, scoring="neg_log_loss"), 1e-4)
+
+
+def test_a_fold_may_learn_features_of_its_own():
+    def features(train, test):
+        scaler = StandardScaler().fit(X[train])
+        return scaler.transform(X[train]), scaler.transform(X[test])
+
+    ours = LinearClassifierCV(problem="logistic", lams=[0.1], tol=1e-11)
+    ours._cross_validate(X[:, :2], TWO, features=features)
+    pipeline = make_pipeline(StandardScaler(), LinearClassifier(problem="logistic", lam=0.1, tol=1e-11))
+    theirs = cross_val_score(pipeline, X, TWO, scoring="neg_log_loss")
+    np.testing.assert_allclose(ours.cv_scores_[:, 0], theirs, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "y", "name"),
+    [
+        *((LinearRegressorCV, {}, Y, name) for name in REGRESSION),
+        *((LinearClassifierCV, {"problem": "l1_logistic"}, TWO, name) for name in CLASSIFICATION),
+        (LinearClassifierCV, {"problem": "softmax"}, TWO, "roc_auc"),
+        (LinearClassifierCV, {"problem": "logistic"}, THREE, "neg_log_loss"),
+        (LinearClassifierCV, {"problem": "squared_hinge"}, THREE, "balanced_accuracy"),
+        (LinearClassifierCV, {}, THREE, "accuracy"),
+    ],
+)
+def test_a_scorer_for_a_whole_path_is_scikit_learns(kind, options, y, name):
+    frame = pd.DataFrame(X, columns=list("abcdefgh"))
+    ours, theirs = (
+        kind(lams=LAMS, cv=2, scoring=scoring, **options).fit(frame, y, WEIGHTS).cv_scores_
+        for scoring in (name, get_scorer(name))
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=1e-9)
+
+
+def test_a_class_that_a_fold_never_saw_is_never_predicted_there():
+    y = np.where(np.arange(90) < 2, "rare", TWO)
+    ours, theirs = (
+        LinearClassifierCV(problem="logistic", lams=LAMS, cv=KFold(3), scoring=scoring).fit(X, y)
+        for scoring in ("accuracy", lambda fitted, X, y: np.mean(fitted.predict(X) == y))
+    )
+    np.testing.assert_allclose(ours.cv_scores_, theirs.cv_scores_)
+    assert ours.coef_.shape == (3, 8) and ours.cv_scores_[0].max() > 0.6
+
+
+def test_the_rule_of_one_standard_error_takes_the_largest_lam_within_it():
+    fitted = LinearRegressorCV(problem="lasso", lams=30, cv=GroupKFold(4), rule="1se", standardize=True)
+    scores = fitted.fit(X, Y, groups=np.arange(90) % 9).cv_scores_
+    means, best = scores.mean(axis=0), scores.mean(axis=0).argmax()
+    within = fitted.lams_[means >= means[best] - scores[:, best].std(ddof=1) / 2]
+    assert fitted.lam_ == within.max() > fitted.lams_[best]
+    ax = fitted.plot(Figure().subplots())
+    np.testing.assert_allclose(ax.lines[0].get_ydata(), -means)
+
+
+def test_a_quantile_is_scored_by_its_own_loss():
+    options = {"problem": "quantile", "problem_options": {"quantile": 0.9}, "lams": LAMS, "cv": 2}
+
+    def pinball(fitted, X, y):
+        residuals = y - fitted.predict(X)
+        return -np.maximum(0.9 * residuals, -0.1 * residuals).mean()
+
+    ours, theirs = (LinearRegressorCV(scoring=s, **options).fit(X, Y).cv_scores_ for s in (None, pinball))
+    np.testing.assert_allclose(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rule": "min"}, "rule must be best or 1se"),
+        ({"scoring": ["accuracy"]}, "one scorer"),
+        ({"cv": []}, "no folds"),
+        ({"cv": [(TWO == "no", TWO == "yes")]}, "fold 1, only one class"),
+    ],
+)
+def test_bad_settings_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        LinearClassifierCV(lams=[1.0], **options).fit(X, TWO)
