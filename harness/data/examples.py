@@ -22,11 +22,22 @@ class Columns(NamedTuple):
     has_text_labels: bool
     has_weights: bool
     decimal: str
+    #: These are the texts of each feature that holds categories. X has their numbers, from 1.
+    categories: dict[int, list[str]]
+    #: These columns are no features, and say which row is which.
+    identifiers: list[int]
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [(self.names and self.names[at]) or f"column {at + 1}" for at in self.features]
 
 
 @dataclass(frozen=True)
 class Examples:
-    """The labels y are a vector of numbers or text, or a 0/1 matrix whose columns are the `classes`."""
+    """The labels y are a vector of numbers or text, or a 0/1 matrix whose columns are the `classes`.
+
+    Until a table is encoded, its X has NaN for a missing value and a code for a category.
+    """
 
     X: Features
     y: Array
@@ -44,9 +55,19 @@ class Examples:
     #: Every weight is positive. A reader leaves out the rows of weight 0 unread, and only counts them.
     weights: Array | None = None
     n_weightless: int = 0
+    #: Rows to predict on come with the name and the cells of each column that identifies them.
+    identifiers: list[tuple[str, list[str]]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def categories(self) -> dict[int, list[str]]:
+        return self.columns.categories if self.columns else {}
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.columns.feature_names if self.columns else [str(j + 1) for j in range(self.X.shape[1])]
 
     def take(self, rows: Array | slice) -> "Examples":
         qid, weights = (None if values is None else values[rows] for values in (self.qid, self.weights))

@@ -21,6 +21,7 @@ from harness.data.formats.options import ReadOptions
 from harness.data.formats.read import read_file
 from harness.data.loaders import call_loader, is_plug_in
 from harness.data.preprocessing.align import align
+from harness.data.preprocessing.encoding import encoded
 from harness.data.preprocessing.labels import (
     as_targets,
     one_against_rest,
@@ -139,13 +140,14 @@ def _parse(path: Path, source: Source, options: ReadOptions) -> Examples:
     return replace(examples, origin=str(path))
 
 
-def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> Dataset:
+def chosen_rows(parts: list[Examples], recipe: Recipe, task: Task) -> list[Examples]:
+    """Return the training rows and any to score on, with the labels that the recipe and the task ask for."""
     if recipe.weight is not None and parts[0].weights is None:
         raise InputError(f"{parts[0].origin}: dataset.weight needs a table or NumPy arrays in a file")
-    if recipe.read_options.ignore and not parts[0].columns:
-        raise InputError(f"{parts[0].origin}: dataset.ignore needs a table, and this is {parts[0].form}")
+    for key in ("ignore", "categorical"):
+        if getattr(recipe.read_options, key) and not parts[0].columns:
+            raise InputError(f"{parts[0].origin}: dataset.{key} needs a table, and this is {parts[0].form}")
     parts = align(parts, recipe.features, recipe.index_bases)
-    warnings = [f"{part.origin}: {warning}" for part in parts for warning in part.warnings]
     if recipe.positive_labels:
         parts = one_against_rest(parts, recipe.positive_labels)
     elif task == "regression":
@@ -153,7 +155,15 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> D
     if task != "sequence":
         parts = [replace(part, qid=None) for part in parts]
     with errors_naming(parts[0].origin):
-        parts = select_rows(parts, recipe)
+        return select_rows(parts, recipe)
+
+
+def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> Dataset:
+    warnings = [f"{part.origin}: {warning}" for part in parts for warning in part.warnings]
+    parts = chosen_rows(parts, recipe, task)
+    with errors_naming(parts[-1].origin):
+        parts, encoding = encoded(parts)
+    with errors_naming(parts[0].origin):
         matrices = scale([part.X for part in parts], recipe)
     parts = [replace(part, X=X) for part, X in zip(parts, matrices, strict=True)]
     train, test = training_data(parts[0], task), None
@@ -167,7 +177,7 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> D
         "n_classes": len(train.classes),
         "n_test": test.X.shape[0] if test else 0,
     }
-    summary = f"{spec['name']}: {parts[0].form}; {_describe(train, recipe, facts)}"
+    summary = "; ".join([f"{spec['name']}: {parts[0].form}", *encoding, _describe(train, recipe, facts)])
     if parts[0].n_weightless:
         summary += f"; rows of weight 0 left out: {parts[0].n_weightless:,}"
     test_digest = _digest(test, "test") if test else ""

@@ -9,16 +9,20 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
-from solvers.api.limits import MAX_LINE, check_memory
+from solvers.api.limits import MAX_LINE
 from solvers.runtime.errors import InputError
 
 BLOCK_SIZE = 2**18
+BATCH_BLOCKS = 16
 _HEAD_SIZE = 2**16
+_SAMPLE_SIZE = 2**24
+_HIGH_BYTES = bytes(range(128, 256))  # A sample that ends in these may end inside a character.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _COMPRESSED: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d[1\x17]": bz2.open, rb"\xfd7zXZ": lzma.open}
 
@@ -35,17 +39,24 @@ class DataFile:
 
         The head decides the encoding, so this suits only formats whose content is numbers.
         """
-        whole_characters = self.head.rstrip(bytes(range(128, 256)))
-        return self._blocks(_encoding(whole_characters))
+        return self._blocks(_encoding(self.head.rstrip(_HIGH_BYTES)))
 
-    def lines(self) -> list[str]:
-        """Return every line without its newline. All of the bytes decide the encoding."""
+    def batches(self) -> Iterator[list[str]]:
+        """Yield the lines without their newlines, a few megabytes at a time.
+
+        An accent may first come anywhere, so the blocks that are not plain ASCII decide the encoding.
+        """
         self.stream.seek(0)
-        content = io.BytesIO()
-        while content.write(self.stream.read(BLOCK_SIZE)):
-            check_memory(2 * content.tell(), "the text")
-        blocks = self._blocks(_encoding(content.getvalue()))
-        return [line for block in blocks for line in block.replace("\ufeff", "").split("\n")[:-1]]
+        sample = self.stream.read(BLOCK_SIZE)
+        while len(sample) < _SAMPLE_SIZE and (block := self.stream.read(BLOCK_SIZE)):
+            sample += b"" if block.isascii() else block
+        if len(sample) >= _SAMPLE_SIZE and not sample.startswith((b"\xff\xfe", b"\xfe\xff")):
+            sample = sample.rstrip(_HIGH_BYTES)
+        blocks = self._blocks(_encoding(sample))
+        while text := "".join(islice(blocks, BATCH_BLOCKS)):
+            if "\0" in text:
+                raise InputError("it is binary, damaged by NUL bytes, or UTF-16 without a byte order mark")
+            yield text.replace("\ufeff", "").split("\n")[:-1]
 
     @cached_property
     def first_lines(self) -> list[str]:
@@ -78,7 +89,9 @@ class DataFile:
 
 
 def not_a_format(cause: str) -> InputError:
-    return InputError(f"not a data format that we read (LIBSVM text, CSV, TSV or .npz): {cause}")
+    return InputError(
+        f"not a data format that we read (LIBSVM, CSV, TSV, Parquet, Excel, ARFF or .npz): {cause}"
+    )
 
 
 @contextmanager
@@ -98,14 +111,20 @@ def decompressed(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
+def is_workbook(stream: IO[bytes]) -> bool:
+    """Return whether this is a file of Excel or of another office program, old or new."""
+    stream.seek(0)
+    if (head := stream.read(4)) == b"PK\x03\x04":
+        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(zipfile.ZipFile(stream).namelist())
+    return head == b"\xd0\xcf\x11\xe0"
+
+
 def _zipped(stream: IO[bytes]) -> IO[bytes] | None:
-    """Open the one file in a zip archive. Return None for NumPy's own archives."""
+    """Open the one file in a zip archive. Return None for NumPy's own archives and for workbooks."""
     archive = zipfile.ZipFile(stream)
     names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-    if all(name.endswith(".npy") for name in names):
+    if all(name.endswith(".npy") for name in names) or is_workbook(stream):
         return None
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise not_a_format("it is a workbook or another office document; save it as CSV")
     if len(names) > 1:
         raise not_a_format(f"it is a zip archive of {len(names)} files; unpack it first")
     try:

@@ -11,7 +11,7 @@ from scipy import sparse
 from harness.data.examples import Examples, from_arrays
 from harness.data.formats.file import DataFile
 from harness.data.formats.options import LABEL_NAMES, WEIGHT_NAMES, ReadOptions, position
-from solvers.api.arrays import listing
+from solvers.api.arrays import as_features, listing
 from solvers.api.limits import check_memory
 from solvers.runtime.errors import InputError
 
@@ -45,7 +45,8 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
         raise InputError(f"{features} must be a matrix of rows × features, but it has shape {X.shape}")
     label_at = None if labels else position(label, X.shape[1])
     weight_at = None if weights else position(weight, X.shape[1])
-    if labels is None and label_at is None:
+    is_unlabelled = labels is None and label_at is None
+    if is_unlabelled and (label or not options.label_is_optional):
         raise _absent(label or "y", "labels", "--label", list(arrays))
     if weight and weights is None and weight_at is None and not options.weight_is_optional:
         raise _absent(weight, "weights", "dataset.weight", list(arrays))
@@ -56,6 +57,8 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
         return arrays.get(name or "") if at is None else X[:, [at]]
 
     y, sample_weight = part(labels, label_at), part(weights, weight_at)
+    if options.label_is_optional:  # A row of weight 0 needs a prediction too.
+        sample_weight = None
     form = f"NumPy arrays, {features} labelled by {labels}"
     if label_at is not None:
         form = f"a matrix with labels in column {label_at + 1}"
@@ -63,6 +66,8 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
         form += f", weights in {weights if weight_at is None else f'column {weight_at + 1}'}"
     if taken := [at for at in (label_at, weight_at) if at is not None]:
         X = X[:, np.delete(np.arange(X.shape[1]), taken)]
+    if is_unlabelled:
+        return Examples(as_features(X), np.full(X.shape[0], np.nan))
     examples = from_arrays(X, y, arrays.get("qid"), sample_weight, form=form)
     unused = [name for name in rest if name != features]
     examples.warnings.extend([f"the arrays {listing(unused)} are not used"] * bool(unused))

@@ -16,10 +16,14 @@ class ReadOptions(NamedTuple):
     weight: str | None = None
     ignore: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    sheet: str | None = None
     decimal: str | None = None
     header: bool | None = None
     #: This is set for a test file, which need not have the column that `weight` names.
     weight_is_optional: bool = False
+    #: This is set for rows to predict on.
+    label_is_optional: bool = False
     #: A test table is read by these columns of its training table.
     training: Columns | None = None
 

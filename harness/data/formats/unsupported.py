@@ -11,12 +11,10 @@ _SIGNATURES = {
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
     rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON",
     rb"%%MatrixMarket": "Matrix Market text",
-    rb"PAR1": "Parquet",
     rb"ARROW1|FEA1": "Feather; save it as CSV",
     rb"(RD[AXB]\d\n)?[AXB]\n\0\0\0": "R's own format (RDS or RData); save it with write.csv",
     rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": "a Stata file; save it as CSV",
     rb"\x89HDF|MATLAB": "HDF5 or a MATLAB file",
-    rb"\xd0\xcf\x11\xe0": "an Excel workbook; save it as CSV",
     rb"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
     rb"(?s).{257}ustar": "a tar archive; unpack it first",
     rb"\x80[\x02-\x05]": "a pickle",
@@ -32,7 +30,4 @@ def read(file: DataFile, options: ReadOptions) -> NoReturn:
 
 
 def _description(file: DataFile) -> str | None:
-    for signature, description in _SIGNATURES.items():
-        if re.match(signature, file.head):
-            return description
-    return "ARFF" if file.first_lines and file.first_lines[0].lower().startswith("@relation") else None
+    return next((text for signature, text in _SIGNATURES.items() if re.match(signature, file.head)), None)

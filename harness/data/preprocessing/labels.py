@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.data.errors import errors_naming
 from harness.data.examples import Examples
-from harness.data.formats.table.decimals import TRUTH, number
+from harness.data.formats.table.decimals import TRUTH, is_missing, number
 from harness.data.spelling import canonical
 from solvers.api.arrays import (
     PROBLEMS,
@@ -89,8 +89,8 @@ def one_against_rest(parts: list[Examples], positive: tuple[str | float, ...]) -
 
 def _has_any(part: Examples, known: Array, chosen: Array) -> Array:
     if part.classes is None:
-        return np.isin(_respelt(part.y, known), chosen)
-    return np.asarray(part.y[:, np.isin(_respelt(part.classes, known), chosen)].any(axis=1))
+        return np.isin(respelt(part.y, known), chosen)
+    return np.asarray(part.y[:, np.isin(respelt(part.classes, known), chosen)].any(axis=1))
 
 
 def _named_by(name: str | float, labels: Array) -> Array:
@@ -146,7 +146,7 @@ def scoring_data(part: Examples, train: Data) -> tuple[Data, list[str]]:
     with errors_naming(part.origin):
         if task == "multilabel":
             given, names = _indicators(part)
-            codes = encode(_respelt(names, classes), classes, "multiclass")
+            codes = encode(respelt(names, classes), classes, "multiclass")
             seen = np.zeros((len(part), len(classes)), np.uint8)
             seen[:, codes[codes >= 0]] = given[:, codes >= 0]
             is_unseen = (codes < 0) & given.any(axis=0)
@@ -156,7 +156,7 @@ def scoring_data(part: Examples, train: Data) -> tuple[Data, list[str]]:
             _check_fit(part, task)
             if task == "regression":
                 return replace(as_data(part.X, part.y, task), weights=part.weights), []
-            y = encode(_respelt(part.y, classes), classes, task)
+            y = encode(respelt(part.y, classes), classes, task)
             affected = y == (0 if task == "binary" else -1)
             unseen = np.unique(part.y[affected])
         if affected.all() and not (task == "multilabel" and seen.any()):
@@ -192,15 +192,29 @@ def _indicators(part: Examples) -> tuple[Array, Array]:
     return (part.y[:, None] == classes).view(np.uint8), classes
 
 
-def _respelt(labels: Array, classes: Array) -> Array:
+def respelt(labels: Array, classes: Array) -> Array:
     """Spell labels as the training file does: one file can have TRUE or 07 where the other has True or 7."""
     if "U" not in (labels.dtype.kind, classes.dtype.kind):
         return labels
     names, codes = np.unique(labels, return_inverse=True)
-    texts, is_text = names.astype(str), classes.dtype.kind == "U"
-    known = set(classes.tolist())
-    spelt = [
-        t if t in known else alike[0] if len(alike := _alike(t, classes)) == 1 else t if is_text else np.nan
-        for t in texts
-    ]
+    texts = names.astype(str).tolist()
+    found, is_text = positions(texts, classes.astype(str).tolist()), classes.dtype.kind == "U"
+    spelt = [classes[at] if at >= 0 else t if is_text else np.nan for t, at in zip(texts, found, strict=True)]
     return np.array(spelt)[codes]
+
+
+def positions(texts: list[str], known: list[str]) -> Array:
+    """Return where each text is among the `known`, or else the only one that means the same, or else -1."""
+    exact = {text: at for at, text in enumerate(known)}
+    alike: dict[object, int] = {}
+    for at, meaning in enumerate(map(_meaning, known) if set(texts) - exact.keys() else ()):
+        alike[meaning] = -1 if meaning in alike else at
+    return np.array([exact[t] if t in exact else alike.get(_meaning(t), -1) for t in texts], np.intp)
+
+
+def _meaning(text: str) -> object:
+    """A program that reads and saves a table may turn 07 into 7.0, and None into an empty cell."""
+    if is_missing(text) or text == "None":
+        return None
+    value = int(text) if text.isdecimal() and len(text) < 100 else _value(text)
+    return text if value is None else value

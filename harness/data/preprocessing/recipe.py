@@ -26,6 +26,8 @@ class Recipe(msgspec.Struct, frozen=True, rename=lambda key: f"dataset.{key}"):
     weight: _Column | None = None
     ignore: _Names | None = None
     keep: _Names | None = None
+    categorical: _Names | None = None
+    sheet: _Name | None = None
     header: Flag | None = None
     decimal: Literal["point", "comma"] | None = None
     first_index: _Bases | None = None
@@ -54,8 +56,10 @@ class Recipe(msgspec.Struct, frozen=True, rename=lambda key: f"dataset.{key}"):
     def read_options(self) -> ReadOptions:
         label = ",".join(map(str, _listed(self.label_column))) or None
         weight = None if self.weight is None else str(self.weight)
-        ignore, keep = (tuple(map(str, _split(names))) for names in (self.ignore, self.keep))
-        return ReadOptions(label, weight, ignore, keep, self.decimal, self.header)
+        lists = (self.ignore, self.keep, self.categorical)
+        ignore, keep, categorical = (tuple(map(str, _split(names))) for names in lists)
+        sheet = None if self.sheet is None else str(self.sheet)
+        return ReadOptions(label, weight, ignore, keep, categorical, sheet, self.decimal, self.header)
 
     @property
     def positive_labels(self) -> tuple[str | float, ...]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from harness.data.examples import Examples, tidy_labels
-from harness.data.formats.file import DataFile
+from harness.data.formats.file import BATCH_BLOCKS, DataFile
 from harness.data.formats.libsvm import loops
 from harness.data.formats.options import ReadOptions
 from solvers.api.arrays import LARGEST
@@ -37,15 +38,10 @@ def recognises(file: DataFile) -> bool:
 def read(file: DataFile, options: ReadOptions) -> Examples:
     """Column j of X is index j, whichever index the file starts from."""
     sizes: list[int] = []
-    rows, labels, indices, values = _scan(_without_sizes(file.blocks(), sizes))
-    lines, qid, label_counts, entry_counts = rows.T
+    X, labels, rows, _ = _rows(_without_sizes(file.blocks(), sizes))
+    lines, qid, label_counts, _ = rows.T
     if not len(lines):
         raise InputError("there are no rows")
-    indptr = np.r_[0, np.cumsum(entry_counts)].astype(np.int32)
-    X = csr_array((values, indices, indptr), shape=(len(lines), int(indices.max(initial=0)) + 1))
-    _check_magnitude(values, entry_counts, lines)
-    _check_magnitude(labels, label_counts, lines)
-    _sort_entries(X, lines)
     if sizes:
         _check_stated(sizes, X, labels)
     if _is_kernel(X):
@@ -53,6 +49,32 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
     y, classes, irregular = _labels(tidy_labels(labels), label_counts, lines)
     form = "LIBSVM text under a line of sizes" if sizes else "LIBSVM text"
     return Examples(X, y, _qid(qid, lines), classes, form=form, indexed=True, irregular=irregular)
+
+
+def stream(file: DataFile) -> Iterator[Examples]:
+    """Yield the rows to predict on, a few megabytes at a time. A row without a label has NaN."""
+    blocks, first_line = _without_sizes(file.blocks(), []), 1
+    while batch := list(islice(blocks, BATCH_BLOCKS)):
+        X, labels, rows, first_line = _rows(batch, first_line)
+        lines, _, counts, _ = rows.T
+        if counts.max(initial=0) > 1:
+            y, classes, _ = _labels(tidy_labels(labels), counts, lines)
+        else:
+            y, classes = np.full(len(counts), np.nan), None
+            y[counts > 0] = labels
+        yield Examples(X, y, None, classes, indexed=True)
+
+
+def _rows(blocks: Iterable[str], first_line: int = 1) -> tuple[csr_array, Array, Array, int]:
+    """Return the checked features and labels, what `loops.scan` notes of each row, and the next line."""
+    rows, labels, indices, values, next_line = _scan(blocks, first_line)
+    lines, _, label_counts, entry_counts = rows.T
+    indptr = np.r_[0, np.cumsum(entry_counts)].astype(np.int32)
+    X = csr_array((values, indices, indptr), shape=(len(lines), int(indices.max(initial=0)) + 1))
+    _check_magnitude(values, entry_counts, lines)
+    _check_magnitude(labels, label_counts, lines)
+    _sort_entries(X, lines)
+    return X, labels, rows, next_line
 
 
 def _without_sizes(blocks: Iterable[str], sizes: list[int]) -> Iterator[str]:
@@ -94,10 +116,9 @@ def _is_kernel(X: csr_array) -> bool:
     return bool(K.diagonal().any() and np.allclose(K, K.T, rtol=0, atol=1e-4 * np.abs(K).max()))
 
 
-def _scan(blocks: Iterable[str]) -> tuple[Array, Array, Array, Array]:
+def _scan(blocks: Iterable[str], first_line: int) -> tuple[Array, Array, Array, Array, int]:
     """A bytearray grows in place, so that reading needs little more memory than its result."""
     kept = [bytearray() for _ in range(4)]
-    first_line = 1
     for block in blocks:
         text = (block if block.isascii() else block.translate(_PLAIN)).encode()
         parts, n_lines = _scan_block(text, first_line)
@@ -108,7 +129,7 @@ def _scan(blocks: Iterable[str]) -> tuple[Array, Array, Array, Array]:
         if len(kept[3]) > 8 * MAX_ENTRIES:
             raise InputError(f"there are more than {MAX_ENTRIES:,} entries, which is the limit")
     rows, labels, indices, values = map(np.frombuffer, kept, ("i8", "f8", "i4", "f8"))
-    return rows.reshape(-1, 4), labels, indices, values
+    return rows.reshape(-1, 4), labels, indices, values, first_line
 
 
 def _scan_block(text: bytes, first_line: int) -> tuple[list[Array], int]:

@@ -1,6 +1,7 @@
 """Columns that only say which row this is. They give the label away wherever the rows are sorted by it."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -44,6 +45,16 @@ def row_names(layout: Layout, features: list[int], rows: list[list[str]]) -> lis
             names_rows = may_name and (are_resampled(cells) or not any(map(is_number, cells)))
         found += [at] * names_rows
     return found
+
+
+def is_identifier_name(layout: Layout, at: int) -> bool:
+    """Return whether a column that is no feature has an identifier's name, or is first and has none."""
+    name = layout.names[at]
+    if UNNAMED.fullmatch(name):
+        return at == 0 and any(row[0].strip() for _, row in islice(layout.rows(), 1))
+    return bool(
+        _ALWAYS.fullmatch(_words(name)) or _IDENTIFIER.fullmatch(_words(name)) or _may_be_serial(name)
+    )
 
 
 def is_counter(layout: Layout, at: int, values: Array) -> bool:

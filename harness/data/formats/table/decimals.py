@@ -16,7 +16,7 @@ _FORMS = {
 _BARE = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",", ".", ". '")}
 _EITHER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 TRUTH = {"true": 1.0, "false": 0.0}
-_MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>"} | {
+MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>"} | {
     f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!")
 }
 
@@ -32,7 +32,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in _MISSING
+    return cell.strip().lower() in MISSING
 
 
 def numbers(cells: list[str], mark: str) -> list[float]:
@@ -47,9 +47,13 @@ def numbers(cells: list[str], mark: str) -> list[float]:
     return [TRUTH.get(cell.strip().lower(), math.nan) if value is None else value for cell, value in values]
 
 
-def decimal_mark(rows: Iterable[tuple[int, list[str]]], delimiter: str) -> str:
-    """The first number that can be read in only one way decides. Without one, the delimiter does."""
-    usual, unusual = ("comma", ".") if delimiter == ";" else ("point", ",")
+def usual_mark(delimiter: str) -> str:
+    return "comma" if delimiter == ";" else "point"
+
+
+def decimal_mark(rows: Iterable[tuple[int, list[str]]], delimiter: str) -> str | None:
+    """The first number that can be read in only one way decides. Without one, `usual_mark` will do."""
+    unusual = "." if usual_mark(delimiter) == "comma" else ","
     doubt = ""
     for line, cells in rows:
         joined = "".join(cells)
@@ -63,4 +67,4 @@ def decimal_mark(rows: Iterable[tuple[int, list[str]]], delimiter: str) -> str:
                 doubt = f"line {line}: {cell!r} may be {' or '.join(f'{v:g}' for v in readings.values())}"
     if doubt:
         raise InputError(f"{doubt}; say which with dataset.decimal=point or dataset.decimal=comma")
-    return usual
+    return None

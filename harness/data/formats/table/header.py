@@ -1,14 +1,16 @@
 """Which row of a table is its header, if any. A row that could as well be an example is marked so."""
 
 import re
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
 from harness.data.formats.options import LABEL_NAMES
 from harness.data.formats.table.decimals import is_missing, is_number, number
-from harness.data.formats.table.rows import Row, rows_of, trimmed
+from harness.data.formats.table.rows import DELIMITERS, Row, rows_of, trimmed, without_comments
 from harness.data.spelling import cell_text
+from solvers.runtime.errors import InputError
 
 # pandas and R write no name over their row names. On reading that back, pandas and readr make one up.
 UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1", re.I)
@@ -26,11 +28,14 @@ class Header(NamedTuple):
 
 
 def first_example(sample: list[Row], width: int) -> int:
-    """Return the position of the first full row that has at least half of the usual number of numbers."""
+    """Return the position of the first full row that has at least half of the usual number of numbers.
+
+    Where most rows have none, it is the first full row, which may then be the header.
+    """
     counts = {
         at: sum(map(is_number, row[:50])) for at, (_, row) in enumerate(sample) if len(trimmed(row)) == width
     }
-    usual = max(median(counts.values()), 1)
+    usual = median(counts.values())
     return next(at for at, count in counts.items() if 2 * count >= usual)
 
 
@@ -50,14 +55,16 @@ def possible_headers(lines: list[str], delimiter: str, sample: list[Row], width:
         # R's write.table has no name over the row names.
         padding = [""] * (has_row_names and len(cells) == width - 1)
         names = padding + [cell_text(cell) for cell in trimmed(cells)]
-        end = line + "".join(cells).count("\n")
+        end = _last_line(lines, line, cells)
         if len(names) < width or _lacks_values(cells, body):
             return Header(end, names, False)
         quoted = _is_quoted(lines[line - 1], cells) and not _is_quoted(
             lines[sample[-1][0] - 1], sample[-1][1]
         )
         if not any(map(is_number, names)):
-            return Header(end, names, True)
+            # In a table of words alone, a header is known by words that do not come back in their columns.
+            recurring = sum(any(row[at] == cell for row in later) for at, cell in enumerate(cells[:width]))
+            return Header(end, names, cells is not top or 2 * recurring < width)
         evident, doubtful = max(_is_numbering(names, later), _is_series(names, later))
         words = [(at, name.lower()) for at, name in enumerate(names) if not is_number(name)]
         if later and any(word in LABEL_NAMES for _, word in words):
@@ -69,8 +76,30 @@ def possible_headers(lines: list[str], delimiter: str, sample: list[Row], width:
             return Header(end, names, False)
         return Header(end, names, evident or quoted, doubtful and not quoted)
 
-    found = [header(*row) for row in above + [(line, top)] * (not _has_a_label(top, later))]
+    may_be_names = not _has_a_label(top, later) or not any(map(is_number, top))
+    found = [header(*row) for row in above + [(line, top)] * may_be_names]
     return sorted((h for h in found if len(h.names) > 1), key=lambda h: len(h.names) < width)
+
+
+def training_header(lines: list[str], wanted: set[str]) -> tuple[str, Header] | None:
+    """Return the delimiter and the header, if one of the first rows has all of these names."""
+    n_rows = 1 if all(map(is_number, wanted)) else 20  # Further down, numbers are likelier to be an example.
+    for delimiter in DELIMITERS:
+        with suppress(InputError):
+            top = without_comments(lines[:100], delimiter)
+            rows = rows_of(top, delimiter)
+            for line, cells in islice(rows, n_rows):
+                if len(cells) >= len(wanted) and wanted <= set(names := list(map(cell_text, trimmed(cells)))):
+                    body = [row for _, row in islice(rows, 20)]
+                    is_short = body and all(len(row) == len(cells) + 1 and row[-1] for row in body)
+                    padding = [""] * bool(is_short and can_name_rows([row[0] for row in body]))
+                    return delimiter, Header(_last_line(top, line, cells), padding + names, True)
+    return None
+
+
+def _last_line(lines: list[str], line: int, cells: list[str]) -> int:
+    """A line break in a cell starts another line of a text file, but not of a workbook."""
+    return line + "".join(cells).count("\n") - lines[line - 1].count("\n")
 
 
 def can_name_rows(cells: list[str]) -> bool:

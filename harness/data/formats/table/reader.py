@@ -1,24 +1,31 @@
-"""CSV, TSV and their kin, as people, spreadsheets, pandas and R save them."""
+"""A whole table, as people, spreadsheets, pandas and R save it."""
 
 import re
-from array import array
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice
-from operator import itemgetter
 
 import numpy as np
 
 from harness.data.examples import Columns, Examples, tidy_labels
 from harness.data.formats.file import DataFile
 from harness.data.formats.options import WEIGHT_NAMES, ReadOptions, position
-from harness.data.formats.table.counters import counts_rows, is_counter, row_names
-from harness.data.formats.table.decimals import decimal_mark, is_missing, is_number, number, numbers
-from harness.data.formats.table.layout import Layout, columns_of, find_layout, header_or_example, named
-from harness.data.formats.table.regular import Cells, read_regular
-from harness.data.formats.table.rows import DELIMITERS, rows_of
+from harness.data.formats.table.cells import Cells, read_cells
+from harness.data.formats.table.containers import Container, container_of
+from harness.data.formats.table.counters import counts_rows, row_names
+from harness.data.formats.table.decimals import is_missing, is_number, number, numbers, usual_mark
+from harness.data.formats.table.features import NAMES_ROWS, NO_VALUES, choose_features, read_features
+from harness.data.formats.table.layout import (
+    Layout,
+    columns_of,
+    find_layout,
+    header_or_example,
+    named,
+    without,
+)
+from harness.data.formats.table.matching import as_in_training
+from harness.data.formats.table.rows import DELIMITERS
 from harness.data.formats.table.totals import totals
-from harness.data.spelling import canonical, cell_text
+from harness.data.formats.table.values import as_numbers, stray_cell
 from solvers.api.arrays import LARGEST, as_indicators, listing
 from solvers.api.limits import check_memory
 from solvers.linalg.data import Array
@@ -30,160 +37,107 @@ def recognises(file: DataFile) -> bool:
 
 
 def read(file: DataFile, options: ReadOptions) -> Examples:
-    text = file.lines()
-    if any("\0" in line for line in text):
-        raise InputError("it is binary, damaged by NUL bytes, or UTF-16 without a byte order mark")
-    layout = find_layout(text, options.label, options.header)
+    container, training = container_of(file, options.sheet), options.training
+    layout = find_layout(_all_lines(file, container), options, container)
     qid = [at for at, name in enumerate(layout.names) if name.lower() == "qid"][:1]
-    if options.training:
-        layout, features = _as_in_training(layout, options.training)
-        weight = _without(_weight_column(layout, options), features) if options.training.has_weights else []
-        kept = features
+    if training:
+        layout, features = as_in_training(layout, training)
+        weight = without(_weight_column(layout, options), features) if training.has_weights else []
+        kept, ignored, categorical = features, [], []
     else:
-        kept = [_column("keep", name, layout) for name in options.keep]
-        ignored = [_column("ignore", name, layout) for name in options.ignore]
+        categorical = [layout.position("categorical", name) for name in options.categorical]
+        kept = [layout.position("keep", name) for name in options.keep] + categorical
+        ignored = [layout.position("ignore", name) for name in options.ignore]
         weight = [at for at in _weight_column(layout, options) if options.weight or at not in kept + ignored]
-        features = _without(range(layout.width), layout.labels + qid + weight + ignored)
+        features = without(range(layout.width), layout.labels + qid + weight + ignored)
     weightless = frozenset(line for at in weight for line, row in layout.rows() if _is_zero(row[at]))
     layout = layout._replace(skipped=weightless)
     top = [cells for _, cells in islice(layout.rows(), 1000)]
     if not top:
         raise InputError("the weights are all zero" if weightless else "there are no rows under the header")
-    left_out = _without(row_names(layout, features, top), kept)
-    features = _without(features, left_out)
-    if not features:
-        advice = "".join(
-            f"; to use column {layout.column(at)}, set {layout.setting('keep', at)}" for at in left_out
-        )
-        raise InputError(f"there is no column of features beside the label{advice}")
+    left_out = dict.fromkeys(without(row_names(layout, features, top), kept), NAMES_ROWS)
+    features = without(features, left_out)
     check_memory(8 * len(layout.lines) * len(features), "the table")
 
-    texts = layout.labels + qid + weight
-    mark = options.decimal or _find_decimal_mark(layout, features + texts)
+    used = features + layout.labels + qid + weight
+    mark = (
+        "point" if container else options.decimal or layout.decimal_mark(used) or usual_mark(layout.delimiter)
+    )
     if sums := totals(layout._replace(skipped=frozenset()), features + layout.labels, mark):
         layout = layout._replace(lines=layout.lines[: sums[0] - 1])
-    regular = read_regular(layout, features, texts, mark)
-    X, cells, lines = regular or _read_cells(layout, features, texts, mark)
-    # A column that stands alone is the variable, whatever it looks like.
-    if not options.training and len(features) > 1:
-        counters = [at for j, at in enumerate(features) if at not in kept and is_counter(layout, at, X[:, j])]
-        if 0 < len(counters) < len(features):
-            X = np.ascontiguousarray(X[:, ~np.isin(features, counters)])
-            features, left_out = _without(features, counters), left_out + counters
+    cells = read_cells(layout, list(dict.fromkeys(used)))
+    if training:
+        X, features, categories = read_features(layout, cells, features, mark, training.categories)
+    else:
+        (X, features, categories), unusable = choose_features(
+            layout, cells, features, mark, kept, categorical
+        )
+        left_out |= unusable
+    left_out = {
+        at: why for at, why in left_out.items() if why != NAMES_ROWS or any(r[at].strip() for r in top)
+    }
+    notes = [_left_out(layout, at, why) for at, why in left_out.items()]
+    if not features:
+        raise InputError("; ".join(["there is no column of features beside the label", *notes]))
 
-    as_text = bool(options.training and options.training.has_text_labels)
-    labels = [_labels(cells[at], lines, layout.column(at), mark, as_text) for at in layout.labels]
+    as_text = bool(training and training.has_text_labels)
+    labels = [_labels(cells.texts(at), cells.lines, layout.column(at), mark, as_text) for at in layout.labels]
     y, classes = (labels[0], None) if len(labels) == 1 else _indicators(labels, layout)
-    if not options.training:
-        _check_labels(y, layout, lines[0], options, kept)
+    if not training:
+        _check_labels(y, layout, cells.lines[0], options, kept)
+    identifiers = [
+        at
+        for at in sorted({*left_out, *ignored})
+        if left_out.get(at) == NAMES_ROWS or len({row[at] for row in top}) == len(top)
+    ]
+    is_text = y.dtype.kind == "U"
     return Examples(
         X,
         y,
-        next((_labels(cells[at], lines, layout.column(at), mark) for at in qid), None),
+        next((_labels(cells.texts(at), cells.lines, layout.column(at), mark) for at in qid), None),
         classes,
-        form=_form(layout, mark, weight),
+        form=_form(layout, container, mark, weight),
         columns=Columns(
-            layout.names, layout.width, features, layout.labels, y.dtype.kind == "U", bool(weight), mark
+            layout.names,
+            layout.width,
+            features,
+            layout.labels,
+            is_text,
+            bool(weight),
+            mark,
+            categories,
+            identifiers,
         ),
-        warnings=[
-            f"column {layout.column(at)} names or counts the rows, and is left out; "
-            f"to use it as a feature, set {layout.setting('keep', at)}"
-            for at in left_out
-            if any(row[at].strip() for row in top)
-        ]
-        + [f"line {line} sums up the rows above it, and is left out" for line in sums],
-        weights=next((_weights(cells[at], lines, layout.column(at), mark) for at in weight), None),
+        warnings=notes + [f"line {line} sums up the rows above it, and is left out" for line in sums],
+        weights=next((_weights(cells, at, layout.column(at), mark) for at in weight), None),
         n_weightless=len(weightless),
     )
+
+
+def _all_lines(file: DataFile, container: Container | None) -> list[str]:
+    lines: list[str] = []
+    size = 0
+    for batch in container.batches if container else file.batches():
+        lines += batch
+        size += sum(map(len, batch))
+        check_memory(2 * size, "the text")
+    return lines
 
 
 def _is_zero(cell: str) -> bool:
     return numbers([cell.replace(",", ".")], "point") == [0]
 
 
-def _find_decimal_mark(layout: Layout, columns: list[int]) -> str:
-    signs = '."' if layout.delimiter == "," else ".,"
-    may_show = any(sign in line for line in layout.lines[layout.start - 1 :] for sign in signs)
-    pick = itemgetter(*columns)
-    return decimal_mark(
-        ((n, list(pick(row))) for n, row in layout.rows()) if may_show else (), layout.delimiter
-    )
-
-
-def _read_cells(layout: Layout, features: list[int], texts: list[int], mark: str) -> Cells:
-    pick = itemgetter(*features, *texts)
-    values, lines = array("d"), []
-    columns: dict[int, list[str]] = {at: [] for at in texts}
-    for line, row in layout.rows():
-        values.fromlist(numbers(list(pick(row)[: len(features)]), mark))
-        lines.append(line)
-        for at, cells in columns.items():
-            cells.append(cell_text(row[at]))
-    X = np.frombuffer(values).reshape(len(lines), len(features))
-    for example, feature in np.argwhere(~(np.abs(X) <= LARGEST))[:1]:
-        line, row = next(rows_of(layout.lines, layout.delimiter, lines[example]))
-        at = features[feature]
-        advice = f"; to leave the column out, set {layout.setting('ignore', at)}"
-        if example == 0 and not layout.names:
-            advice += ", or if this line is a header, dataset.header=true"
-        raise _bad_number(line, layout.column(at), row[at], mark, advice)
-    return X, columns, lines
-
-
-def _bad_number(line: int, column: str, cell: str, mark: str, advice: str = "") -> InputError:
-    if is_missing(cell):
-        cause = f"the value is missing ({cell!r}); fill it in or remove the row"
-    elif number(cell, mark) is not None:
-        cause = f"{cell!r} is larger than {LARGEST:g}, which is the limit"
-    elif is_number(cell):
-        cause = f"{cell!r} does not have the decimal {mark} with which this file is read"
-    else:
-        cause = f"{cell[:40]!r} is not a finite number{advice}"
-    return InputError(f"line {line}, column {column}: {cause}")
-
-
-def _without(columns: Iterable[int], others: list[int]) -> list[int]:
-    return [at for at in columns if at not in others]
-
-
-def _as_in_training(layout: Layout, training: Columns) -> tuple[Layout, list[int]]:
-    """Find a test file's labels and features by name if both files have a header, or else by position."""
-    if not (layout.names and training.names) or layout.names == training.names:
-        if layout.width != training.width:
-            raise InputError(
-                f"it has {layout.width} columns and the training file {training.width}: "
-                "give both the same columns, or a header each"
-            )
-        return layout, training.features
-    labels, features = ([training.names[at] for at in part] for part in (training.labels, training.features))
-    positions = {name: at for at, name in enumerate(layout.names)}
-    if set(labels) <= set(positions) or any(layout.names[at] in features for at in layout.labels):
-        features += labels
-    if missing := [name for name in features if name not in positions]:
-        raise InputError(
-            f"it lacks the column{'s' * (len(missing) > 1)} {listing(missing)} of the training file: "
-            f"{columns_of(layout.names, layout.width)}"
-        )
-    counts = Counter(layout.names) | Counter(features)
-    if repeated := [name for name in features if counts[name] > 1]:
-        raise InputError(f"its header differs from the training file's, and {repeated[0]!r} is repeated")
-    found, count = [positions[name] for name in features], len(training.features)
-    return layout._replace(labels=found[count:] or layout.labels), found[:count]
-
-
-def _column(key: str, name: str, layout: Layout) -> int:
-    name = canonical(name)
-    at = layout.names.index(name) if name in layout.names else position(name, layout.width)
-    if at is None:
-        raise InputError(f"dataset.{key} names {name!r}, but {columns_of(layout.names, layout.width)}")
-    return at
+def _left_out(layout: Layout, at: int, why: str) -> str:
+    advice = f"; to use it as a feature, set {layout.setting('keep', at)}" * (why != NO_VALUES)
+    return f"column {layout.column(at)} {why}, and is left out{advice}"
 
 
 def _weight_column(layout: Layout, options: ReadOptions) -> list[int]:
     """Return the one column of weights, or none. As for the label, a number is always a position."""
     if options.weight is None:
         found = [at for at, name in enumerate(layout.names) if name.lower() in WEIGHT_NAMES]
-        return _without(found, layout.labels)[:1]
+        return without(found, layout.labels)[:1]
     found = [] if options.weight.isdecimal() else named(layout.names, options.weight)
     if not found and (at := position(options.weight, layout.width)) is not None:
         found = [at]
@@ -199,17 +153,19 @@ def _weight_column(layout: Layout, options: ReadOptions) -> list[int]:
     return found
 
 
-def _weights(cells: list[str], lines: list[int], column: str, mark: str) -> Array:
-    weights = np.array(numbers(cells, mark))
-    for at in np.flatnonzero(~((weights >= 0) & (weights <= LARGEST)))[:1]:
-        if -np.inf < weights[at] < 0:
-            raise InputError(f"line {lines[at]}, column {column}: the weight {cells[at]} is negative")
-        raise _bad_number(lines[at], column, cells[at], mark, ", as a weight must be")
+def _weights(cells: Cells, at: int, column: str, mark: str) -> Array:
+    weights = as_numbers(cells.columns[at], mark)
+    for row in np.flatnonzero((weights < 0) & (weights > -np.inf))[:1]:
+        raise InputError(
+            f"line {cells.lines[row]}, column {column}: the weight {cells.texts(at)[row]} is negative"
+        )
+    if (faulty := ~(np.abs(weights) <= LARGEST)).any():
+        raise InputError(stray_cell(cells, at, column, faulty, mark))
     return weights
 
 
 def _labels(cells: list[str], lines: list[int], column: str, mark: str, as_text: bool = False) -> Array:
-    """Return numbers if all the labels are, or else text. Refuse a likely typo, which would be a class."""
+    """Return numbers if all the labels are, or else text, as for 007. Refuse a likely typo."""
     counts = Counter(cells)
     values = {cell: number(cell, mark) for cell in counts}
     words = [cell for cell, value in values.items() if value is None]
@@ -231,7 +187,7 @@ def _labels(cells: list[str], lines: list[int], column: str, mark: str, as_text:
         else:
             continue
         raise InputError(f"line {lines[cells.index(cell)]}, column {column}: {cause}")
-    if words or as_text or _would_merge(values):
+    if words or as_text or _would_merge(values) or any(re.fullmatch(r"0\d+", cell) for cell in counts):
         return np.array(cells)
     if all(cell.isascii() and cell.isdigit() and len(cell) < 19 for cell in counts):
         return np.array(cells).astype(np.int64)  # Long identifiers would merge as doubles.
@@ -263,10 +219,12 @@ def _check_labels(y: Array, layout: Layout, first_line: int, options: ReadOption
         raise header_or_example(first_line)
 
 
-def _form(layout: Layout, mark: str, weight: list[int]) -> str:
+def _form(layout: Layout, container: Container | None, mark: str, weight: list[int]) -> str:
     header = (
         f"the header on line {layout.start - 1}" if layout.names else f"no header, from line {layout.start}"
     )
     columns = f"labels in column {listing([layout.column(at) for at in layout.labels])}"
     columns += "".join(f", weights in column {layout.column(at)}" for at in weight)
+    if container:
+        return ", ".join([container.form, *[header] * (not container.has_schema), columns])
     return f"a table with {DELIMITERS[layout.delimiter]}, decimal {mark}s, {header}, {columns}"

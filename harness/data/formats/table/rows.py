@@ -18,20 +18,26 @@ SAMPLED_ROWS = 200
 _COMMENT = re.compile(r"(^|\s)#(\s.*|#.*)?$")
 
 
-def rows_of(lines: list[str], delimiter: str, start: int = 1, *, strict: bool = False) -> Iterator[Row]:
-    """Yield each row that is not empty with its line number. `strict` refuses a quote that is left open."""
+def rows_of(
+    lines: list[str], delimiter: str, start: int = 1, *, strict: bool = False, before: int = 0, width: int = 0
+) -> Iterator[Row]:
+    """Yield each row with its line number, unless its cells are all empty and are not `width` in number.
+
+    `strict` refuses a quote that is left open. In a message, the file has `before` lines before these.
+    """
     ended = (line + "\n" for line in chain(islice(lines, start - 1, None), [""]))
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
     line = start
     try:
         for cells in reader:
             if strict and cells and start + reader.line_num > len(lines) + 1:
-                raise InputError(f"line {line}: a quote is never closed")
-            if any(cell.strip() for cell in cells):
+                raise InputError(f"line {before + line}: a quote is never closed")
+            if any(cell.strip() for cell in cells) or 0 < len(cells) == width:
                 yield line, cells
             line = start + reader.line_num
     except csv.Error as error:
-        raise InputError(f"line {line}: a quote is never closed, or a cell is too long ({error})") from None
+        cause = f"a quote is never closed, or a cell is too long ({error})"
+        raise InputError(f"line {before + line}: {cause}") from None
 
 
 def first_rows(lines: list[str], delimiter: str) -> list[Row]:
@@ -46,22 +52,25 @@ def trimmed(cells: list[str]) -> list[str]:
 
 
 def find_delimiter(lines: list[str]) -> str:
-    """Return the delimiter that cuts the first lines into the most numbers."""
-    top = _top(lines)
+    """Return the delimiter that cuts the first lines most evenly, and then into the most numbers."""
+    top = _top(lines)[: 2 * SAMPLED_ROWS]
 
-    def score(delimiter: str) -> tuple[int, bool]:
+    def score(delimiter: str) -> tuple[int, int]:
         try:
-            rows = first_rows(without_comments(top, delimiter)[0], delimiter)
+            rows = first_rows(
+                _squeezed([_before_comment(line, delimiter) for line in top], delimiter), delimiter
+            )
         except InputError:
-            return -1, False
+            return -1, 0
         several = [cells for _, cells in rows if len(cells) > 1]
-        return sum(is_number(cell) for cells in several for cell in cells[:50]), bool(several)
+        even = max(Counter(map(len, several)).values(), default=0)
+        return even, sum(is_number(cell) for cells in several for cell in cells[:50])
 
     return max(DELIMITERS, key=score)
 
 
-def without_comments(lines: list[str], delimiter: str) -> tuple[list[str], list[str]]:
-    """Return the lines without their comments, and a message if one of those could be part of a label."""
+def without_comments(lines: list[str], delimiter: str, before: int = 0) -> list[str]:
+    """Return the lines without their comments. It is an error if one of those could be part of a cell."""
     cut = {
         at: kept
         for at, line in enumerate(lines)
@@ -73,14 +82,20 @@ def without_comments(lines: list[str], delimiter: str) -> tuple[list[str], list[
         if delimiter != " " and (last := _last_cell(kept, delimiter)) and not is_number(last)
     }
     in_cells = _signs_in_cells(lines, after_text, delimiter) if after_text else set()
-    cleaned = [line if at in in_cells else cut.get(at, line) for at, line in enumerate(lines)]
-    doubts = [
-        f"line {at + 1}: {lines[at][len(kept) :].strip()[:40]!r} may be a comment or part of the cell; "
-        "remove it, or put the cell in double quotes"
-        for at, kept in after_text.items()
-        if at not in in_cells and _has_number(kept, delimiter)
-    ]
-    return [" ".join(line.split()) for line in cleaned] if delimiter == " " else cleaned, doubts[:1]
+    for at, kept in after_text.items():
+        if at not in in_cells and _has_number(kept, delimiter):
+            remark = lines[at][len(kept) :].strip()[:40]
+            raise InputError(
+                f"line {before + at + 1}: {remark!r} may be a comment or part of the cell; "
+                "remove it, or put the cell in double quotes"
+            )
+    return _squeezed(
+        [line if at in in_cells else cut.get(at, line) for at, line in enumerate(lines)], delimiter
+    )
+
+
+def _squeezed(lines: list[str], delimiter: str) -> list[str]:
+    return [" ".join(line.split()) for line in lines] if delimiter == " " else lines
 
 
 def _top(lines: list[str]) -> list[str]:

@@ -39,16 +39,16 @@ def test_a_header_is_not_taken_for_an_example(read, text):
     assert_clean(read(text, label="last"))
 
 
-@pytest.mark.parametrize("row", ["NA,NA,NA,yes", "NA,NA,NA,maybe", ",,,yes", "u,v,w,yes", "NaN,?,0,no"])
-def test_a_first_row_without_values_is_not_taken_for_a_header(read, row):
+@pytest.mark.parametrize("row", ["NA,NA,NA,yes", "NA,NA,NA,maybe", ",,,yes", "NaN,?,0,no"])
+@pytest.mark.parametrize("header", ["a,b,c,outcome\n", ""])
+def test_a_first_row_without_values_is_neither_a_header_nor_a_title(read, header, row):
+    dataset = read(f"{header}{row}\n{ROWS}", label="last")
+    assert dense(dataset.train.X)[:, :3].tolist() == [[0.75, 0.125, 0], *X.tolist()]
+
+
+def test_a_first_row_of_words_is_not_taken_for_the_header(read):
     with pytest.raises(InputError, match="line 2, column a"):
-        read(f"a,b,c,outcome\n{row}\n{ROWS}", label="last")
-
-
-@pytest.mark.parametrize("row", ["NA,NA,NA,yes", ",,,yes"])
-def test_nor_for_a_title(read, row):
-    with pytest.raises(InputError, match="line 1, column 1: the value is missing"):
-        read(f"{row}\n{ROWS}", label="last")
+        read(f"a,b,c,outcome\nu,v,w,yes\n{ROWS}", label="last")
 
 
 def test_a_year_may_name_the_label(read):
@@ -219,7 +219,7 @@ def test_totals_are_found_under_a_long_table(read):
             "a,b,c,y\n" + (ROWS + "4.5,1200.75,2,Total\n") * 2,
             "line 11: the rows called 'Total' are subtotals",
         ),
-        (CSV.replace("1.5", "red") + "Total,4.5,9,9\n", "line 2, column a"),
+        (CSV.replace("1.5", "red") + "Total,4.5,1200.75,2\n", "line 2, column a"),
     ],
     ids=range(3),
 )

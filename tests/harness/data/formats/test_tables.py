@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from harness.data.formats.options import ReadOptions
-from harness.data.formats.table import reader, regular
+from harness.data.formats.table import cells, reader
 from solvers.runtime.errors import InputError
 from tests.harness.data.cases import CSV, LIBSVM, X, Y, assert_clean, dense, file_of
 
@@ -93,8 +93,8 @@ def test_every_spelling_gives_the_same_data_as_libsvm_text(read, name):
 
 @pytest.mark.parametrize("name", ["clean", "tabs", "quoted", "comments", "R's write.csv2", "R's write.table"])
 def test_arrow_alone_parses_a_regular_table_in_batches(read, monkeypatch, name):
-    monkeypatch.setattr(regular, "BATCH_BYTES", 50)
-    monkeypatch.delattr(reader, "_read_cells")
+    monkeypatch.setattr(cells, "BATCH_BYTES", 50)
+    monkeypatch.delattr(cells, "_by_rows")
     assert_clean(read(SPELLINGS[name]))
 
 
@@ -121,10 +121,10 @@ def test_the_label_column_can_be_named_or_numbered(read, content, label):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CSV.replace("0.25", ""), "line 3, column b: the value is missing"),
-        (CSV.replace("1.5", "NaN"), "line 2, column a: the value is missing"),
+        (CSV.replace("0.25", "inf"), "line 3, column b: 'inf' is not a finite number"),
+        (CSV.replace("1.5", "1e200"), "line 2, column a: '1e200' is larger than"),
         (CSV.replace("1.5", "2020_01"), "line 2, column a: '2020_01' is not a finite number"),
-        (CSV.replace("1.5", "red"), "line 2, column a: .*dataset.ignore=a"),
+        (CSV.replace("1.5", "red"), "line 2, column a: .*\n.*dataset.ignore=a"),
         (CSV.replace("1.5,0,-2", "u,v,w"), "line 2, column a"),
         (CSV.replace("0.25,0", "0.25"), "line 3: there are 3 cells"),
         (CSV.replace("0.25", "0,25"), "line 3: there are 5 cells"),
@@ -159,8 +159,8 @@ def test_what_is_wrong_or_ambiguous_is_refused(read, content, cause):
 
 
 def test_a_broken_first_row_is_not_taken_for_a_title(read):
-    with pytest.raises(InputError, match="line 1, column 2"):
-        read("1,,,\n" + HEADERLESS, label="1")
+    with pytest.raises(InputError, match="line 1: there are 2 cells"):
+        read("1,2\n" + HEADERLESS, label="1")
 
 
 def test_options_settle_what_a_file_leaves_open(read):
@@ -244,5 +244,5 @@ def test_damaged_text_is_read_or_refused_and_never_crashes(edits, label):
         examples = reader.read(file_of(text), ReadOptions(label))
     except InputError:
         return
-    assert np.isfinite(examples.X).all()
+    assert not np.isinf(examples.X).any()
     assert len(examples.X) == len(examples.y) > 0
