@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from harness.analysis import stale
 from harness.analysis.expressions import Scope
 from harness.analysis.record import TracedRecord
 from harness.analysis.syntax import dotted, names, parse
@@ -21,6 +22,7 @@ from harness.analysis.wording import (
     solver_name,
     without_settings,
 )
+from harness.store.choice import is_stale
 
 Missing = Mapping[str, Any]
 _IDENTITY = ("dataset", "problem", "lam", "solver", "threads")
@@ -68,6 +70,8 @@ class Selection:
     #: All the runs of the same blocks, among which `of` looks.
     others: list[TracedRecord]
     missing: list[Missing] = field(default_factory=list)
+    #: Whether what is shown of the runs reads a clock.
+    timed: bool = False
 
     @classmethod
     def of(
@@ -87,9 +91,10 @@ class Selection:
         missing = [entry for entry in self.missing if _may_meet(entry, condition)]
         return replace(self, records=list(kept.values()), missing=missing)
 
-    def worded(self, labels: Mapping[str, str]) -> "Selection":
-        """The same runs, named as a figure's `labels` have it."""
-        return replace(self, records=[replace(record, wording=labels) for record in self.records])
+    def shown_as(self, labels: Mapping[str, str], expressions: Iterable[object]) -> "Selection":
+        """The same runs, for a figure or table that has these `labels` and reads these expressions."""
+        records = [replace(record, wording=labels) for record in self.records]
+        return replace(self, records=records, timed=stale.reads_clock(expressions))
 
     def verbatim(self) -> str:
         """Return the texts in which a dollar sign is never mathematics: file names and messages."""
@@ -105,7 +110,7 @@ class Selection:
         self, keys: Sequence[str], place: Callable[[TracedRecord], Any], omit: Sequence[str] = ()
     ) -> dict[TracedRecord, str]:
         """Name each run, so that two configurations in the same place never share a name."""
-        machines = self.machines()
+        machines = self.machines() if self._mixes_machines() else {}
         plain = {record: without_settings(describe(record, keys), omit) for record in self.records}
         crowds: dict[tuple[str, Any, Any], dict[Any, TracedRecord]] = {}
         for record, label in plain.items():
@@ -116,13 +121,18 @@ class Selection:
                 extra[label] |= dict.fromkeys(differing(list(crowd.values())))
         return {
             record: ", ".join(filter(None, [label, describe(record, extra[label])]))
-            + (f" [machine {machines[record['machine']]}]" if len(machines) > 1 else "")
+            + (f" [machine {machines[record['machine']]}]" if machines else "")
             for record, label in plain.items()
         }
 
     def machines(self) -> dict[str, int]:
         found = sorted({record["machine"] for record in self.records}, key=str)
         return {machine: number for number, machine in enumerate(found, start=1)}
+
+    def _mixes_machines(self) -> bool:
+        """Whether the runs on some dataset come from more than one machine."""
+        pairs = {(record["dataset"], record["machine"]) for record in self.records}
+        return len(pairs) > len(dict(pairs))
 
     def absent(self) -> dict[str, str]:
         """The datasets that have no run at all, each with the reason."""
@@ -142,7 +152,7 @@ class Selection:
                 who = " on ".join(filter(None, [entry.get("solver"), entry.get("dataset")]))
                 skipped.setdefault(entry["reason"], []).append(who)
         missing = [f"Missing: {listing(who)} ({reason})." for reason, who in skipped.items()]
-        return [*self.machine_note(), *missing, *self.run_notes()]
+        return [*self.machine_note(), *self._stale_note(), *missing, *self.run_notes()]
 
     def absence_notes(self) -> list[str]:
         return [f"Missing: {dataset} ({reason})." for dataset, reason in self.absent().items()]
@@ -154,8 +164,14 @@ class Selection:
 
     def machine_note(self) -> list[str]:
         machines = [f"{number} is {machine}" for machine, number in self.machines().items()]
-        note = f"Times from different machines are not comparable: machine {'; '.join(machines)}."
-        return [note] if len(machines) > 1 else []
+        if self._mixes_machines():
+            return [f"Times from different machines are not comparable: machine {'; '.join(machines)}."]
+        note = "Compare times only within a dataset, since not all were run on the same machine."
+        return [note] if self.timed and len(machines) > 1 else []
+
+    def _stale_note(self) -> list[str]:
+        old = [self.timed and is_stale(record.run) for record in self.records]
+        return [f"{stale.SIGN} {'This' if all(old) else 'Part of this'} {stale.MEANING}"] if any(old) else []
 
     def run_notes(self) -> list[str]:
         failed: dict[str, list[TracedRecord]] = {}

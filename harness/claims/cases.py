@@ -14,6 +14,7 @@ from harness.analysis.selection import Selection, doubts, grouped, repeats
 from harness.analysis.syntax import names, parse
 from harness.analysis.wording import describe
 from harness.claims.files import Claim
+from harness.store.choice import is_stale
 
 #: Times within this factor are a tie, however well their repeats agree.
 TIMING_NOISE = 1.05
@@ -36,6 +37,8 @@ class Case:
     tie: bool = False
     #: Whether it counts towards the verdict, or is only shown beside those that do.
     decides: bool = True
+    #: Whether the value rests on times from an earlier way of timing.
+    stale: bool = False
 
     @property
     def outcome(self) -> str:
@@ -84,6 +87,7 @@ def _case(claim: Claim, name: str, runs: list[TracedRecord], selection: Selectio
         values += [measured(runs[0], seed) for seed in {run["seed"] for run in used} - {runs[0]["seed"]}]
     value = combine(values, average)
     case = Case(name, value, extent(values), list(dict.fromkeys(used)))
+    case.stale = claim.timed and any(is_stale(run.run) for run in used)
     if value.blank:
         case.reason = _why_blank(case.used)
     elif claim.needs and not truth(claim.needs, value, runs, selection).low:

@@ -8,6 +8,7 @@ from harness.analysis.experiments import StoredExperiment
 from harness.analysis.interval import combine
 from harness.analysis.record import TracedRecord, records_of
 from harness.analysis.selection import Missing, Selection, repeats
+from harness.analysis.stale import SIGN
 from harness.analysis.syntax import about, names, parse
 from harness.analysis.vocabulary import Vocabulary, blocks_of
 from harness.analysis.wording import dataset_name, listing
@@ -25,7 +26,7 @@ from harness.claims.rule import (
 )
 from harness.config.catalog import Catalog
 from harness.config.experiments import SWEEP
-from harness.store.choice import is_stale, stale_set_apart
+from harness.store.choice import stale_set_apart
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import nearest
 
@@ -59,6 +60,8 @@ class Finding:
     beside: "Finding | None" = None
     #: For a claim on times, the same comparison in counted work.
     counted: "Finding | None" = None
+    #: Whether `verdict` and `ours` rest on times from an earlier way of timing.
+    stale: bool = False
 
     @property
     def used(self) -> list[TracedRecord]:
@@ -74,9 +77,8 @@ class Finding:
         return [case for case in self.deciding if case.tie]
 
     @property
-    def stale(self) -> bool:
-        """Whether the value rests on times from an earlier way of timing."""
-        return self.claim.timed and any(is_stale(run.run) for run in self.used)
+    def sign(self) -> str:
+        return SIGN * self.stale
 
     @property
     def in_counts(self) -> str:
@@ -249,9 +251,8 @@ def _is_altered(run: TracedRecord, claim: Claim) -> bool:
 
 def _judged(claim: Claim, cases: list[Case], selection: Selection) -> Finding:
     counted = [summarised(claim, cases, selection)] if claim.over in SUMMARIES else cases
-    return Finding(
-        claim, verdict(claim, counted), _ours(claim, counted), _basis(claim, cases, counted), cases=cases
-    )
+    told = verdict(claim, counted), _ours(claim, counted), _basis(claim, cases, counted)
+    return Finding(claim, *told, cases=cases, stale=any(case.stale for case in cases))
 
 
 def _ours(claim: Claim, cases: list[Case]) -> str:
@@ -310,13 +311,13 @@ def _caveats(claim: Claim, cases: list[Case], selection: Selection) -> dict[str,
         )
     if claim.timed and (jobs := max(run["jobs"] or 1 for run in used)) > 1:
         caveats["timed beside other jobs"] = f"up to {jobs:.0f} ran at once (use alone=true)"
-    if claim.timed and any(is_stale(run.run) for run in used):
+    if any(case.stale for case in cases):
         caveats["stale times"] = "they were taken in an earlier way, in which the order of the cells mattered"
     if claim.changed:
         before = f" The verdict before was: {claim.earlier}." if claim.earlier else ""
         caveats["criterion changed"] = claim.changed + before
-    if len(machines := selection.machines()) > 1:
-        caveats["several machines"] = f"{listing(map(str, machines))}; no case mixes them"
+    if len(machines := sorted({str(run["machine"]) for run in used})) > 1:
+        caveats["several machines"] = f"{listing(machines)}; no case mixes them"
     if dropped := [run["label"] for run in used if (run.along("dropped_planes") > 0).any()]:
         caveats["planes dropped"] = f"the memory cap made {listing(dropped)} drop planes"
     return caveats

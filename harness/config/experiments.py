@@ -11,7 +11,7 @@ from harness.config.catalog import Catalog, Spec, is_built_in
 from harness.config.grammar import check_size, written
 from harness.config.hydra_forms import JOBS, as_overrides
 from harness.config.interpolation import resolved
-from harness.config.overrides import CHOICES, COMMAND_KEYS, Axes, count, defaults, layered, parse
+from harness.config.overrides import CHOICES, COMMAND_KEYS, Axes, as_texts, count, defaults, layered, parse
 from harness.config.schema import Scale, checked
 from harness.config.shapes import HYDRA_FORM
 from solvers.runtime.errors import InputError
@@ -43,6 +43,11 @@ class Experiment:
     jobs: int | None = None
     #: The wording of names in all its figures and tables.
     labels: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def overrides(self) -> list[str]:
+        """The changes as they are stored. `stand_ins` is none, as it only picks among the declared data."""
+        return as_texts({key: values for key, values in self.changes.items() if key != "stand_ins"})
 
 
 def expand(axes: Axes, catalog: Catalog) -> list[Experiment]:

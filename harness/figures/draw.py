@@ -56,7 +56,7 @@ class Output:
         if not isinstance(self.spec, TableSpec):
             return None
         with about(f"figure {self.spec.name}"):
-            table = self.spec.table(self.selection.worded(self.spec.labels))
+            table = self.spec.table(self.selection.shown_as(self.spec.labels, self.spec.references()))
         table.title, table.verbatim = self.spec.title or "", self.selection.verbatim()
         table.notes = [note for note in [*table.notes, self.spec.note] if note and self.spec.notes]
         return table

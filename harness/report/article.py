@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from harness.analysis import stale
 from harness.analysis.expressions import Scope
 from harness.analysis.interval import Interval, combine, extent
 from harness.analysis.record import TracedRecord
@@ -13,7 +14,7 @@ from harness.analysis.wording import listing, short
 from harness.claims.files import read_papers
 from harness.claims.rule import VERDICTS, Tally
 from harness.claims.verdicts import Finding, PaperFindings
-from harness.report import ledger, stale
+from harness.report import ledger
 
 #: This follows a sentence that the stored runs contradict, as they may after a rerun.
 OUTDATED = " **(The stored runs no longer support this sentence.)**"
@@ -60,7 +61,7 @@ class Evidence:
         """The verdict as a link. `assumed` are the verdicts with which the prose around it is true."""
         finding = self._finding(claim)
         link = f"[{finding.verdict}]({self.link(finding, self.evaluated)})"
-        return link + stale.sign(finding) + self.assuming(claim, *assumed)
+        return link + finding.sign + self.assuming(claim, *assumed)
 
     def assuming(self, claim: str, *verdicts: str) -> str:
         return given(self._finding(claim).verdict in verdicts)
@@ -70,7 +71,7 @@ class Evidence:
         finding = self._finding(claim)
         held, _, tied, undecided = Tally.of(finding.deciding)
         rest = ", ".join(f"{n} {word}" for n, word in ((tied, "tied"), (undecided, "undecided")) if n)
-        return f"{held} of {len(finding.deciding)} {noun}{stale.sign(finding)}" + f" ({rest})" * bool(rest)
+        return f"{held} of {len(finding.deciding)} {noun}{finding.sign}" + f" ({rest})" * bool(rest)
 
     def cases(self, claim: str) -> Number:
         """The range of a claim's value over its deciding cases."""
@@ -97,7 +98,7 @@ class Evidence:
 
     def hours(self) -> Number:
         seconds = sum({run["run_id"]: run["wall_seconds"] or 0 for run in self.records}.values())
-        return Number(Interval.of(seconds / 3600), stale.has_stale_times(["wall_seconds"], self.records), 1)
+        return Number(Interval.of(seconds / 3600), False, 1)
 
     def _finding(self, claim: str) -> Finding:
         return {str(finding.claim.id): finding for finding in self.evaluated.findings}[claim]
@@ -137,8 +138,7 @@ def article(
         given=given,
         counts=_counts(ours),
         machines=listing(sorted({run["machine"].partition(" (stale")[0] for run in runs})),
-        stale=stale,
-        has_stale_times=stale.has_stale_times(["wall_seconds"], runs),
+        stale_note=ledger.stale_note(ours),
         stale_verdicts=sum(finding.stale for finding in claims),
         ledger=ledger.FILE,
     )

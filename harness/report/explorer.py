@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from harness.analysis import stale
 from harness.analysis.expressions import Scope
 from harness.analysis.record import TracedRecord
 from harness.analysis.selection import Selection, grouped
 from harness.analysis.wording import cell, column_name, describe, in_brief, quantity
 from harness.figures.drawing.style import DASHES, styles
-from harness.report import stale
 from solvers.linalg.data import Array
 
 #: These limit the points on the whole page, and those of one run.

@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 import yaml
 
+from harness.analysis import stale
 from harness.analysis.experiments import StoredExperiment
 from harness.claims.rule import NOT_REPRODUCED, REPRODUCED, VERDICTS
 from harness.claims.verdicts import OWN_DATA, Finding, PaperFindings
 from harness.figures.kinds import read_specs
 from harness.figures.specs import TableSpec
 from harness.figures.tables.export import Table, markdown
-from harness.report import stale
 
 #: The first line. A README that lacks it is somebody's own, and is not replaced.
 MARK = "<!-- Written by `riskbench report` from the stored traces. Do not edit. -->"
@@ -34,7 +34,7 @@ def ledger(papers: Sequence[PaperFindings], experiments: Sequence[StoredExperime
             "in `docs/claims.md`. A paper's own data decides, and results on stand-ins are shown beside it. "
             "Main claims are in bold, and the [glossary](#glossary) explains the names."
         )
-        parts.append(f"{stale.SIGN} marks a verdict that {stale.MEANING}" * has_stale_verdicts(papers))
+        parts.append(stale_note(papers))
         parts.append(overview(papers).markdown(padded=False))
     for evaluated in papers:
         parts += _summary(evaluated)
@@ -50,8 +50,10 @@ def glossary() -> dict[str, str]:
     return dict(yaml.safe_load((files("harness.report") / "assets" / "glossary.yaml").read_bytes()))
 
 
-def has_stale_verdicts(papers: Sequence[PaperFindings]) -> bool:
-    return any(finding.stale for evaluated in papers for finding in evaluated.findings)
+def stale_note(papers: Sequence[PaperFindings]) -> str:
+    """Explain the mark of stale times, if any case has it."""
+    cases = (case for evaluated in papers for finding in evaluated.findings for case in finding.cases)
+    return f"{stale.SIGN} marks a result that {stale.MEANING}" * any(case.stale for case in cases)
 
 
 def page_name(evaluated: PaperFindings) -> str:
@@ -66,7 +68,7 @@ def link(finding: Finding, evaluated: PaperFindings) -> str:
 
 def cases_page(evaluated: PaperFindings) -> str:
     parts = [f"# {_title(evaluated)}", markdown(f"From {sources(evaluated)}.")]
-    parts.append("\n".join(map(_files, evaluated.sources)))
+    parts += [stale_note([evaluated]), "\n".join(map(_files, evaluated.sources))]
     figure = evaluated.paper.figure
     holders = [e for e in evaluated.sources if any(spec["name"] == figure for spec in e.specs)]
     parts += [f"![{markdown(figure)}]({quote(f'{e.folder.name}/{figure}.png')})" for e in holders[:1]]
@@ -105,7 +107,8 @@ def filed_under(finding: Finding, evaluated: PaperFindings) -> str:
 
 def beside(finding: Finding) -> str:
     """What the same criterion gives on the data that does not decide."""
-    return f"{finding.beside.ours}; {finding.beside.basis}" if finding.beside else ""
+    other = finding.beside
+    return f"{other.ours}{other.sign}; {other.basis}" if other else ""
 
 
 def overview(papers: Sequence[PaperFindings]) -> Table:
@@ -116,7 +119,9 @@ def overview(papers: Sequence[PaperFindings]) -> Table:
 def case_table(finding: Finding) -> Table:
     cases, counted = finding.cases, finding.counted.cases if finding.counted else []
     columns = [("case", [case.name for case in cases])]
-    columns.append((finding.claim.unit or "value", [case.value.text() for case in cases]))
+    columns.append(
+        (finding.claim.unit or "value", [case.value.text() + stale.SIGN * case.stale for case in cases])
+    )
     if any(case.range_text != "–" for case in cases):
         columns.append(("over repeats", [case.range_text for case in cases]))
     if counted:
@@ -146,7 +151,7 @@ def _summary(evaluated: PaperFindings) -> list[str]:
         sentence = f"[{markdown(claim.claim)}]({link(finding, evaluated)})"
         said = [f"**{sentence}**" if claim.main else sentence]
         said += [f"Paper: {markdown(claim.printed)}."] if claim.printed else []
-        verdict = answer(finding) + stale.sign(finding)
+        verdict = answer(finding) + finding.sign
         found = [f"{finding.ours}; {finding.basis}." if finding.deciding else finding.basis.rstrip(".") + "."]
         found += [f"On stand-ins and other data: {beside(finding)}."] if finding.beside else []
         marks = [f"*{markdown('; '.join(finding.caveats)).capitalize()}.*"] if finding.caveats else []

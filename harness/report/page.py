@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from harness.analysis import stale
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.analysis.record import records_of
 from harness.analysis.selection import Selection
@@ -22,7 +23,7 @@ from harness.claims.verdicts import Finding, PaperFindings, check_blocks, evalua
 from harness.config.catalog import Catalog
 from harness.config.experiments import figures_of
 from harness.figures.draw import Output, outputs, remove_former, update
-from harness.report import ledger, provenance, stale
+from harness.report import ledger, provenance
 from harness.report.article import article
 from harness.report.embedding import compressed, picture
 from harness.report.explorer import explorer_data
@@ -173,7 +174,6 @@ def _figure(experiment: StoredExperiment, output: Output, folders: Sequence[str 
         "title": output.spec.title,
         "states": states(output.selection),
         "origin": provenance.origin(output.selection.records, output.folder),
-        "is_stale": stale.has_stale_times(output.spec.references(), output.selection.records),
         "commands": provenance.commands(experiment, output, folders),
     }
     return facts | ({"table": output.table} if output.table else {"picture": picture(output.paths[0])})

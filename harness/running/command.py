@@ -18,7 +18,7 @@ from joblib import cpu_count
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.config.catalog import Catalog
 from harness.config.experiments import Experiment, expand
-from harness.config.overrides import as_texts, parse
+from harness.config.overrides import parse
 from harness.data.load import file_spec
 from harness.data.sources import DataFolder
 from harness.figures.terminal import progress
@@ -172,7 +172,7 @@ class Command:
             "name": experiment.name,
             "description": experiment.description,
             "scale": experiment.scale,
-            "overrides": as_texts(experiment.changes),
+            "overrides": experiment.overrides,
             "created": now(),
             "blocks": list(dict.fromkeys(block.name for block in experiment.blocks)),
             "figures": experiment.figures,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from harness.analysis.experiments import StoredExperiment
-from harness.config.overrides import as_texts
 from harness.running.plan import Entry, Plan
 from harness.store.manifests import read_manifest
 
@@ -20,7 +19,7 @@ def narrowed(plan: Plan, results_dir: Path, say: Callable[[str], None]) -> Plan:
     if not experiment.only:
         return plan
     earlier = read_manifest(results_dir, experiment.name, intact=True)
-    asked = (experiment.scale, sorted(as_texts(experiment.changes)))
+    asked = (experiment.scale, sorted(experiment.overrides))
     if earlier and (earlier["scale"], sorted(earlier.get("overrides", []))) != asked:
         name = "_".join([experiment.name, *experiment.only])
         say(f"{experiment.name} is stored with another scale or other overrides, so this goes to {name}")

@@ -10,6 +10,7 @@ from harness.analysis.selection import Selection
 from harness.figures.draw import Output
 from harness.figures.drawing.images import figure_of
 from harness.figures.kinds import read_spec
+from harness.store.choice import TIMING_VERSION
 
 
 def run(solver="bmrm", errors=(1.0, 0.1, 0.01, 1e-5), step=1.0, trace=None, **columns):
@@ -18,6 +19,7 @@ def run(solver="bmrm", errors=(1.0, 0.1, 0.01, 1e-5), step=1.0, trace=None, **co
     row = {"block": "sweep", "dataset": "toy", "problem": "hinge", "solver": solver, "label": solver}
     row |= {"lam": 1e-4, "seed": 0, "status": "budget", "machine": "one", "absolute_gap": False}
     row |= {"optimum_lower": 1.0, "optimum_upper": 1.0, "n_samples": 100, "n_features": 10, "nnz": 250}
+    row |= {"timing_version": TIMING_VERSION}
     row |= {"objective": 1 + min(errors, default=np.nan), "cpu_seconds": step * (count - 1)} | columns
     settings = {key: value for key, value in columns.items() if "." in key}
     row.setdefault("optimum_id", f"{row['dataset']} {row['problem']} {row['lam']}")

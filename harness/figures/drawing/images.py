@@ -36,7 +36,7 @@ SETTINGS: dict[Any, Any] = {
 
 def figure_of(spec: PlotSpec, selection: Selection) -> Figure:
     canvas = Canvas(spec, selection.verbatim())
-    spec.draw(canvas, selection.worded(spec.labels))
+    spec.draw(canvas, selection.shown_as(spec.labels, spec.references()))
     return canvas.finish()
 
 

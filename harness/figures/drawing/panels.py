@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Meta, Struct
 
+from harness.analysis import stale
 from harness.analysis.interval import combine
 from harness.analysis.record import TracedRecord
 from harness.analysis.selection import Selection, grouped, why_left_off
@@ -203,6 +204,7 @@ def draw_panels(
                 members[labels[record]].append(record)
         series = [Series(label, looks[label], records) for label, records in members.items() if records]
         title = ", ".join(filter(None, [_title(group, selection.varying(keys)), view.title]))
+        title += stale.SIGN * stale.has_stale_times([view.x, view.y], group)
         panels.append(Panel(canvas, canvas.panel(title), view, selection, series))
     if spec.sharey:
         _share_y(panels, paint)

@@ -12,7 +12,6 @@ from harness.claims.verdicts import (
     evaluate_claim,
     evaluate_paper,
 )
-from harness.store.choice import TIMING_VERSION
 from solvers.runtime.errors import InputError
 from tests.harness.stored import frames, run, select
 
@@ -82,14 +81,22 @@ def test_an_undecided_claim_gives_the_cause():
 
 
 def test_timing_shows_its_spread_and_what_it_rests_on():
-    common = {"dataset": "small", "stands_in_for": "big", "timing_version": TIMING_VERSION}
+    common = {"dataset": "small", "stands_in_for": "big"}
     repeated = [run("new", seed=seed, **common) for seed in range(3)]
     repeated += [run("old", seed=seed, step=step, **common) for seed, step in enumerate([11, 20, 50])]
     found = finding(*repeated)
     assert (found.ours, list(found.caveats)) == ("20 (repeats: 11 to 50)", ["rests on stand-ins"])
-    careless = finding(run("new"), run("old", jobs=2))
+    careless = finding(run("new", timing_version=1), run("old", jobs=2, timing_version=1))
     assert list(careless.caveats) == ["timed once", "timed beside other jobs", "stale times"]
-    assert careless.stale and not found.stale and not finding(run("new"), value="iteration").stale
+    assert careless.stale and not found.stale
+    assert not finding(run("new", timing_version=1), value="iteration").stale
+
+
+def test_stale_times_on_a_stand_in_mark_its_result_and_not_the_verdict():
+    stand_in = {"dataset": "small", "stands_in_for": "big", "timing_version": 1, "machine": "other"}
+    stored = [run("new"), run("old", step=20), run("new", **stand_in), run("old", **stand_in)]
+    found = finding(*stored, datasets=["toy", "big"])
+    assert (found.sign, found.beside.sign, list(found.caveats)) == ("", "†", ["timed once"])
 
 
 def test_a_bound_is_refuted_by_a_single_seed():

@@ -64,6 +64,15 @@ def test_settings_and_machines_are_never_averaged():
     assert "1 is one; 2 is other" in words(figure)
 
 
+def test_a_dataset_with_stale_times_is_marked_only_where_a_clock_is_read():
+    stored = [run(), run(dataset="old", machine="other", timing_version=1)]
+    figure = built(*stored, kind="curves", panels=["dataset"])
+    assert legend(figure) == ["bmrm"] and "old†" in words(figure) and "toy†" not in words(figure)
+    assert "† Part of this rests on" in words(figure) and "only within a dataset" in words(figure)
+    counted = words(built(*stored, kind="curves", panels=["dataset"], x="iteration"))
+    assert "†" not in counted and "machine" not in counted
+
+
 def test_a_setting_on_the_x_axis_does_not_split_the_curve():
     stored = [run(label=f"AGM (prox=l2, m={m})", **{"solver.m": m}) for m in (1, 2)]
     assert legend(built(*stored, kind="summary", x="solver.m")) == ["AGM (prox=l2)"]

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.analysis.stale import has_stale_times
 from harness.claims.files import Claim
 from harness.claims.verdicts import Finding
 from harness.cli.main import main
@@ -17,7 +18,7 @@ from harness.report.explorer import explorer_data
 from harness.report.links import figures_for
 from harness.report.page import write_report
 from harness.report.provenance import commands
-from harness.report.stale import has_stale_times
+from harness.running.command import Command
 from harness.store.choice import TIMING_VERSION
 from solvers.runtime.errors import InputError
 from tests.harness.made import announce, store
@@ -151,3 +152,10 @@ def test_an_experiment_that_failed_or_never_ran_is_reported(tmp_path):
     announce(tmp_path, "stopped", [lost], figures=[])
     page = write_report(tmp_path).read_text(encoding="utf-8")
     assert "(failed, not run yet) in broken, stopped" in page and "&lt;boom&gt;" in page
+
+
+def test_asking_for_the_published_data_does_not_change_an_experiment(tmp_path):
+    for more, stored in (([], []), (["tol=0.1"], ["tol=0.1"])):
+        words = ["experiment=sublbfgs_toy", "stand_ins=published", *more]
+        (experiment,), _ = Command(words, tmp_path, quiet=True, debug=True).execute()
+        assert experiment.overrides == stored

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from harness.analysis.record import TracedRecord
 from harness.analysis.syntax import dotted, on_clock, parse
-from harness.claims.verdicts import Finding
 from harness.store.choice import is_stale
 
 SIGN = "†"
@@ -14,11 +13,10 @@ MEANING = (
 )
 
 
+def reads_clock(expressions: Iterable[object]) -> bool:
+    return any(on_clock(str(text), "passes") != dotted(parse(str(text))) for text in expressions)
+
+
 def has_stale_times(expressions: Iterable[object], records: Iterable[TracedRecord]) -> bool:
     """Whether an expression reads a clock, and one of the runs has stale times."""
-    timed = any(on_clock(str(text), "passes") != dotted(parse(str(text))) for text in expressions)
-    return timed and any(is_stale(record.run) for record in records)
-
-
-def sign(finding: Finding) -> str:
-    return SIGN * finding.stale
+    return reads_clock(expressions) and any(is_stale(record.run) for record in records)
