@@ -205,14 +205,14 @@ def tuning_notes(records: Sequence[TracedRecord], any_is_tuned: bool) -> list[st
     """Give the rule and the chosen values of the tuned runs. If any run is tuned, name those that are not."""
     tuned = [record for record in records if record["tuned"]]
     notes = list(dict.fromkeys(f"Tuning: {run['tuning_rule']}." for run in tuned if run["tuning_rule"]))
+    if any_is_tuned and (rest := [cell(record, "label") for record in records if not record["tuned"]]):
+        notes.append(f"Not tuned: {listing(rest, len(rest))}.")
     for name in dict.fromkeys(map(solver_name, tuned)):
         values = grouped((record for record in tuned if solver_name(record) == name), ["tuned"])
         chosen = [f"{runs[0]['tuned']} on {settings_of(runs, most=len(runs))}" for runs in values]
         notes.append(f"{name} is tuned to {'; to '.join(chosen) if chosen[1:] else values[0][0]['tuned']}.")
     if at_edge := [record for record in tuned if record["tuned_at_edge"]]:
         notes.append(f"The best value is at the edge of its grid: {_cases(at_edge)}.")
-    if any_is_tuned and (rest := [cell(record, "label") for record in records if not record["tuned"]]):
-        notes.append(f"Not tuned: {listing(rest, len(rest))}.")
     return notes
 
 

@@ -86,7 +86,7 @@ class Canvas:
         labels_height = sum(max(self._label_x(axes, panel_height) for axes in row) for row in rows)
 
         notes = figure.text(em / width, 0, "", size=NOTES_SCALE * self.size, va="bottom", color="#333")
-        wrap(notes, width - 2 * em, 24, self.verbatim, self._notes())
+        wrap(notes, width - 2 * em, 60, self.verbatim, self._notes())
         heading = figure.suptitle(self.spec.title or "", size=HEADING_SCALE * self.size)
         wrap(heading, width - em, 3, self.verbatim)
         legend = self._add_legend(width - em)

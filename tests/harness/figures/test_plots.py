@@ -171,9 +171,10 @@ def test_a_curve_whose_passes_are_unknown_is_left_off_with_a_note():
 
 
 def test_a_tuned_curve_states_the_rule_and_a_value_at_the_edge():
-    tuned = {"tuning_rule": "the fewest passes", "tuned_at_edge": False}
+    tuned = {"tuned": "step=2", "tuning_rule": "the fewest passes", "tuned_at_edge": False}
     text = words(built(run("a", **tuned), run("b", **tuned | {"tuned_at_edge": True}), kind="curves"))
-    assert "Tuning: the fewest passes. The best value is at the edge of its grid: b on toy" in text
+    assert "Tuning: the fewest passes. a is tuned to step=2." in text
+    assert "The best value is at the edge of its grid: b on toy" in text
 
 
 def test_the_smoothed_hinge_is_hubers():
