@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: quickstart test bench lint docs requirements
+.PHONY: quickstart test bench lint docs results requirements
 
 quickstart: $(INSTALLED)
 	$(BIN)/riskbench run experiment=quickstart
@@ -23,6 +23,11 @@ lint: $(INSTALLED)-dev
 docs: $(INSTALLED)-dev
 	$(BIN)/python -m harness.cli.methods_page > docs/methods.md
 	$(BIN)/mkdocs build
+
+# Redraw the published results from their packs, and quote the article's findings in the README.
+results: $(INSTALLED)
+	$(BIN)/riskbench report
+	$(BIN)/python -m harness.report.readme
 
 # Pin anew, after a change to the dependencies in pyproject.toml. Needs uv, which `make lint` puts in .venv/bin.
 PIN := uv pip compile --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

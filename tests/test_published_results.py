@@ -19,6 +19,7 @@ from harness.report.article import OUTDATED, article
 from harness.report.ledger import cases_page, ledger, link, page_name
 from harness.report.links import figures_for
 from harness.report.provenance import commands
+from harness.report.readme import quoting
 from harness.store.results import experiments_in
 
 pytestmark = pytest.mark.slow
@@ -89,9 +90,11 @@ def test_the_article_is_current_contradicts_no_verdict_and_gives_every_main_clai
     assert [line for line in text.splitlines() if OUTDATED in line] == []
     assert (RESULTS / "README.md").read_text(encoding="utf-8") == text, "run riskbench report"
     assert [f.claim.id for paper in papers for f in paper.main if f"({link(f, paper)})" not in text] == []
-    quoted = re.findall(r"^Of \d+ claims: [^.]+\.|^[123]\. .+", text, re.M)[:4]
     readme = (RESULTS.parent / "README.md").read_text(encoding="utf-8")
-    assert len(quoted) == 4 and [line for line in quoted if line not in readme] == []
+    assert quoting(readme, text) == readme, "run make results"
+    assert "Of 7 claims: 7 untested." in quoting(
+        readme, re.sub(r"Of \d+ claims: .+?\.", "Of 7 claims: 7 untested.", text)
+    )
 
 
 def test_the_article_notices_a_verdict_that_turns(papers, records):
