@@ -89,7 +89,7 @@ class GridSpec(PlotSpec):
             return [converted(common | view, type(self)) for view in self.views or [{}]]
 
     def references(self) -> Iterator[Expression | ColumnName]:
-        return _references((self, *self.each_view()))
+        return _references((self.where, *self.each_view()))
 
 
 #: The class of each kind, by the name that users give as `kind`.

@@ -69,7 +69,7 @@ def test_a_dataset_with_stale_times_is_marked_only_where_a_clock_is_read():
     figure = built(*stored, kind="curves", panels=["dataset"])
     assert legend(figure) == ["bmrm"] and "old†" in words(figure) and "toy†" not in words(figure)
     assert "† Part of this rests on" in words(figure) and "only within a dataset" in words(figure)
-    counted = words(built(*stored, kind="curves", panels=["dataset"], x="iteration"))
+    counted = words(built(*stored, kind="curves", panels=["dataset"], views=[{"x": "iteration"}]))
     assert "†" not in counted and "machine" not in counted
 
 
