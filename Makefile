@@ -35,8 +35,8 @@ requirements:
 	$(PIN) -q -o requirements.txt
 	$(PIN) --extra dev -c requirements.txt -q -o requirements-dev.txt
 	$(PIN) --extra dev --extra peers -c requirements-dev.txt -q -o .ci/requirements-newest.txt
-	$(PIN) --extra dask --extra peers --resolution lowest-direct \
-		| $(PIN) --extra dask --extra peers --extra test -c - -q -o .ci/requirements-oldest.txt
+	$(PIN) --extra dask --extra benchopt --extra peers --resolution lowest-direct \
+		| $(PIN) --extra dask --extra benchopt --extra peers --extra test -c - -q -o .ci/requirements-oldest.txt
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "riskbench needs Python 3.11 or later: try make PYTHON=python3.11")'
