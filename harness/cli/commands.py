@@ -172,6 +172,18 @@ def prune(arguments: Namespace) -> None:
     print(pruned_table(prune(arguments.results_dir, dry_run=arguments.dry_run), arguments.dry_run))
 
 
+@command(
+    argument("benchmark", "the folder with objective.py and solvers/", metavar="DIR"),
+    argument("--force", "replace solvers/riskbench.py even if it has other content"),
+)
+def benchopt(arguments: Namespace) -> None:
+    """Write riskbench's solver into a benchopt benchmark."""
+    from harness.config.benchopt.export import write_solver
+
+    file = write_solver(Path(arguments.benchmark), arguments.force)
+    print(f"Wrote {file}. In benchopt, the solver's name is riskbench.")
+
+
 @command()
 def report(arguments: Namespace) -> None:
     """Write the article, the ledger of claims and one HTML page."""

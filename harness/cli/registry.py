@@ -25,6 +25,7 @@ def argument(names: str, help: str, **options: Any) -> Argument:
 _COMMON = (
     argument("--results-dir", "where runs and figures are (results)", default="results", metavar="DIR"),
     argument("--config-dir", "a folder of your own configs", action="append", default=[], metavar="DIR"),
+    argument("--benchopt", "a benchopt benchmark", dest="config_dir", action="append", metavar="DIR"),
     argument("--data-dir", "where datasets are (or RISKBENCH_DATA)", metavar="DIR"),
     argument("--mirror", "get datasets from here alone (or RISKBENCH_MIRROR)", metavar="URL|DIR"),
     argument("--offline", "never download (or RISKBENCH_OFFLINE=1)", action="store_true", default=None),

@@ -12,6 +12,7 @@ import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
+from harness.config.benchopt.folder import is_benchmark, solver_files, solver_spec
 from harness.config.schema import shaped
 from harness.config.shapes import HYDRA_FORM, SHAPES, ExperimentConfig
 from solvers.api.names import BUILT_IN, spec_of
@@ -40,27 +41,32 @@ class Catalog:
     """A user's config takes the place of one of ours that has its name, unless that name is reserved.
 
     Ours then answers to `builtin:NAME`, and that is what our own configs mean by NAME.
+    A folder may also be a benchopt benchmark, whose solvers then need no configs.
     """
 
     def __init__(self, config_dirs: Iterable[str | Path] = ()) -> None:
         self._folders = list(dict.fromkeys([CONF, *(Path(folder).resolve() for folder in config_dirs)]))
         self.own_folders = self._folders[1:]
+        self.benchmarks = list(filter(is_benchmark, self.own_folders))
         self._files: dict[str, dict[str, Path]] = {group: {} for group in GROUPS}
         self._specs: dict[tuple[str, str], Spec] = {}
         for folder in self._folders:
             self._add(folder)
 
     def _add(self, folder: Path) -> None:
-        files = [file for group in GROUPS for file in sorted((folder / group).glob("*.y*ml"))]
-        if not files and not any((folder / "claims").glob("*.y*ml")):
-            raise InputError(f"no configs in {folder}: it should hold files such as solver/NAME.yaml")
-        for file in files:
-            group = file.parent.name
-            if other := self._files[group].get(file.stem):
-                if not _is_built_in(other) or _is_reserved(group, file.stem):
+        files = [(g, file.stem, file) for g in GROUPS for file in sorted((folder / g).glob("*.y*ml"))]
+        if not (files or is_benchmark(folder) or any((folder / "claims").glob("*.y*ml"))):
+            raise InputError(
+                f"no configs in {folder}: it should hold files such as solver/NAME.yaml, "
+                "or be a benchopt benchmark, with objective.py and solvers/"
+            )
+        files += [("solver", name, file) for name, file in solver_files(folder).items()]
+        for group, name, file in files:
+            if other := self._files[group].get(name):
+                if not _is_built_in(other) or _is_reserved(group, name):
                     raise InputError(f"{file} has the name of the {group} in {other}: rename it")
-                self._files[group][BUILT_IN + file.stem] = other
-            self._files[group][file.stem] = file
+                self._files[group][BUILT_IN + name] = other
+            self._files[group][name] = file
 
     def register(self, group: str, spec: Spec) -> str:
         """Add a config that has no file, under its own name or the nearest that is free. Return that name."""
@@ -99,10 +105,8 @@ class Catalog:
             if BUILT_IN + key in self._files[group]:
                 notice = f"the {group} {key} is yours, from {file}. Ours of that name is {BUILT_IN}{key}"
                 warnings.warn(notice, stacklevel=2)
-            self._specs[group, key] = self._read(group, file) | {
-                "name": file.stem,
-                "folder": str(file.parent),
-            }
+            spec = solver_spec(file) if file.suffix == ".py" else self._read(group, file)
+            self._specs[group, key] = spec | {"name": key.removeprefix(BUILT_IN), "folder": str(file.parent)}
         return self._specs[group, key]
 
     def is_built_in(self, spec: Spec) -> bool:
@@ -110,8 +114,11 @@ class Catalog:
 
     def target(self, text: str, spec: Spec) -> Any:
         """Return the code that a config names, which may be in a file beside it."""
-        from harness.config.targets import Target  # It brings in numba.
+        from harness.config.benchopt.target import BenchmarkTarget  # These bring in numba.
+        from harness.config.targets import Target
 
+        if str(text).endswith(".py") and "benchmark" in spec:
+            return BenchmarkTarget.of(Path(spec["benchmark"]), text)
         return Target.parse(text, spec.get("folder", ""))
 
     def _read(self, group: str, file: Path) -> Spec:

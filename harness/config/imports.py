@@ -63,6 +63,10 @@ def ours_used(text: str) -> set[Path]:
     return {file for file in files if file.is_relative_to(ROOT / "solvers")}
 
 
+def top_level_imports(text: str) -> set[str]:
+    return {name.partition(".")[0] for name in _modules(text)} - {""}
+
+
 def is_users(file: Path) -> bool:
     """Tell whether a file is neither ours, nor Python's, nor an installed package's."""
     homes = (Path(sysconfig.get_path("stdlib")), *(ROOT / package for package in OUR_PACKAGES))

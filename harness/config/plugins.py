@@ -28,22 +28,22 @@ _packages: dict[Path, "_Package"] = {}
 _lock = threading.RLock()
 
 
-def import_file(file: Path, texts: dict[str, str]) -> ModuleType:
-    """Import a plug-in, given its text and those of its helpers by their paths within its folder.
+def import_file(folder: Path, file: str, texts: dict[str, str]) -> ModuleType:
+    """Import a plug-in, given its text and those of its helpers by their paths within the folder.
 
     The plug-ins of one folder share their helpers, until one of those is edited.
     """
     with _lock:
-        package = _packages.get(file.parent)
+        package = _packages.get(folder)
         if package and all(package.texts.get(name, text) == text for name, text in texts.items()):
             if texts.keys() <= package.texts.keys() or _holds(package.root, texts):
                 package.texts |= texts
-                return package.load(file.name)
+                return package.load(file)
             texts = package.texts | texts
         if package:
             package.unload()
-        _packages[file.parent] = _Package(file.parent, texts)
-        return _packages[file.parent].load(file.name)
+        _packages[folder] = _Package(folder, texts)
+        return _packages[folder].load(file)
 
 
 class _Package(MetaPathFinder, Loader):

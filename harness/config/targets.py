@@ -61,7 +61,7 @@ class Target:
     def _module(self) -> ModuleType:
         try:
             if self.sources:
-                return import_file(Path(self.where), dict(self.sources))
+                return import_file(Path(self.where).parent, Path(self.where).name, dict(self.sources))
             return importlib.import_module(self.where)
         except Exception as error:
             if self.is_ours:

@@ -16,6 +16,7 @@ from typing import Any
 from joblib import cpu_count
 
 from harness.analysis.experiments import StoredExperiment, load_experiment
+from harness.config.benchopt.target import benchmark_axes
 from harness.config.catalog import Catalog
 from harness.config.experiments import Experiment, expand
 from harness.config.overrides import parse
@@ -95,6 +96,8 @@ class Command:
             axes["dataset"] = [self.catalog.register("dataset", spec)]
         elif self.test_data is not None or self.label is not None:
             raise InputError("--test-data and --label describe the file given by --data, which is missing")
+        if "experiment" not in axes:
+            axes = benchmark_axes(self.catalog) | axes
         experiments = expand(axes, self.catalog)
         for experiment in experiments:
             experiment_folder(self.folder, experiment.name)

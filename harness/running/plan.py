@@ -131,7 +131,7 @@ class Planner:
             try:
                 cell = self._cell(request, experiment)
             except (Absent, Refused) as error:
-                if not (experiment.is_named or (self.datasets.dry and isinstance(error, Absent))):
+                if not (experiment.is_named or self._may_leave_out(request, error)):
                     self._refuse_bad_settings()
                     raise
                 item = {
@@ -151,6 +151,12 @@ class Planner:
             plan.missing += unfit
         tell_apart(plan.entries)
         return plan
+
+    def _may_leave_out(self, request: Request, error: Exception) -> bool:
+        """A sweep goes on without a benchmark's solver that cannot run, as benchopt does."""
+        if isinstance(error, Absent):
+            return self.datasets.dry
+        return "benchmark" in self.catalog.get("solver", request.solver)
 
     def _problem_spec(self, request: Request, experiment: Experiment) -> Spec:
         if request.problem:

@@ -144,6 +144,7 @@ def run(
     draw: bool = True,
     quiet: bool = False,
     debug: bool = False,
+    benchopt: PathLike | None = None,
 ) -> pd.DataFrame:
     """Run a cell, a sweep or a named experiment, as `riskbench run` does.
 
@@ -180,6 +181,8 @@ def run(
         Whether to hide the progress bar and the messages, including those about cells that failed.
     debug : bool, default=False
         Whether to run the cells in this process, where `breakpoint()` works and a solver's error is raised.
+    benchopt : str or Path, optional
+        A benchopt benchmark. Its solvers are then `solver=benchopt_NAME`, and by default all of them run.
 
     Returns
     -------
@@ -204,7 +207,7 @@ def run(
     """
     texts = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
     texts = [text for text in texts if text not in ("-m", "--multirun")]
-    folders = several(config_dir)
+    folders = several(config_dir) + several(benchopt)
     flags = (results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet)
     command = Command(texts, *flags, mirror=mirror, debug=debug)
     stored, failures = command.execute()

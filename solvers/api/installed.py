@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -57,7 +58,8 @@ def _adapter_fault(spec: Spec, catalog: Catalog) -> str | None:
         for target in targets(catalog, "solver", spec):
             keywords(target.load())
     except (Exception, SystemExit) as error:
-        return f"it is unavailable, as its adapter failed: {in_a_line(error)}"
+        reason = in_a_line(error)
+        return reason if "benchmark" in spec else f"it is unavailable, as its adapter failed: {reason}"
     return None
 
 
@@ -100,17 +102,30 @@ def _success_mark(package: str) -> Path:
 
 
 def peer_version(spec: Spec) -> str:
+    """The version of a peer's package or program, and of any further packages that it `imports`."""
     needs = spec.get("requires") or {}
-    return _version(needs.get("package"), needs.get("program"))
+    others = filter(None, map(_distributions, needs.get("imports", ())))
+    return " ".join([_version(needs.get("package"), needs.get("program")), *others])
 
 
 @cache
 def _version(package: str | None, program: str | None) -> str:
-    from importlib import metadata
-
     if package:
-        names = metadata.packages_distributions().get(package, [])
-        return " ".join(f"{name} {metadata.version(name)}" for name in names) or package
+        return _distributions(package) or package
     if program and (path := shutil.which(program)):
         return f"{program} {hashlib.sha256(Path(path).read_bytes()).hexdigest()[:12]}"
     return ""
+
+
+@cache
+def _distributions(package: str) -> str:
+    from importlib import metadata
+
+    return " ".join(f"{name} {metadata.version(name)}" for name in _providers().get(package, []))
+
+
+@cache
+def _providers() -> Mapping[str, list[str]]:
+    from importlib import metadata
+
+    return metadata.packages_distributions()

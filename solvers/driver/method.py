@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
@@ -78,6 +79,11 @@ def _no_reference() -> Mapping[str, float]:
     raise InputError("this solver needs the reference optimum, and none is at hand")
 
 
+@contextmanager
+def _no_clock() -> Iterator[None]:
+    yield
+
+
 @dataclass
 class Run:
     """What a solver may know of its run. The driver enforces `tol` and the budget, so a solver need not stop.
@@ -112,6 +118,8 @@ class Run:
         Along a path, the values of λ that will follow this run's, in their order.
     solved : dict
         A solver may leave an exact `Step` here for any of `next_lams`. One within `tol` spares that λ a run.
+    off_clock : function
+        `with run.off_clock():` stops the clock. It is for what no solver is charged for, such as compiling.
     """
 
     w0: Array
@@ -128,6 +136,7 @@ class Run:
     ends_by_itself: bool = False
     next_lams: Sequence[float] = ()
     solved: dict[float, Step] = field(default_factory=dict)
+    off_clock: Callable[[], Any] = _no_clock
 
     @cached_property
     def rng(self) -> np.random.Generator:

@@ -194,6 +194,7 @@ class Trial:
         clock, steps = self.clock, None
         known = self.stop_at_known and not self.seeks_own_bound and self.known_bound > -math.inf
         run = self.run.for_solver(known, self._reference)
+        run.off_clock = clock.stopped
         setup = before = (0.0, 0.0)
         limited = not self.traced and run.max_seconds is not None
         for count in range(2**62):

@@ -88,7 +88,7 @@ def reruns(problem: Problem, run: Run, prepare: Callable[[], Fit], least: Effort
     meets its tolerance, so that a tight one from the start would hold it back.
     """
     racing = run.goal is not None and goes_by_time(run)
-    return (_race if racing else _curve)(problem, run, prepare, least)
+    return (_race if racing else curve)(problem, run, prepare, least)
 
 
 def goes_by_time(run: Run) -> bool:
@@ -103,11 +103,21 @@ def rung(run: Run, seconds: float) -> float:
     return 1.15 if seconds < 2 else 1.4 if seconds < 10 else 2.0
 
 
-def _curve(problem: Problem, run: Run, prepare: Callable[[], Fit], effort: Effort) -> Iterator[Step]:
+def curve(
+    problem: Problem,
+    run: Run,
+    prepare: Callable[[], Fit],
+    effort: Effort,
+    allowed: Callable[[Effort], Effort | None] = lambda effort: effort,
+) -> Iterator[Step]:
+    """`allowed` rounds an effort up to one that the peer takes, or returns None if it takes no more."""
     fit, count, stuck, last = prepare(), 0, 0, np.zeros(problem.size)
     yield Step(0, last)
     while effort.tolerance >= LEAST_TOLERANCE and stuck < 3:
-        began = time.perf_counter()
+        if not (rounded := allowed(effort)):
+            run.notes.append("its own schedule of reruns has ended")
+            return
+        effort, began = rounded, time.perf_counter()
         attempt = _quietly(fit, effort)
         seconds = time.perf_counter() - began
         if not np.isfinite(attempt.w).all():
@@ -115,7 +125,7 @@ def _curve(problem: Problem, run: Run, prepare: Callable[[], Fit], effort: Effor
         count, stuck = count + 1, stuck + (attempt.capped and not effort.limit)
         yield Step(effort.limit or count, attempt.w, counters=_counters(effort), rerun=True)
         settled = np.linalg.norm(attempt.w - last) <= SETTLED * np.linalg.norm(last)
-        if settled and attempt.capped and (effort.limit or 0) > 100:
+        if attempt.capped and (effort.limit or 0) >= (101 if settled else MOST_ITERATIONS):
             run.notes.append("more iterations no longer change its answer")
             return
         last = attempt.w.copy()

@@ -7,8 +7,6 @@ are turned off. J is λ-strongly convex, so each point gives the bound J − ‖
 import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
-from queue import SimpleQueue
-from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from scipy.optimize import minimize
 
 from solvers.driver.method import Run, Step, needs
 from solvers.linalg.data import Array
+from solvers.peers.callbacks import as_generator
 from solvers.problems.abilities import HasOracle, HasQuadraticRegularizer
 from solvers.problems.tangents import Tangents
 
@@ -49,37 +48,4 @@ def scipy_lbfgs(problem: Any, run: Run, *, m: int = 10) -> Iterator[Step]:
         run.notes.append(f"SciPy stopped: {result.message}")
         report(Step(result.nit, result.x, bound))
 
-    yield from _as_generator(optimise)
-
-
-class _Abandoned(Exception):
-    """Unwinds SciPy once no more steps are wanted."""
-
-
-def _as_generator(work: Callable[[Callable[[Step], None]], None]) -> Iterator[Step]:
-    """SciPy calls back where a solver yields. So it runs in a thread, which waits while a step is out."""
-    steps: SimpleQueue[Step | Exception | None] = SimpleQueue()
-    go_on: SimpleQueue[bool] = SimpleQueue()
-
-    def report(step: Step) -> None:
-        steps.put(step)
-        if not go_on.get():
-            raise _Abandoned
-
-    def guarded() -> None:
-        try:
-            work(report)
-            steps.put(None)
-        except Exception as error:
-            steps.put(error)
-
-    # A daemon, because a traceback can keep this generator from ever being closed.
-    Thread(target=guarded, daemon=True).start()
-    try:
-        while (step := steps.get()) is not None:
-            if isinstance(step, Exception):
-                raise step
-            yield step
-            go_on.put(True)
-    finally:
-        go_on.put(False)
+    yield from as_generator(optimise)

@@ -1,0 +1,1 @@
+"""The solvers of a benchopt benchmark, as peers."""
