@@ -59,6 +59,7 @@ nav:
       - Figures and tables: figures.md
       - Claims and the report: claims.md
       - Extending: extending.md
+      - benchopt: benchopt.md
       - Clusters: cluster.md
   - Reference:
       - Python API: api.md

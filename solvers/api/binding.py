@@ -101,10 +101,11 @@ def bind_solver(
     found = first_fit(catalog, name, settings, problem, problem_spec)
     if isinstance(found, Bound):
         return found
+    reason = f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}"
+    if "benchmark" in catalog.get("solver", name):  # Many of them skip a problem, and are only left out.
+        raise Refused(reason)
     others = ", ".join(solvers_that_fit(catalog, problem, problem_spec)) or "none"
-    raise Refused(
-        f"{name} cannot solve {problem_spec['name']}: {found.rstrip('.')}. Solvers that can: {others}"
-    )
+    raise Refused(f"{reason}. Solvers that can: {others}")
 
 
 def bind_generator(solver: Any, settings: Mapping[str, Any], problem: Problem, problem_spec: Spec) -> Bound:

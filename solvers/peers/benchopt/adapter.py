@@ -7,6 +7,7 @@ build a Gram matrix. It stops for the runs that a solver makes there or in `warm
 import inspect
 import keyword
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from functools import cache
@@ -146,7 +147,8 @@ class _Host:
         return beta[:-1] if self.problem.intercept else beta
 
     def attempt(self, stop_value: float, capped: bool) -> Attempt:
-        self.call(stop_value)
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # Each rerun would repeat it.
+            self.call(stop_value)
         with self.run.off_clock():
             return Attempt(self.weights(), capped)
 
