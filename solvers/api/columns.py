@@ -1,5 +1,8 @@
 """The columns of a frame to predict on, matched by name with those that a model was trained on."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from solvers.api.arrays import as_features, listing
@@ -10,6 +13,17 @@ def column_names(X: Any) -> list[Any] | None:
     """Those of a pandas or Polars frame or of an Arrow table. An array has none."""
     names = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
     return None if names is None else list(names)
+
+
+@contextmanager
+def naming_columns(X: Any) -> Iterator[None]:
+    """An error about an entry of X gives its column's name in place of its number, if X has names."""
+    try:
+        yield
+    except InputError as error:
+        if (entry := re.match(r"(X\[\d+, )(\d+)(\].*)", str(error))) and (names := column_names(X)):
+            raise InputError(f"{entry[1]}{names[int(entry[2])]!r}{entry[3]}") from None
+        raise
 
 
 def in_training_order(X: Any, trained: list[Any] | None) -> Any:

@@ -20,11 +20,12 @@ from solvers.api.fit import Fit, unfitted
 from solvers.api.notice import long_fit_notice
 from solvers.api.path import Path, chosen_lams, lam_axes
 from solvers.api.result import Result
-from solvers.api.scoring import CLASSIFICATION, REGRESSION, Scorer
+from solvers.api.scoring import CLASSIFICATION, REGRESSION, Scorer, neg_mean_poisson_deviance
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import typed
 from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features
+from solvers.losses.poisson import Poisson
 from solvers.runtime.errors import InputError
 from solvers.runtime.thread_limits import limited_threads
 
@@ -139,7 +140,7 @@ class CrossValidated(Linear):
         self, name: Any, paths: list[list[Result]], X: Features, y: Array, weights: Array | None
     ) -> Array:
         """By any scorer of scikit-learn's, which sees this copy as a fitted estimator at each λ in turn."""
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         self._columns, self.n_features_in_ = None, X.shape[1]
         scorer, scores = check_scoring(self, name), []
         parameters = inspect.signature(scorer).parameters.values()
@@ -167,7 +168,7 @@ class CrossValidated(Linear):
     def _means_and_errors(self) -> tuple[Array, Array]:
         """Each λ's mean score and its standard error, over the folds on which the score is defined."""
         scores = self.cv_scores_[~np.isnan(self.cv_scores_).all(axis=1)]
-        if np.isnan(scores).any(axis=0).all() or not len(scores):
+        if not scores.size or np.isnan(scores.sum(axis=0)).all():
             raise InputError(
                 f"no λ has a held-out score: cv gave no folds, or {self.scoring_} is NaN on them"
             )
@@ -323,9 +324,16 @@ class LinearRegressorCV(CrossValidated, LinearRegressor):
 
     def _default_scoring(self) -> str:
         loss = self._row_loss()
-        return "neg_mean_squared_error" if loss is None or loss.quadratic else "neg_mean_loss"
+        if loss is None or loss.quadratic:
+            return "neg_mean_squared_error"
+        return "neg_mean_poisson_deviance" if isinstance(loss, Poisson) else "neg_mean_loss"
 
     def _path_scorer(self, name: str, solves: int) -> Scorer | None:
-        if name == "neg_mean_loss" and (loss := self._row_loss()):
+        loss, scorer = self._row_loss(), REGRESSION.get(name)
+        if loss and name == "neg_mean_loss":
             return lambda scores, y, weights: -np.array([loss.evaluate(f, y)[0] @ weights for f in scores])
-        return REGRESSION.get(name)
+        if not (loss and loss.link == "log"):
+            return scorer
+        if name == "neg_mean_poisson_deviance":
+            return neg_mean_poisson_deviance
+        return scorer and (lambda scores, y, weights: scorer(np.exp(scores), y, weights))

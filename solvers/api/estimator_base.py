@@ -23,7 +23,7 @@ from solvers.api.arrays import (
 )
 from solvers.api.binding import load_problem
 from solvers.api.budget import Seed, checked_limits
-from solvers.api.columns import column_names, in_training_order
+from solvers.api.columns import column_names, in_training_order, naming_columns
 from solvers.api.fit import DATA_OPTIONS, Fit, can_solve, unfitted
 from solvers.api.notice import long_fit_notice
 from solvers.api.result import Result
@@ -83,13 +83,15 @@ class Estimator(BaseEstimator):
                 self.n_features_in_ = X.shape[1]
             else:
                 validate_data(self, X, skip_check_array=True)
-            return as_features(X), as_labels(labels)
+            with naming_columns(X):
+                return as_features(X), as_labels(labels)
         refuse_masked(X, "X")  # scikit-learn would use the values under the mask.
         refuse_masked(y, "y")
-        X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite=False, **options)
+        rows, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite=False, **options)
         if y.dtype.kind in "mM":
             as_labels(y)  # It refuses NaT, which scikit-learn lets through.
-        return as_features(X), y
+        with naming_columns(X):
+            return as_features(rows), y
 
     def _wants_intercept(self) -> bool | None:
         """None where the choice is left to the estimator."""
@@ -115,8 +117,9 @@ class Estimator(BaseEstimator):
         limits = checked_limits(self.tol, self.seed, self.threads, self.max_seconds, self.max_iterations)
         options = {**options, "sample_weight": weights}
         how = self.solver, self.solver_options, limits
-        first = Fit(Checked(X), targets[0], problem, options, *how, constant=constant)
-        first.feature_names = self._columns
+        first = Fit(
+            Checked(X), targets[0], problem, options, *how, constant=constant, feature_names=self._columns
+        )
         return [first, *(first.with_labels(y if weights is None else y[weights > 0]) for y in targets[1:])]
 
     def _solve(self, fits: list[Fit], total_weight: float, labels: Sequence[Array] = ()) -> None:
@@ -158,7 +161,8 @@ class Estimator(BaseEstimator):
 class Classifier(ClassifierMixin, Estimator):
     def decision_function(self, X: Any) -> Array:
         """A score for each row, positive for `classes_[1]`; with more classes, a score for each of them."""
-        return self._scores(self._new_rows(X))
+        with naming_columns(X := self._new_rows(X)):
+            return self._scores(X)
 
     def predict(self, X: Any) -> Array:
         """The label with the highest score, for each row of X."""

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from solvers.api.arrays import as_indicators, checked_product
 from solvers.api.binding import load_problem
+from solvers.api.columns import naming_columns
 from solvers.api.estimator_base import Classifier, Linear
 from solvers.api.fit import Fit
 from solvers.api.result import Result
@@ -146,7 +147,7 @@ class LinearClassifier(Classifier, Linear):
         joint: tuple[str, dict[str, Any]] | None = None
         if self.problem == "hinge" and not options:
             equal = weights is None or weights.min() == weights.max()
-            joint = "multiclass_hinge" if equal else "crammer_singer", {}
+            joint = "multiclass_hinge" if equal and self.penalty_factor is None else "crammer_singer", {}
         elif self.problem in ("logistic", "l1_logistic"):
             joint = "softmax", ({"regularizer": "l1"} if self.problem == "l1_logistic" else {}) | options
         if joint and len(self.classes_) > 2 and self._can_solve(*joint):
@@ -205,7 +206,7 @@ class LinearRegressor(RegressorMixin, Linear):
     Parameters
     ----------
     problem : str or class, default="least_squares"
-        Any regression problem, such as "lasso", "huber" or "quantile".
+        Any regression problem, such as "lasso", "poisson", "huber" or "quantile".
     regularizer : str, class or Regularizer, optional
         Such as "l1" or "elastic_net". By default it is the problem's own, which is usually "l2".
     problem_options : dict, optional
@@ -278,11 +279,14 @@ class LinearRegressor(RegressorMixin, Linear):
 
     def predict(self, X: Any) -> Array:
         """The predicted target of each row of X, or a row of targets if there were several."""
-        return checked_product(self._new_rows(X), self.coef_.T) + self.intercept_
+        with naming_columns(X := self._new_rows(X)):
+            scores = checked_product(X, self.coef_.T) + self.intercept_
+        return np.exp(scores) if getattr(self.results_[0].model, "link", None) == "log" else scores
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = self._multi_output
+        tags.target_tags.positive_only = self.problem == "poisson"
         return tags
 
 

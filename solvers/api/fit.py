@@ -10,13 +10,15 @@ from typing import Any, cast
 
 import numpy as np
 
+from solvers.api.arrays import PROBLEMS
 from solvers.api.binding import Bound, bind_generator, bind_problem, bind_solver, first_fit, load_problem
 from solvers.api.budget import Limits, NoTimeForReference, on_one_clock, with_default_budget
 from solvers.api.catalog import OURS
-from solvers.api.columns import column_names
+from solvers.api.columns import column_names, naming_columns
 from solvers.api.largest_lam import largest_lam
 from solvers.api.names import Spec
 from solvers.api.notice import long_fit_notice
+from solvers.api.penalty_factor import checked_factors, split_factors
 from solvers.api.result import Result
 from solvers.api.scaling import Scaling, standardizing
 from solvers.api.typed import complete, keywords, typed
@@ -24,8 +26,10 @@ from solvers.api.weights import weighted_data
 from solvers.driver.gaps import gap
 from solvers.driver.method import Run, Solver, Step, refusal
 from solvers.driver.trial import Trial
-from solvers.linalg.data import Array, placeholder
+from solvers.linalg.data import Array, Data, placeholder
+from solvers.losses.logistic import Logistic
 from solvers.problems.base import Problem
+from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import LinearModel
 from solvers.runtime.clock import Clock
@@ -57,6 +61,7 @@ class Fit:
         limits: Limits,
         qid: Any = None,
         constant: bool = False,
+        feature_names: list[Any] | None = None,
     ) -> None:
         self.spec, kind = load_problem(problem)
         options = dict(options)
@@ -66,27 +71,47 @@ class Fit:
                 # A user's problem may have an option of the same name.
                 (options if key in keywords(kind) else own)[key] = value
         standardize = typed("standardize", own.pop("standardize", False), bool)
+        penalty_factor = own.pop("penalty_factor", None)
         self.problem, self.kind = _bound_problem(problem, self.spec, options), kind
-        task = kind.task
-        self.data = placeholder(task) if task == "none" else weighted_data(X, y, task, qid, **own)
-        self.feature_names = column_names(X)
+        self.data = placeholder("none") if kind.task == "none" else _checked_data(X, y, kind, qid, own)
+        self.feature_names = column_names(X) or feature_names
         self.solver, self.settings, self.limits = solver, settings or {}, limits
-        multipliers = centres = None
-        if standardize:
-            if not self.is_linear:
-                raise InputError(f"standardize needs a linear model, and {self.spec['name']} is not one")
-            has_intercept = constant or bool(self.problem.keywords.get("intercept"))
-            multipliers, centres = standardizing(self.data.X, self.data.weights, has_intercept)
-        self.scaling = Scaling(multipliers, centres, constant)
+        self.scaling = Scaling(constant=constant)
+        #: The penalty factors that the regularizer has to apply.
+        self.factors: Array | None = None
+        if standardize or penalty_factor is not None:
+            self._scale_columns(standardize, penalty_factor)
         if (rows := self.scaling.applied(self.data.X)) is not self.data.X:
             self.data = replace(self.data, X=rows)
+
+    def _scale_columns(self, standardize: bool, penalty_factor: Any) -> None:
+        if not self.is_linear:
+            wanted = "standardize" if standardize else "penalty_factor"
+            raise InputError(f"{wanted} needs a linear model, and {self.spec['name']} is not one")
+        X, constant = self.data.X, self.scaling.constant
+        multipliers, centres = np.ones(X.shape[1]), None
+        if standardize:
+            has_intercept = constant or bool(self.problem.keywords.get("intercept"))
+            multipliers, centres = standardizing(X, self.data.weights, has_intercept)
+        if penalty_factor is not None:
+            factors = checked_factors(penalty_factor, self.feature_names, X.shape[1])
+            further, left = split_factors(self._build(self.data, 1.0), factors)
+            multipliers *= further
+            self.factors = left if left is None or not constant else np.append(left, 1.0)
+        self.scaling = Scaling(multipliers, centres, constant)
+
+    def _build(self, data: Data, lam: float) -> Problem:
+        problem = self.problem.problem(data, lam)
+        if self.factors is not None:
+            cast(Composite, problem).set_factors(self.factors)
+        return problem
 
     @property
     def is_linear(self) -> bool:
         """Whether the model's scores are ⟨w, x⟩ + b."""
         if self.kind.model in (Problem.model, Loss.model):
             return self.kind.task not in ("none", "sequence")
-        made = self.problem.problem(self.data, 1.0)
+        made = self._build(self.data, 1.0)
         return type(made.model(made.start())).decision_function is LinearModel.decision_function
 
     def with_labels(self, y: Array) -> "Fit":
@@ -98,14 +123,14 @@ class Fit:
     def largest_lam(self) -> tuple[float, bool]:
         """Where a path begins, and whether that is the least λ at which w = 0."""
         with limited_threads(self.limits.threads):
-            return largest_lam(self.problem.problem(self.data, 1.0))
+            return largest_lam(self._build(self.data, 1.0))
 
     def coefficients(self, lams: list[float], short: list[Result]) -> tuple[Array, Array]:
         """A linear model's weights and intercepts, a row for each λ. Runs that miss `tol` join `short`."""
         results = self._solve(lams)
         short += [result for result in results if result.status != "converged"]
-        w = np.array([result.model.w for result in results])
-        b = np.array([result.model.b for result in results])
+        w = np.array([result.w for result in results])
+        b = np.array([result.b for result in results])
         return self.scaling.restored(
             w, b if b.ndim + 1 == w.ndim else np.broadcast_to(b[:, None], w.shape[:2])
         )
@@ -122,7 +147,7 @@ class Fit:
         return results
 
     def _solve(self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()) -> list[Result]:
-        build = partial(self.problem.problem, self.data)
+        build = partial(self._build, self.data)
         problem = build(lams[0])
         evaluator = problem.with_lam(lams[0], build)
         solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0, self.scaling)
@@ -152,6 +177,12 @@ class Fit:
                 results.append(self._result(trial, problem, solver))
                 assert trial.best is not None
                 start = trial.best.w
+        offset, doubt = evaluator.objective_offset
+        for result in results if offset or doubt else ():
+            result.objective, result.lower_bound = (
+                result.objective + offset,
+                result.lower_bound + offset - doubt,
+            )
         return results
 
     def _already_solved(self, evaluator: Problem, lam: float, step: Step) -> tuple[Array, Result] | None:
@@ -192,7 +223,7 @@ class Fit:
         """Fill in the measures of the optimum, once. The time that it takes goes on the asker's clock."""
         if measures:
             return measures
-        evaluator, problem = (self.problem.problem(self.data, asking.evaluator.lam) for _ in range(2))
+        evaluator, problem = (self._build(self.data, asking.evaluator.lam) for _ in range(2))
         budget = asking.run.max_seconds and REFERENCE_FRACTION * asking.run.max_seconds
         run = Run(evaluator.start(), threads=asking.run.threads, max_seconds=budget)
         trial, solver, clock = Trial(evaluator, run, traced=False), self._bind("auto", {}, problem), Clock()
@@ -212,6 +243,16 @@ class Fit:
             )
         measures.update(found)
         return measures
+
+
+def _checked_data(X: Any, y: Any, kind: type[Problem], qid: Any, weights: Mapping[str, Any]) -> Data:
+    try:
+        with naming_columns(X):
+            return weighted_data(X, y, kind.task, qid, **weights)
+    except InputError as error:
+        if getattr(kind, "loss_type", None) is Logistic and PROBLEMS["multiclass"][0] in str(error):
+            raise InputError(f"{error} For more than two classes, the logistic loss is softmax.") from None
+        raise
 
 
 def can_solve(problem: Any, options: Mapping[str, Any], solver: Any, settings: Any) -> bool:

@@ -66,6 +66,7 @@ _PROBLEMS = {
     "multiclass_hinge": _problem("problems.multiclass.labels:MulticlassHinge", AUTO_LINEAR, "ocas"),
     "multilabel_hinge": _problem("problems.multiclass.labels:MultilabelHinge", AUTO_LINEAR, "ocas"),
     "nu_hinge": _problem("problems.linear.nu_hinge:NuHinge", "ocas", "bmrm"),
+    "poisson": _problem("problems.linear.poisson:Poisson"),
     "precision_at_k": _problem("problems.linear.precision_at_k:PrecisionAtK", "ocas", "bmrm"),
     "roc_area": _problem("problems.linear.roc_area:RocArea", "ocas", "bmrm"),
     "slack_rescaled": _problem("problems.structured.slack_rescaled:SlackRescaled", "ocas"),

@@ -1,13 +1,22 @@
 """What `solve` returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from scipy import special
+
 from solvers.api.arrays import as_features, as_offsets, read_only_rows
-from solvers.api.columns import in_training_order
+from solvers.api.columns import in_training_order, naming_columns
 from solvers.driver.trial import Status
 from solvers.linalg.data import Array, Features
 from solvers.problems.model import Model
+from solvers.runtime.errors import InputError
+
+
+class NoProbabilities(InputError, AttributeError):
+    """It is an `AttributeError` so that `hasattr` tells whether a result has probabilities."""
 
 
 @dataclass
@@ -85,6 +94,8 @@ class Result:
     def __getattr__(self, name: str) -> Any:
         if name == "model" or name.startswith("_"):
             raise AttributeError(name)
+        if name == "predict_proba" and not hasattr(self.model, name):
+            raise NoProbabilities("this model's loss gives no probabilities: fit it with logistic or softmax")
         return getattr(self.model, name)
 
     def __dir__(self) -> list[str]:
@@ -122,5 +133,22 @@ class Result:
         """
         return self.model.predict(self._features(X), None if qid is None else as_offsets(qid))
 
+    @property
+    def predict_proba(self) -> Callable[[Any], Array]:
+        """The function from new rows to the probability of each of `classes`, as rows × classes.
+
+        Only a result under the logistic or the softmax loss has it.
+        """
+        is_logistic = getattr(self.model, "link", None) == "logit"
+        return self._probabilities if is_logistic else self.__getattr__("predict_proba")
+
+    def _probabilities(self, X: Any) -> Array:
+        if (scores := self.decision_function(X)).ndim == 1:
+            return np.asarray(special.expit(np.column_stack([-scores, scores])))
+        return np.asarray(special.softmax(scores, axis=1))
+
     def _features(self, X: Any) -> Features:
-        return read_only_rows(as_features(in_training_order(X, self.feature_names), self.model.n_features))
+        with naming_columns(X):
+            return read_only_rows(
+                as_features(in_training_order(X, self.feature_names), self.model.n_features)
+            )

@@ -73,9 +73,11 @@ def r2(predicted: Array, y: Array, weights: Array) -> Array:
     return np.asarray(1 - errors / ((y - y @ weights) ** 2 @ weights))
 
 
-def neg_mean_poisson_deviance(predicted: Array, y: Array, weights: Array) -> Array:
+def neg_mean_poisson_deviance(scores: Array, y: Array, weights: Array) -> Array:
+    """The scores are the logarithms of the predicted means."""
     constant = (special.xlogy(y, y) - y) @ weights
-    return np.asarray(-2 * (predicted @ weights - np.log(predicted) @ (y * weights) + constant))
+    with np.errstate(over="ignore"):
+        return np.asarray(-2 * (np.exp(scores) @ weights - scores @ (y * weights) + constant))
 
 
 CLASSIFICATION: dict[str, Scorer] = {

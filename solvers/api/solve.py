@@ -76,8 +76,9 @@ def solve(
         A factor for each label, which multiplies `sample_weight`.
     standardize : bool, default=False
         Whether to penalise as if each column had unit variance. `w` is still in the units of X.
-    penalty_factor : array-like of shape (n_features,), optional
+    penalty_factor : array-like of shape (n_features,) or dict, optional
         What each feature's part of Ω is multiplied by. 0 leaves it unpenalised, and infinity leaves it out.
+        A dict gives them by the columns' names, and the other columns get 1.
     **problem_options
         The options of the problem and its regularizer, such as `intercept=True` or `regularizer="l1"`.
 

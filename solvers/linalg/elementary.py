@@ -20,7 +20,22 @@ _LEAST_POWER = -600.0
 
 @register_jitable(**_INLINED)
 def exp_negative(x: float) -> float:
-    """eˣ for x ≤ 0, as 2ᵏ·eʳ with |r| ≤ ½·ln 2. The series is summed by Estrin's scheme."""
+    """eˣ for x ≤ 0."""
+    power, rest = _exp_parts(x)
+    return 0.0 if x < _LEAST_POWER else (1.0 + rest) * power
+
+
+@register_jitable(**_INLINED)
+def exp_and_expm1(x: float) -> tuple[float, float]:
+    """eˣ and eˣ − 1, for x ≤ 700."""
+    power, rest = _exp_parts(x)
+    vanishes = x < _LEAST_POWER
+    return 0.0 if vanishes else (1.0 + rest) * power, -1.0 if vanishes else rest * power + (power - 1.0)
+
+
+@register_jitable(**_INLINED)
+def _exp_parts(x: float) -> tuple[float, float]:
+    """2ᵏ and eʳ − 1, where eˣ = 2ᵏ·eʳ with |r| ≤ ½·ln 2. The series is summed by Estrin's scheme."""
     k = np.rint(x * (1 / math.log(2)))
     r, c = x - k * _LN2_HIGH - k * _LN2_LOW, _EXP
     r2 = r * r
@@ -28,10 +43,19 @@ def exp_negative(x: float) -> float:
     low = c[2] + c[3] * r + r2 * (c[4] + c[5] * r)
     middle = c[6] + c[7] * r + r2 * (c[8] + c[9] * r)
     high = c[10] + c[11] * r + r2 * (c[12] + c[13] * r)
-    near_one = 1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))
+    rest = r + r2 * (low + r4 * (middle + r4 * high))
     # Adding 2⁵² leaves an integer in the low bits, from where it is shifted into the exponent.
     bits = np.float64(k + (2.0**52 + 1023.0)).view(np.int64) << 52
-    return 0.0 if x < _LEAST_POWER else near_one * np.int64(bits).view(np.float64)
+    return float(np.int64(bits).view(np.float64)), rest
+
+
+@register_jitable(**_INLINED)
+def log_positive(x: float) -> float:
+    """ln x for a normal x > 0, from its exponent and its mantissa. Just below 1 its error is absolute."""
+    bits = np.float64(x).view(np.int64)
+    exponent = np.int64((bits >> 52) | (1075 << 52)).view(np.float64) - (2.0**52 + 1023.0)
+    mantissa = np.int64((bits & (2**52 - 1)) | (1023 << 52)).view(np.float64)
+    return float(exponent * _LN2_HIGH + (log1p_unit(mantissa - 1.0) + exponent * _LN2_LOW))
 
 
 @register_jitable(**_INLINED)

@@ -48,15 +48,23 @@ class RowLoss(ABC):
         What the labels are. Those of a binary loss are −1 and +1.
     quadratic : bool
         Whether l is a parabola, so that its second derivative is `curvature` everywhere.
+    link : {None, "logit", "log"}
+        With "logit" the scores are log-odds, so the model has probabilities. With "log" it predicts exp(f).
     """
 
     task: ClassVar[Task] = "binary"
     quadratic: ClassVar[bool] = False
+    link: ClassVar[str | None] = None
 
     @property
     @abstractmethod
     def curvature(self) -> float:
         """The Lipschitz constant of l′, which is infinite if l has a kink."""
+
+    @property
+    def smooth(self) -> bool:
+        """Whether l is differentiable. A loss whose curvature has no bound says so itself."""
+        return self.curvature < math.inf
 
     @abstractmethod
     def evaluate(self, scores: Array, y: Array) -> tuple[Array, Array]:

@@ -19,6 +19,7 @@ _TINY = np.finfo(np.float64).tiny
 class Logistic(RowLoss):
     """ln(1 + exp(−yf)). A dual variable is −y times a probability: at the optimum, the other label's."""
 
+    link = "logit"
     curvature = 0.25
 
     def evaluate(self, scores: Array, y: Array) -> tuple[Array, Array]:

@@ -20,6 +20,7 @@ from solvers.runtime.compiled import kernel
 class Softmax(SimplexLoss):
     """ln Σₖ exp(fₖ) − f_y."""
 
+    link = "logit"
     curvature = 0.5
 
     def evaluate(self, scores: Array, y: Array) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from solvers.driver.method import Run
 from solvers.linalg.data import Array
+from solvers.problems.linear.composite import UNBOUNDED_CURVATURE
 from solvers.runtime.errors import InputError
 
 # Between two certificates, the number of iterations grows by at most this fraction.
@@ -52,6 +53,13 @@ class Checks:
 def check_step(_problem: object, settings: Mapping[str, Any]) -> None:
     if settings["step"] is not None and not 0.0 < settings["step"] < math.inf:
         raise InputError(f"step must be positive and finite, not {settings['step']}")
+
+
+def check_curvature(problem: Any, settings: Mapping[str, Any]) -> str | None:
+    """For a method whose step comes from a bound on the loss's curvature, unless it is given one."""
+    if "step" in settings:
+        check_step(problem, settings)
+    return UNBOUNDED_CURVATURE if problem.curvature == math.inf and not settings.get("step") else None
 
 
 def diverged(x: Array, run: Run, iteration: int, step: float) -> bool:

@@ -13,7 +13,8 @@ from solvers.linalg.data import Array
 from solvers.peers.objectives import by_columns, l1_ratio, loss_of, solves, with_elastic_nets
 from solvers.peers.reruns import Attempt, Call, Effort, Fit, at_one_lam, rerun
 
-PAIRS = with_elastic_nets("least_squares", "logistic")
+FAMILIES = {"least_squares": glm.gaussian, "logistic": glm.binomial, "poisson": glm.poisson}
+PAIRS = with_elastic_nets(*FAMILIES)
 
 
 @rerun(solves(*PAIRS, intercept=PAIRS))
@@ -30,7 +31,7 @@ def path(problem: Any, run: Run, lams: Array) -> Call:
     def prepare() -> Fit:
         X, y = by_columns(problem.data.X), problem.data.y
         columns = (matrix.dense if isinstance(X, np.ndarray) else matrix.sparse)(X, n_threads=run.threads)
-        family = glm.binomial((y + 1) / 2) if loss_of(problem) == "logistic" else glm.gaussian(y.copy())
+        family = FAMILIES[loss_of(problem)]((y + 1) / 2 if problem.task == "binary" else y.copy())
 
         def fit(effort: Effort) -> Attempt:
             state = grpnet(columns, family, tol=effort.tolerance, irls_tol=effort.tolerance, **settings)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from glmnet import GaussNet, LogNet, MultiClassNet
+from glmnet import FishNet, GaussNet, LogNet, MultiClassNet
 from glmnet.paths.fastnet import FastNetControl
 
 from solvers.driver.method import Run
@@ -11,7 +11,7 @@ from solvers.linalg.data import Array
 from solvers.peers.objectives import by_columns, l1_ratio, loss_of, solves, with_elastic_nets
 from solvers.peers.reruns import Attempt, Call, Effort, Fit, at_one_lam, rerun
 
-ESTIMATORS = {"least_squares": GaussNet, "logistic": LogNet, "softmax": MultiClassNet}
+ESTIMATORS = {"least_squares": GaussNet, "logistic": LogNet, "softmax": MultiClassNet, "poisson": FishNet}
 PAIRS = with_elastic_nets(*ESTIMATORS)
 
 

@@ -8,7 +8,7 @@ from solvers.driver.method import Run
 from solvers.peers.objectives import by_columns, l1_ratio, loss_of, solves, too_wide, with_elastic_nets
 from solvers.peers.reruns import Attempt, Call, Effort, Fit, rerun
 
-FAMILIES = {"least_squares": "normal", "logistic": "binomial"}
+FAMILIES = {"least_squares": "normal", "logistic": "binomial", "poisson": "poisson"}
 PAIRS = with_elastic_nets(*FAMILIES)
 
 

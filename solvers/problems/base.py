@@ -54,6 +54,11 @@ class Problem(ABC):
     #: Whether the objective heeds `data.weights`.
     takes_sample_weights: ClassVar[bool] = False
 
+    #: A constant that `solve` adds to the objective which solvers and traces see, and its rounding error.
+    objective_offset: tuple[float, float] = (0.0, 0.0)
+    #: That of its linear model, as `RowLoss.link`.
+    link: str | None = None
+
     #: Where `X` has been narrowed to the columns in use: which those are, and how many there were in all.
     _in_use: tuple[Array, int] | None = None
 
@@ -176,7 +181,8 @@ class Problem(ABC):
 
     def model(self, w: Array, b: Any = None) -> Model:
         """The predictor at a point. Several outputs are laid out in w as features × outputs."""
-        return LinearModel(self.task, self.data.classes, self.weights_by_output(w), 0.0 if b is None else b)
+        w, b = self.weights_by_output(w), 0.0 if b is None else b
+        return LinearModel(self.task, self.data.classes, w, b, link=self.link)
 
     def scaled_regularizer(self) -> Penalty:
         """λΩ, for a problem that has a `regularizer`."""

@@ -1,7 +1,7 @@
 """Points and predictors: what a solved problem hands to the user."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +85,8 @@ class LinearModel(Model):
 
     w: Array
     b: float | Array = 0.0
+    #: As `RowLoss.link`.
+    link: str | None = field(default=None, kw_only=True)
 
     @property
     def n_features(self) -> int:
@@ -92,6 +94,10 @@ class LinearModel(Model):
 
     def decision_function(self, X: Features) -> Array:
         return np.asarray(X @ self.w.T + self.b)
+
+    def decide(self, X: Features, offsets: Array | None = None) -> Array:
+        decided = super().decide(X, offsets)
+        return np.exp(decided) if self.link == "log" else decided
 
     def arrays(self) -> dict[str, Array]:
         return {"w": self.w, "b": np.asarray(self.b)}

@@ -35,6 +35,8 @@ class Regularizer(ABC):
     """
 
     sparse: bool = False
+    #: Those of `penalty_factor`, one for each feature, where they are not a mere rescaling of the columns.
+    factors: Array | None = None
 
     @abstractmethod
     def value(self, w: Array) -> float:

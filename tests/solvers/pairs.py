@@ -31,6 +31,7 @@ LOSSES = {
     "huber": ({"delta": 0.7}, lambda f, y: cp.huber(y - f, 0.7) / 2),
     "quantile": ({"quantile": 0.8}, lambda f, y: cp.maximum(0.8 * (y - f), -0.2 * (y - f))),
     "epsilon_insensitive": ({"epsilon": 0.3}, lambda f, y: cp.pos(cp.abs(y - f) - 0.3)),
+    "poisson": ({}, lambda f, y: cp.exp(f) - cp.multiply(y, f)),
 }
 REGULARIZERS = {
     "l2": ({}, lambda w: cp.sum_squares(w) / 2),
@@ -49,6 +50,7 @@ def examples(loss):
     X = rng.normal(size=(N, D)) * (rng.random((N, D)) < 0.6)
     signal = X @ rng.normal(size=D) + rng.normal(size=N) + 0.5
     y = signal if loss in REGRESSION else np.digitize(signal, [0, 1.5][: 1 + (loss in MULTICLASS)])
+    y = np.floor(np.exp(signal / 2)) if loss == "poisson" else y
     return X, y, rng.integers(4, size=N) * rng.random(N)
 
 

@@ -53,8 +53,9 @@ def first_intercept(problem: Composite, scores: Array) -> Array:
     """One for each output: the best, or at a cold start a guess that is as good for a first step."""
     if problem.intercept and scores.any():
         return np.zeros(problem.scores_per_row()) + problem.fit(scores).b
-    is_needed = problem.intercept and problem.task == "regression"
-    return np.full(problem.scores_per_row(), problem.mean(problem.y) if is_needed else 0.0)
+    if problem.intercept and problem.task == "regression":
+        return problem.row_loss.first_intercept(problem.y, problem.row_weights)
+    return np.zeros(problem.scores_per_row())
 
 
 def guessed(problem: Composite, scores: Array) -> Array:

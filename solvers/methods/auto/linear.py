@@ -25,6 +25,7 @@ from solvers.methods.coordinate.blocks import has_label_dual
 from solvers.problems.abilities import HasFiniteSum, HasProx, HasRisk, HasSmoothing
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
+from solvers.regularizers.factors import Factored
 from solvers.runtime.thread_limits import limited_threads
 
 Linear: TypeAlias = Composite | LabelHinge
@@ -44,6 +45,8 @@ STEP_WORK = 2e5  # The calls from Python in any engine's step.
 def first_engine(problem: Linear) -> Solver | None:
     """The table."""
     penalty = problem.scaled_regularizer()
+    if isinstance(problem.regularizer, Factored):
+        return lagrangian
     if row_space.repays(problem):
         return _in_row_space
     if isinstance(problem, LabelHinge):
@@ -55,6 +58,11 @@ def first_engine(problem: Linear) -> Solver | None:
     if not penalty.weight:
         return ascent
     return ascent if _is_programme_like(problem) else lagrangian
+
+
+def suits_the_engines(problem: Linear) -> bool:
+    """Whether the regularizer is a ridge plus a block norm, with or without a factor for each feature."""
+    return isinstance(problem.regularizer, Factored) or problem.scaled_regularizer().norm is not None
 
 
 def _is_programme_like(problem: Any) -> bool:
@@ -86,7 +94,7 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
     engine = first_engine(problem)
     assert engine
-    if problem.scaled_regularizer().norm is None:
+    if not suits_the_engines(problem):
         yield from engine(problem, run)
         return
     yield Step(0, run.w0)

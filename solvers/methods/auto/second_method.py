@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from solvers.driver.method import Run, Solver, Step
-from solvers.methods.auto.linear import auto_linear
+from solvers.methods.auto.linear import auto_linear, suits_the_engines
 from solvers.methods.bundle import centres
 from solvers.methods.kernel import interior_point
 
@@ -22,7 +22,7 @@ ROUNDING = 1e-10  # No other method would narrow this relative gap.
 
 
 def with_second_method(first: Solver, problem: Any, run: Run) -> Iterator[Step]:
-    if getattr(first, "func", first) is auto_linear and problem.scaled_regularizer().norm is not None:
+    if getattr(first, "func", first) is auto_linear and suits_the_engines(problem):
         yield from first(problem, run)  # The engines have a rule and a fallback of their own.
     elif steps := interior_point.worth_steps(problem):
         yield from _with_fallback(first, interior_point.interior_point, steps, problem, run)

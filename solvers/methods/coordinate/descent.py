@@ -17,7 +17,7 @@ from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, row_entry, row_span
 from solvers.losses.row_function import RowFunction, dual_step
-from solvers.methods.checks import ROUNDING, Checks
+from solvers.methods.checks import ROUNDING, Checks, check_curvature
 from solvers.methods.coordinate.extrapolation import EXTRAPOLATION_SWEEPS, extrapolation_weights
 from solvers.methods.coordinate.quadratic import Quadratic
 from solvers.methods.coordinate.working_set import working_set
@@ -34,7 +34,7 @@ VIOLATION_REDUCTION = 0.1
 MOST_PASSES = 20
 
 
-@needs(HasFiniteSum, HasGradient, HasBlockNorm)
+@needs(HasFiniteSum, HasGradient, HasBlockNorm, check=check_curvature)
 def cd(problem: Composite, run: Run) -> Iterator[Step]:
     yield Step(0, run.w0)
     penalty, K = problem.scaled_regularizer(), problem.scores_per_row()

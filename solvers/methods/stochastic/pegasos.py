@@ -8,8 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from solvers.driver.method import Run, Step, needs
+from solvers.methods.checks import check_curvature
 from solvers.methods.stochastic import pegasos_loops as loops
 from solvers.problems.abilities import HasBoxDual, HasQuadraticRegularizer, HasRisk
+from solvers.problems.linear.composite import Composite
 
 # Between two yields, the method takes this fraction of the steps so far, and reads at most this many rows.
 YIELD_FRACTION, YIELD_ROWS = 0.02, 2**16
@@ -19,8 +21,8 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     batch = settings["batch"]
     if batch != "all" and (isinstance(batch, bool) or not isinstance(batch, int | np.integer) or batch < 1):
         return f"batch must be a whole number from 1 up, or 'all', not {batch!r}"
-    if batch == "all":
-        return None
+    if batch == "all":  # Its long first steps would take an exponential loss out of range.
+        return check_curvature(problem, {}) if isinstance(problem, Composite) and problem.smooth else None
     if problem.why_not(HasBoxDual):
         return "it samples rows of the unweighted binary hinge only; batch=all (pegasos_n) takes any risk"
     if problem.intercept:

@@ -13,14 +13,14 @@ import numpy as np
 
 from solvers.driver.method import Run, Step, needs
 from solvers.linalg.data import Array
-from solvers.methods.checks import ROUNDING, Checks, check_step, diverged
+from solvers.methods.checks import ROUNDING, Checks, check_curvature, diverged
 from solvers.methods.stochastic.lazy import LazyEpochs
 from solvers.problems.abilities import HasFiniteSum, HasGradient, HasProx
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.finite_sum import FiniteSum
 
 
-@needs(HasFiniteSum, HasGradient, HasProx, check=check_step)
+@needs(HasFiniteSum, HasGradient, HasProx, check=check_curvature)
 def saga(problem: Composite, run: Run, *, step: float | None = None) -> Iterator[Step]:
     """SAGA. The default step is the larger of the paper's 1/(3L) and 1/(2(L + nμ)).
 
@@ -33,7 +33,7 @@ def saga(problem: Composite, run: Run, *, step: float | None = None) -> Iterator
     yield from _epochs(f, run, step or 1 / min(3 * L, 2 * (L + f.n * mu)), renew=True)
 
 
-@needs(HasFiniteSum, HasGradient, HasProx, check=check_step)
+@needs(HasFiniteSum, HasGradient, HasProx, check=check_curvature)
 def svrg(problem: Composite, run: Run, *, step: float | None = None) -> Iterator[Step]:
     """Proximal SVRG. Its snapshot is the last iterate, not the epoch's mean. The default step is 1/(3L)."""
     yield Step(0, run.w0)

@@ -3,11 +3,13 @@
 import dataclasses
 import math
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
 import numpy as np
 
+from solvers.linalg.columns import column_squares, submatrix
 from solvers.linalg.data import Array, Data
 from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import offsets
@@ -15,7 +17,15 @@ from solvers.losses.base import RowLoss
 from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.hinge import Hinge
 from solvers.losses.piecewise import PiecewiseLoss
-from solvers.problems.abilities import HasCoordinates, HasHessian, HasProjectedDual
+from solvers.problems.abilities import (
+    HasBlockNorm,
+    HasCoordinates,
+    HasHessian,
+    HasOracle,
+    HasProjectedDual,
+    HasRisk,
+    HasSmoothing,
+)
 from solvers.problems.base import Problem, needed
 from solvers.problems.linear import duality
 from solvers.problems.linear.coordinates import Coordinates
@@ -26,9 +36,15 @@ from solvers.problems.linear.kinks import least_class_slopes, least_slopes
 from solvers.problems.linear.loss import Loss
 from solvers.problems.linear.positions import Fit, ScorePosition
 from solvers.problems.linear.saddle import PROX_FUNCTIONS, BoxSaddle
+from solvers.problems.linear.unpenalised import Unpenalised
 from solvers.problems.smoothing import SmoothedRisk
+from solvers.regularizers.factors import Factored
 from solvers.regularizers.l1 import L1
+from solvers.regularizers.penalty import scaled
 from solvers.runtime.errors import InputError
+
+UNBOUNDED_CURVATURE = "it needs a bound on the loss's curvature, and this loss has none"
+NO_FACTORS = "it takes no penalty_factor of 0, and none under elastic_net"
 
 
 class Composite(Loss):
@@ -45,8 +61,11 @@ class Composite(Loss):
     def __init__(self, data: Data, lam: float, **options: Any) -> None:
         own = {field.name for field in dataclasses.fields(self.loss_type)} & options.keys()  # type: ignore[arg-type]
         self.row_loss = self.loss_type(**{key: options.pop(key) for key in own})
-        self.curvature = self.row_loss.curvature
-        self.smooth = self.curvature < math.inf
+        self.curvature, self.smooth, self.link = (
+            self.row_loss.curvature,
+            self.row_loss.smooth,
+            self.row_loss.link,
+        )
         super().__init__(data, lam, **options)
         if self.intercept and self.task == "multiclass" and not self.smooth:
             raise InputError("a multiclass loss has intercepts only if it is smooth, as softmax is")
@@ -61,6 +80,28 @@ class Composite(Loss):
         problem = object.__new__(type(self))
         vars(problem).update(vars(self), lam=lam)
         return problem
+
+    def set_factors(self, factors: Array) -> None:
+        """Multiply each feature's part of the regularizer by its factor."""
+        factors = factors[self._in_use[0]] if self._in_use else factors
+        self.regularizer = Factored(scaled(self.regularizer, 1.0), factors, self.scores_per_row())
+
+    def on_columns(self, features: Array) -> "Composite":
+        """A copy that has only these columns. The caller gives it a regularizer to suit them."""
+        narrow, kind = copy(self), type(self)
+        for name in [name for name in vars(narrow) if isinstance(getattr(kind, name, None), cached_property)]:
+            delattr(narrow, name)
+        narrow.X = submatrix(self.X, features)
+        return narrow
+
+    @cached_property
+    def unpenalised(self) -> Unpenalised:
+        return Unpenalised(self, np.flatnonzero(cast(Factored, self.regularizer).factors == 0))
+
+    @cached_property
+    def mean_squares(self) -> Array:
+        """That of each column."""
+        return column_squares(self.X, self.row_weights)
 
     @property
     def size(self) -> int:
@@ -141,6 +182,12 @@ class Composite(Loss):
             missing[HasHessian] = needed(HasHessian)
         if not (self.smooth and isinstance(penalty.norm, L1)):
             missing[HasCoordinates] = needed(HasCoordinates)
+        elif self.curvature == math.inf:
+            missing[HasCoordinates] = UNBOUNDED_CURVATURE
+        if isinstance(self.regularizer, Factored):
+            missing |= dict.fromkeys(
+                [HasRisk, HasOracle, HasSmoothing, HasBlockNorm, HasCoordinates], NO_FACTORS
+            )
         return missing
 
     def slopes_at_zero(self) -> Array:

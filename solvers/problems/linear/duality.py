@@ -19,6 +19,7 @@ from solvers.linalg.accurate import accurate_combine
 from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.problems.linear.positions import ScorePosition
+from solvers.regularizers.factors import Factored
 from solvers.regularizers.l1 import L1
 
 #: v is summed again, accurately, where its rounding costs this share of the duality gap, and of J.
@@ -30,6 +31,8 @@ def dual_value(
     problem: Any, a: Array, objective: float | None = None, gradient: Array | None = None
 ) -> float:
     """`objective` is a value of J with which the gap is compared. `gradient` is −v, if the caller has it."""
+    if isinstance(problem.regularizer, Factored):
+        return _factored_value(problem, a)
     slopes = problem.weighted(a)
     if problem.intercept and np.any(np.abs(problem.totals(a)) > error(problem.totals(np.abs(a)))):
         a, gradient = problem.row_loss.balanced(a, problem.y, problem.row_weights), None
@@ -72,10 +75,27 @@ def scaled_value(
     return best
 
 
-def _loss_term(problem: Any, a: Array) -> float:
-    """−Σ cᵢ·l*(aᵢ), rounded down."""
+def _factored_value(problem: Any, a: Array) -> float:
+    """The bound where each feature has its own factor. Each entry of v is taken at its worst."""
+    a, doubt = problem.unpenalised.feasible(a)
+    penalty, slopes = problem.regularizer.times(problem.lam), problem.weighted(a)
+    sizes = np.sqrt(np.multiply.outer(problem.mean_squares, (slopes * a).sum(axis=0))).ravel()
+    v = np.abs(problem.gradient_from(slopes)) + error(sizes, problem.n) + doubt * sizes
+    t = penalty.admitted(v, error(penalty.weight))
+    bound = _loss_term(problem, t * a, doubt) if t else 0.0
+    if penalty.strength:
+        cost = (
+            float(penalty.term.prox(v, penalty.weight) ** 2 @ penalty.term.reciprocals) / penalty.strength / 2
+        )
+        bound = max(bound, _loss_term(problem, a, doubt) - cost - error(cost, len(v)))
+    return max(0.0, bound)
+
+
+def _loss_term(problem: Any, a: Array, doubt: float = 0.0) -> float:
+    """−Σ cᵢ·l*(aᵢ), rounded down. By convexity, it holds too if each aᵢ shrinks by up to `doubt` times aᵢ."""
     terms = problem.weighted(problem.row_loss.conjugate(a, problem.y))
-    term = -float(terms.sum()) - error(float(np.abs(terms).sum()), math.log2(problem.n) + 16)  # Pairwise.
+    size = float(np.abs(terms).sum())
+    term = -float(terms.sum()) - error(size, math.log2(problem.n) + 16) - doubt * size  # The sum is pairwise.
     return term if math.isfinite(term) else -math.inf
 
 

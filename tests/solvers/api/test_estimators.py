@@ -101,6 +101,9 @@ def test_every_problem_predicts_or_is_refused_in_fit(problem, rows):
     if load_problem(problem)[1].task in ("none", "sequence", "multilabel"):
         with pytest.raises(InputError, match="one label from one row"):
             estimator.fit(X, y)
+    elif problem == "poisson":
+        with pytest.raises(InputError, match="a target is -1"):
+            estimator.fit(X, y)
     else:
         assert estimator.fit(X, y).score(X, y) > 0.6
         assert estimator.decision_function(X).shape == ((100,) if len(y) == 100 else (150, 3))

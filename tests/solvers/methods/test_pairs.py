@@ -46,7 +46,7 @@ def test_the_papers_methods_certify_the_piecewise_linear_losses(solver, regulari
 
 
 @plain_and_full
-@pytest.mark.parametrize("loss", slow_except(SMOOTH, "logistic"))
+@pytest.mark.parametrize("loss", slow_except([*SMOOTH, "poisson"], "logistic"))
 @pytest.mark.parametrize(
     ("solver", "regularizer"), [("owlqn", "elastic_net"), ("owlqn", "l1"), ("sublbfgs", "l2")]
 )

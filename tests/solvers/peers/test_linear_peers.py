@@ -26,13 +26,13 @@ PEERS = {
     **{"liblinear": 7, "liblinear_dual": 5, "sklearn": 11, "sklearn_saga": 5, "sklearn_cg": 3},
     **{"sklearn_cholesky": 3, "sklearn_dual": 3, "skglm": 8, "skglm_gram": 2, "celer": 2, "rehline": 6},
     **{"snapml": 6, "snapml_primal": 4, "cyanure": 8, "highs": 3, "highs_primal": 3, "highs_ipm": 3},
-    **{"glmnet": 6, "adelie": 4, "glum": 4, "solve": 16},
+    **{"glmnet": 8, "adelie": 6, "glum": 6, "solve": 16},
 }
 #: How many pairs with l2, l1 or the elastic net each accepts with an intercept, on dense data.
 WITH_INTERCEPT = {
     **{"liblinear": 5, "liblinear_dual": 0, "sklearn": 7, "sklearn_saga": 5, "sklearn_cg": 3},
     **{"sklearn_cholesky": 3, "sklearn_dual": 0, "skglm": 5, "skglm_gram": 0, "celer": 1, "rehline": 0},
-    **{"snapml": 0, "cyanure": 8, "highs": 3, "highs_primal": 3, "glmnet": 9, "adelie": 6, "glum": 6},
+    **{"snapml": 0, "cyanure": 8, "highs": 3, "highs_primal": 3, "glmnet": 12, "adelie": 9, "glum": 9},
     "solve": 16,
 }
 
@@ -51,6 +51,7 @@ def bound(name, loss, regularizer, sparse=False, labels=None, **options):
 
 
 def assert_arrives(solver, make, optimum, tol):
+    optimum -= make().objective_offset[0]
     run = Run(make().start(), tol=tol, max_seconds=20, goal=optimum * (1 + 0.99 * tol))
     trial = Trial(make(), run, known_bound=optimum - 1e-8, stop_at_known=True)
     trial.complete(make(), solver)

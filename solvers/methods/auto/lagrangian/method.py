@@ -28,6 +28,7 @@ from solvers.methods.coordinate.working_set import by_feature
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.duality import refined_dual_value
 from solvers.problems.multiclass.labels import LabelHinge
+from solvers.regularizers.factors import Factored
 
 ACCURACY = 0.1  # A stage ends when Newton's decrement is this share of how far it has moved (criterion B).
 STAGE_STEPS = 40  # A stage that needs more was smoothed too little.
@@ -36,6 +37,7 @@ STAGE_STEPS = 40  # A stage that needs more was smoothed too little.
 MOST_SMOOTHING, LEAST_SMOOTHING = 2.0, 1e-7
 WARM = 3.0  # Smoothing leaves a gap of about its square, so a warm start takes this times the gap's root.
 PROXIMAL = 0.3  # The first proximal term, against the norm's penalty. It keeps a linear programme bounded.
+FREE_STIFFNESS = 1e-3  # An unpenalised weight's proximal term, against the curvature of a smoothed loss.
 MARGIN = 2.0  # Rows are active within this many of the last stage's typical moves of their kink.
 FIRST_FEATURES = 300  # The size of the first working set, whose factorisation takes under a millisecond.
 #: Below this J the classes are as good as separated, and the last digits of the margins can be most of the
@@ -89,8 +91,13 @@ class _State:
             LabelTerms(problem, w0, a) if isinstance(problem, LabelHinge) else RowTerms(problem, w0, a)
         )
         self.X, self.K, self.penalty = problem.X, self.loss.K, problem.scaled_regularizer()
+        #: That of each weight's part of the regularizer.
+        self.factors = np.ones(problem.size)
+        if isinstance(regularizer := problem.regularizer, Factored):
+            self.penalty, self.factors = regularizer.times(problem.lam), regularizer.norm.each
         assert self.penalty.norm is not None
-        self.norm, self.weight, self.ridge = self.penalty.norm, self.penalty.weight, self.penalty.strength
+        self.norm, self.weight = self.penalty.norm, self.penalty.weight
+        self.ridge = self.penalty.strength * self.factors
         self.w, self.b, self.v = w0.copy(), self.loss.b, np.zeros(problem.size)
         self.is_centred = self.loss.is_relative and not self.weight
         if self.is_centred:  # The optimum has nothing that all classes share.
@@ -104,6 +111,11 @@ class _State:
         self.stiffness = np.zeros(problem.size)
         if self.weight:
             self.stiffness = np.repeat(self._lengths(), self.K) * self.weight / self.loss.residual
+            self.stiffness *= self.factors
+        if (free := self.factors == 0).any():
+            slope = self.loss.limit or math.sqrt(float(np.mean(self.loss.a**2))) or 1.0
+            squares = np.repeat(self._lengths() ** 2, self.K)
+            self.stiffness[free] = FREE_STIFFNESS * squares[free] * slope / self.loss.residual
 
     def begin(self, gradient: Array, gap: float) -> None:
         """Choose the first parameters, given the relative gap."""
@@ -117,7 +129,7 @@ class _State:
         elif self.loss.limit and self.X.n < 10 * len(self.w):
             # Such data may be fitted exactly, by dual variables as small as some tens of steps of ascent.
             curvature = (
-                float(self._lengths() ** 2 @ (1 / (self.ridge + self.stiffness[:: self.K]))) / self.X.n
+                float(self._lengths() ** 2 @ (1 / (self.ridge + self.stiffness)[:: self.K])) / self.X.n
             )
             self.dual_scale = min(max(30 * self.loss.residual / curvature, largest), self.dual_scale)
 
@@ -151,6 +163,8 @@ class _State:
                 self._use(np.arange(d))
             return
         sizes, used = (by_feature(self.penalty, v, self.K) for v in (gradient / self.weight, self.sparse_w))
+        factors = self.factors[:: self.K]
+        sizes = np.divide(sizes, factors, out=np.full(d, np.inf), where=factors > 0)
         held = np.zeros(d, dtype=bool)
         held[self.features] = True
         waiting, most = np.sort(sizes[~held & (sizes > 1)]), max(FIRST_FEATURES, len(self.features) // 2)
@@ -187,9 +201,10 @@ class _Stage:
         self.tau = PROXIMAL * stiffness * smoothing**1.5
         self.origin, self.centre, self.size = state.w[state.indices], state.v[state.indices], len(stiffness)
         self.v, self.level, totals = self.centre, self.centre + self.rho * self.origin, loss.totals()
+        self.factors, ridge = state.factors[state.indices], state.ridge[state.indices]
         #: The gradient of the smoothed risk, plus the ridge's at the origin.
-        self.base = np.concatenate([risk_gradient[state.indices] + state.ridge * self.origin, totals])
-        self.quadratic = np.concatenate([state.ridge + self.tau, np.zeros(len(totals))])
+        self.base = np.concatenate([risk_gradient[state.indices] + ridge * self.origin, totals])
+        self.quadratic = np.concatenate([ridge + self.tau, np.zeros(len(totals))])
         self.move, self.decrement, self.steps = np.zeros(len(self.base)), math.inf, 0
         mu = state.smoothing * loss.residual / state.dual_scale if loss.limit else 0.0
         x = np.concatenate([self.origin, state.b[: len(totals)]])
@@ -203,7 +218,7 @@ class _Stage:
         """
         if not self.steps or self.steps == STAGE_STEPS:
             return bool(self.steps)
-        distance, g, ridge = self.loss.dual_move(), self.gradient[: self.size], self.state.ridge
+        distance, g, ridge = self.loss.dual_move(), self.gradient[: self.size], self.state.penalty.strength
         if self.weight:
             distance += float(
                 (self.v - self.centre) ** 2 @ (1 / self.rho) + self.tau @ self.move[: len(g)] ** 2
@@ -211,10 +226,11 @@ class _Stage:
         if not distance or self.decrement > ACCURACY * distance:
             return not distance
         slack = self.state.penalty.weight - self.weight
+        relative = g / np.where(self.factors > 0, self.factors, 1.0)
         return bool(
             self.decrement <= 1e-12 * distance
-            or g @ g <= 2 * ridge * enough
-            or np.abs(g).max(initial=0.0) <= max(self.weight * enough / (objective or 1.0), slack / 2)
+            or g @ relative <= 2 * ridge * enough
+            or np.abs(relative).max(initial=0.0) <= max(self.weight * enough / (objective or 1.0), slack / 2)
             or (not self.state.is_strict and self.loss.active_gap(self.loss.moved_scores()) > enough)
         )
 

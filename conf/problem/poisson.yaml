@@ -1,0 +1,1 @@
+description: Poisson regression for counts and rates, which predicts the mean
