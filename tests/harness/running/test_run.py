@@ -203,6 +203,14 @@ def test_a_run_ends_at_the_certified_optimum_by_default_and_is_otherwise_the_sam
     assert all(a == b for a, b in zip(short, long, strict=False))
 
 
+def test_a_gross_outlier_does_not_end_a_run_early(results):
+    """Every point is within `tol` of the certified optimum here, the start included."""
+    x = np.linspace(-1, 1, 41)
+    np.savez(data := results.parent / "outlier.npz", X=x[:, None], y=np.append(2 * x[:-1], 1e12))
+    runs = riskbench.run("problem=quantile lam=1e-4", results, data=data, **QUIET)
+    assert riskbench.load_solution(runs.run_id[0], results)["w"] == pytest.approx([2.0], abs=1e-3)
+
+
 def test_a_run_that_had_no_optimum_to_stop_at_is_repeated_once_it_has(results):
     overrides = [*SMALL, "solver=pegasos_n", "stop=optimum", "tol=0.2", "budget.iterations=300"]
     assert riskbench.run([*overrides, "reference.seconds=0"], results, **QUIET).iterations[0] == 300
