@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.common import heading, row
-from harness.analysis.interval import Interval
-from harness.analysis.ratios import ANYTHING, Estimate, deciding, geometric_mean, summary
+from harness.analysis.interval import TAIL, Interval
+from harness.analysis.ratios import ANYTHING, Estimate, deciding, ratio_of_medians, summary
 
-TRIALS = 4000
+TRIALS = 2000
 
 
 @dataclass
@@ -27,10 +27,14 @@ class Setting:
     #: A cost above this is only known to be above it.
     budget: float = math.inf
     heavy_tails: bool = False
+    #: With several baselines, a trial counts only if the intervals of all of them hold 1.
+    baselines: int = 1
 
 
 SETTINGS = [
+    Setting("1 case, 2 seeds", seeds=(2, 2)),
     Setting("1 case, 3 seeds"),
+    Setting("1 case, 20 seeds", seeds=(20, 20)),
     Setting("1 case, 5 seeds, one solver 6 times as noisy", seeds=(5, 5), noise=(0.6, 0.1)),
     Setting("1 case, 5 seeds against 1", seeds=(5, 1)),
     Setting("1 case, 5 seeds, a quarter of the runs miss", seeds=(5, 5), budget=1.22),
@@ -39,23 +43,31 @@ SETTINGS = [
     Setting("3 datasets, 4 like cases each", datasets=3, cases=4),
     Setting("12 datasets, 4 like cases each", datasets=12, cases=4),
     Setting("12 datasets, heavy tails", datasets=12, heavy_tails=True),
-    Setting("12 datasets, a tenth of the runs miss", datasets=12, budget=2.1),
+    Setting("12 datasets, a tenth of the runs miss", datasets=12, budget=2.7),
+    Setting("1 case, 3 seeds, 5 baselines", baselines=5),
+    Setting("6 datasets, 5 baselines", datasets=6, baselines=5),
 ]
 
 
-def simulate(setting: Setting, rng: np.random.Generator) -> list[Estimate]:
-    """Of one made-up comparison: the geometric mean, the median, and the one that decides."""
+def simulate(setting: Setting, rng: np.random.Generator) -> list[list[Estimate]]:
+    """For each baseline of a made-up comparison: the geometric mean, the median, and the one that decides."""
     draw = (lambda size: rng.standard_t(2, size)) if setting.heavy_tails else rng.standard_normal
-    datasets = np.repeat(range(setting.datasets), setting.cases)
-    effects = draw(setting.datasets)[datasets] * (setting.datasets > 1)
-    effects += 0.3 * draw(len(datasets)) * (setting.cases > 1)
-    estimates = []
-    for effect in effects:
-        sides = zip((effect / 2, -effect / 2), setting.noise, setting.seeds, strict=True)
-        costs = (np.exp(mean + noise * rng.standard_normal(seeds)) for mean, noise, seeds in sides)
-        estimates.append(geometric_mean(*([_seen(c, setting.budget) for c in side] for side in costs)))
-    both = summary(estimates, datasets.tolist())
-    return [*both, deciding(*both)]
+    datasets, tail = np.repeat(range(setting.datasets), setting.cases), TAIL / setting.baselines
+
+    def costs(side: int) -> list[list[Interval]]:
+        effects = draw(setting.datasets)[datasets] * (setting.datasets > 1)
+        effects += 0.3 * draw(len(datasets)) * (setting.cases > 1)
+        noise = setting.noise[side] * rng.standard_normal((len(datasets), setting.seeds[side]))
+        return [
+            [_seen(c, setting.budget) for c in case] for case in np.exp(effects[:, None] / 2**0.5 + noise)
+        ]
+
+    ours, found = costs(0), []
+    for _ in range(setting.baselines):
+        estimates = [ratio_of_medians(*case, tail) for case in zip(ours, costs(1), strict=True)]
+        both = summary(estimates, datasets.tolist(), tail)
+        found.append([*both, deciding(*both)])
+    return found
 
 
 def _seen(cost: float, budget: float) -> Interval:
@@ -65,13 +77,10 @@ def _seen(cost: float, budget: float) -> Interval:
 def coverage(setting: Setting, trials: int) -> list[float]:
     """For each estimate of `simulate`, the share of intervals that hold 1. NaN if it has none."""
     rng = np.random.default_rng(0)
-    found = zip(*(simulate(setting, rng) for _ in range(trials)), strict=True)
-    return [
-        float(np.mean([low <= 1 <= high for low, high in (e.interval or ANYTHING for e in estimates)]))
-        if estimates[0].interval
-        else math.nan
-        for estimates in found
-    ]
+    found = [simulate(setting, rng) for _ in range(trials)]
+    ends = np.array([[[e.interval or ANYTHING for e in each] for each in trial] for trial in found])
+    shares = ((ends[..., 0] <= 1) & (ends[..., 1] >= 1)).all(axis=1).mean(axis=0)
+    return [float(share) if e.interval else math.nan for share, e in zip(shares, found[0][0], strict=True)]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from harness.analysis.interval import Interval
-from harness.analysis.ratios import ANYTHING, geometric_mean
+from harness.analysis.ratios import ANYTHING
 from harness.analysis.record import TracedRecord
 from harness.store.packs import is_kept_target
 
@@ -22,7 +22,3 @@ def cost(run: TracedRecord, column: str, target: float) -> Interval:
 
 def starts_within(run: TracedRecord, target: float) -> bool:
     return bool(run.within(target)[1][:1].any())
-
-
-def typical(costs: list[Interval]) -> Interval:
-    return costs[0] if len(set(costs)) == 1 else geometric_mean(costs).value

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from harness.analysis.costs import cost, starts_within, typical
-from harness.analysis.interval import BLANK, Interval
+from harness.analysis.costs import cost, starts_within
+from harness.analysis.interval import BLANK, Interval, combine
+from harness.analysis.ratios import geometric_mean
 from harness.analysis.record import TracedRecord
 
 
@@ -23,7 +24,7 @@ class Standing:
 
     @property
     def ratio(self) -> Interval:
-        return typical(self.ratios) if self.ratios else BLANK
+        return geometric_mean(self.ratios).value if self.ratios else BLANK
 
     @property
     def wins(self) -> int:
@@ -53,7 +54,7 @@ def _ratios(case: dict[str, list[TracedRecord]], target: float) -> dict[str, Int
     """A case says nothing if it has one solver, if none reached the target, or if one began within it."""
     if len(case) < 2 or any(starts_within(run, target) for runs in case.values() for run in runs):
         return {}
-    times = {label: typical([cost(run, "cpu_seconds", target) for run in case[label]]) for label in case}
+    times = {label: combine(cost(run, "cpu_seconds", target) for run in case[label]) for label in case}
     if not 0 < (least := min(time.high for time in times.values())) < math.inf:
         return {}
     return {label: Interval(max(time.low / least, 1.0), time.high / least) for label, time in times.items()}

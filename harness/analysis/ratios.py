@@ -1,7 +1,8 @@
-"""Estimates and 95% intervals for ratios, some of which are only known to lie between bounds.
+"""Estimates and confidence intervals for ratios, some of which are only known to lie between bounds.
 
 Each lower end comes from the lower bounds and each upper end from the upper ones. As the true mean or
 median lies between those of the bounds, the interval holds whatever the unfinished runs would have taken.
+`tail` is the chance that an interval misses on one side.
 """
 
 import math
@@ -12,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from harness.analysis.interval import Interval
+from harness.analysis.interval import TAIL, Interval, combine, extent, median_interval, scatter
 from solvers.linalg.data import Array
 
-TAIL = 0.025
 ANYTHING = Interval(0.0, math.inf)
 
 
@@ -25,7 +25,9 @@ class Estimate(NamedTuple):
     interval: Interval | None
 
 
-def geometric_mean(values: Sequence[Interval], divided_by: Sequence[Interval] = ()) -> Estimate:
+def geometric_mean(
+    values: Sequence[Interval], divided_by: Sequence[Interval] = (), tail: float = TAIL
+) -> Estimate:
     """Estimate a geometric mean, or the ratio of those of two independent samples.
 
     The confidence interval is Student's on the logarithms, or Welch's for two samples. One of the two may
@@ -35,8 +37,8 @@ def geometric_mean(values: Sequence[Interval], divided_by: Sequence[Interval] = 
         above, below = (
             np.log(np.array(intervals, dtype=float).reshape(-1, 2)) for intervals in (values, divided_by)
         )
-    low, low_error = _mean([above[:, 0], -below[:, 1]], -math.inf)
-    high, high_error = _mean([above[:, 1], -below[:, 0]], math.inf)
+    low, low_error = _mean([above[:, 0], -below[:, 1]], -math.inf, tail)
+    high, high_error = _mean([above[:, 1], -below[:, 0]], math.inf, tail)
     with np.errstate(over="ignore"):
         value, interval = (
             Interval(*np.exp(e).tolist()) for e in ([low, high], [low - low_error, high + high_error])
@@ -44,20 +46,36 @@ def geometric_mean(values: Sequence[Interval], divided_by: Sequence[Interval] = 
     return Estimate(value, interval if max(len(above), len(below)) > 1 else None)
 
 
-def median(values: Sequence[Interval]) -> Estimate:
-    """Estimate a median.
+def ratio_of_medians(above: Sequence[Interval], below: Sequence[Interval], tail: float = TAIL) -> Estimate:
+    """Estimate the ratio of the medians of two independent samples.
 
-    Its confidence interval, between order statistics, assumes no distribution but needs six values.
+    The confidence interval covers the ratio of any two points of the samples' `scatter`. A small sample's
+    range is too narrow for that to be enough, so the interval then covers Welch's too.
     """
-    lows, highs = np.sort(np.array(values, dtype=float), axis=0).T
-    count = len(values)
-    middle = [Interval(lows[place], highs[place]) for place in ((count - 1) // 2, count // 2)]
-    beyond = int((stats.binom.cdf(np.arange(count), count, 0.5) <= TAIL).sum())
-    interval = Interval(float(lows[beyond - 1]), float(highs[-beyond])) if beyond else None
-    return Estimate(geometric_mean(middle).value, interval)
+    value = _quotient(combine(above), combine(below))
+    interval = _quotient(scatter(above, tail), scatter(below, tail))
+    if median_interval(above, tail) and median_interval(below, tail):
+        return Estimate(value, interval)
+    welch = geometric_mean(above, below, tail).interval
+    return Estimate(value, welch and extent([interval, welch]))
 
 
-def summary(ratios: Sequence[Estimate], datasets: Sequence[Hashable]) -> tuple[Estimate, Estimate]:
+def _quotient(above: Interval, below: Interval) -> Interval:
+    return Interval(
+        above.low / below.high if below.high else 0.0, above.high / below.low if below.low else math.inf
+    )
+
+
+def median(ratios: Sequence[Interval], tail: float = TAIL) -> Estimate:
+    """Estimate a median of ratios. Between two, it is their geometric mean, so that it can be inverted."""
+    lows, highs = np.sort(np.array(ratios, dtype=float), axis=0).T
+    middle = [Interval(lows[place], highs[place]) for place in ((len(ratios) - 1) // 2, len(ratios) // 2)]
+    return Estimate(geometric_mean(middle).value, median_interval(ratios, tail))
+
+
+def summary(
+    ratios: Sequence[Estimate], datasets: Sequence[Hashable], tail: float = TAIL
+) -> tuple[Estimate, Estimate]:
     """The geometric mean and the median of the cases' ratios, over datasets if there are several.
 
     The cases of one dataset are alike, and as independent evidence would give far too narrow an interval.
@@ -67,8 +85,8 @@ def summary(ratios: Sequence[Estimate], datasets: Sequence[Hashable]) -> tuple[E
     for ratio, dataset in zip(ratios, datasets, strict=True):
         members[dataset].append(ratio.value)
     units = list(members.values()) if len(members) > 1 else [[ratio.value] for ratio in ratios]
-    mean = geometric_mean([geometric_mean(unit).value for unit in units]) if len(units) > 1 else ratios[0]
-    return mean, median([median(unit).value for unit in units])
+    means, medians = ([average(unit).value for unit in units] for average in (geometric_mean, median))
+    return geometric_mean(means, tail=tail) if len(units) > 1 else ratios[0], median(medians, tail)
 
 
 def deciding(mean: Estimate, median: Estimate) -> Estimate:
@@ -79,7 +97,7 @@ def deciding(mean: Estimate, median: Estimate) -> Estimate:
     return median if median.interval and not mean.value.exact else mean
 
 
-def _mean(samples: list[Array], unbounded: float) -> tuple[float, float]:
+def _mean(samples: list[Array], unbounded: float, tail: float) -> tuple[float, float]:
     """The sum of the samples' means, and the half-width of its interval."""
     samples = [sample for sample in samples if len(sample)]
     if not all(np.isfinite(sample).all() for sample in samples):
@@ -91,4 +109,4 @@ def _mean(samples: list[Array], unbounded: float) -> tuple[float, float]:
     freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in spreads)
     if len(spreads) < len(samples):
         variance *= 1 + max(map(len, samples))
-    return mean, float(stats.t.ppf(1 - TAIL, freedom)) * math.sqrt(variance)
+    return mean, float(stats.t.ppf(1 - tail, freedom)) * math.sqrt(variance)

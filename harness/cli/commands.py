@@ -118,8 +118,12 @@ def runs(arguments: Namespace) -> None:
 
 @command(
     argument("solver", "its name, or its label in the legend", metavar="SOLVER"),
-    argument("baseline", "the solver to compare it with", metavar="BASELINE"),
-    argument("words", "filters on the runs to use", nargs="*", metavar="column=value"),
+    argument(
+        "words",
+        "the baselines (all other solvers), and filters on the runs to use",
+        nargs="*",
+        metavar="BASELINE|column=value",
+    ),
     argument(
         "--measure",
         "the cost to compare (time: CPU seconds)",
@@ -128,14 +132,18 @@ def runs(arguments: Namespace) -> None:
     ),
     argument("--target", "the relative gap to reach (0.02)", type=float, default=0.02, metavar="GAP"),
     argument("--tie", "costs this close are a tie (0.05)", type=float, default=0.05, metavar="FRACTION"),
+    argument("--output", "write the tables as PATH and PATH_cases, in .tex, .csv and .md", metavar="PATH"),
     epilog=_FILTERS,
 )
 def compare(arguments: Namespace) -> None:
-    """Tell whether a solver reaches a target sooner than another."""
+    """Tell whether a solver reaches a target sooner than others."""
     from harness.report.deciding.compare import compare
 
-    how = {flag: getattr(arguments, flag) for flag in ("measure", "target", "tie")}
-    print(compare(arguments.solver, arguments.baseline, arguments.words, arguments.results_dir, **how))
+    how = {
+        flag: getattr(arguments, flag) for flag in ("measure", "target", "tie", "results_dir", "config_dir")
+    }
+    print(found := compare(arguments.solver, arguments.words, **how))
+    _show(found.write(arguments.output) if arguments.output else [])
 
 
 @command(

@@ -100,8 +100,8 @@ class Output:
     @cached_property
     def _texts(self) -> dict[Path, bytes]:
         assert self.table
-        texts = (self.table.csv(), self.table.markdown(), self.table.latex())
-        return {path: text.encode() for path, text in zip(self.paths, texts, strict=True)}
+        texts = self.table.texts()
+        return {path: texts[path.suffix[1:]].encode() for path in self.paths}
 
 
 def file_names(spec: Spec) -> list[str]:

@@ -26,7 +26,8 @@ from solvers.runtime.spelling import unknown
 Filters = str | Iterable[str]
 #: A run's columns that hold a list, with an entry for each place where it is shown.
 LISTS = ("experiment", "block")
-_TUNING = ("tuned", "tuned_at_edge", "tuning_rule")
+#: The columns of a cell that say how it was tuned.
+TUNING = ("tuned", "tuned_at_edge", "tuning_rule")
 
 
 @dataclass
@@ -104,7 +105,7 @@ def _words(filters: Filters) -> list[str]:
 
 
 def _shown_as(cells: list[Record]) -> Record:
-    tuning = {key: cell[key] for cell in cells for key in _TUNING if key in cell}
+    tuning = {key: cell[key] for cell in cells for key in TUNING if key in cell}
     return tuning | {key: sorted({cell[key] for cell in cells}) for key in LISTS}
 
 

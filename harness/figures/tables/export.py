@@ -69,6 +69,10 @@ class Table:
     def latex(self) -> str:
         return tabular(self)
 
+    def texts(self) -> dict[str, str]:
+        """The table in each format, by the suffix of its file."""
+        return {"csv": self.csv(), "md": self.markdown(), "tex": self.latex()}
+
 
 def _csv_cell(text: str) -> str:
     """Numbers as programs read them, and an apostrophe before what a spreadsheet would take for a formula."""

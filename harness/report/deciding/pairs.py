@@ -1,60 +1,108 @@
-"""Finding two solvers' runs among all that are stored, and pairing them by case."""
+"""Finding the solvers' runs among all that are stored, and pairing them by case."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from harness.running.tuning import is_trial
 from harness.store.choice import is_stale, timed_on, trajectory_id
 from harness.store.files import Record
-from harness.store.inventory import Filters, Inventory, matching
+from harness.store.inventory import TUNING, Filters, Inventory, matching
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import unknown
 
+#: The runs of the solver and of a baseline on one dataset, problem and λ, a run for each seed.
+Pair = tuple[list[Record], list[Record]]
 
-@dataclass
-class Pair:
-    """The runs of the solver and of the baseline on one dataset, problem and λ, a run for each seed."""
 
-    solver: list[Record]
-    baseline: list[Record]
+class Pairing(NamedTuple):
+    pairs: list[Pair]
+    #: A run of each case that only one of the two ran.
+    alone: list[Record]
+
+
+class Unpaired(InputError):
+    """Two solvers have nothing that can be compared."""
+
+
+class SeveralSettings(InputError):
+    """A solver ran in several ways on one case, and was not tuned."""
+
+
+def sides(
+    solver: str, words: list[str], inventory: Inventory, filters: Filters
+) -> tuple[list[Record], dict[str, list[Record]], bool]:
+    """Return the solver's runs, those of each baseline, and whether the words named the baselines.
+
+    A word is a stored name or label, or else a filter, or else several names with commas between them.
+    """
+    known = {name for run in inventory.records for name in (run["solver"], *_labels(run, inventory))}
+    conditions = [word for word in words if word not in known and re.match(r"[\w.]+!?=", word)]
+    names = [n for w in words if w not in conditions for n in ([w] if w in known else w.split(","))]
+    chosen = matching(inventory.records, filters, settings_optional=True)
+    chosen = matching(chosen, conditions, settings_optional=True)
+    ours = _runs_of(solver, chosen, inventory)
+    if names:
+        return ours, {name: _runs_of(name, chosen, inventory) for name in names}, True
+    own = {run["run_id"] for run in ours}
+    rest = [r for r in chosen if r["run_id"] not in own and not is_trial(r, inventory.cells[r["run_id"]])]
+    return ours, _every_baseline(rest, inventory), False
+
+
+def _every_baseline(runs: list[Record], inventory: Inventory) -> dict[str, list[Record]]:
+    """Make a baseline of each solver or, if it ran with several settings, of each of its labels."""
+    baselines = defaultdict(list)
+    for solver in dict.fromkeys(run["solver"] for run in runs):
+        own = [run for run in runs if run["solver"] == solver]
+        try:
+            for case in _cases(own, timed=False).values():
+                _one_configuration(case, inventory)
+            baselines[solver] = own
+        except SeveralSettings:
+            for run in own:
+                baselines[_labels(run, inventory)[-1]].append(run)
+    return baselines
 
 
 def paired(
-    solver: str, baseline: str, inventory: Inventory, filters: Filters, timed: bool
-) -> tuple[list[Pair], list[Record]]:
-    """The cases that both ran, and a run of each case that only one did.
+    names: tuple[str, str], ours: list[Record], theirs: list[Record], inventory: Inventory, timed: bool
+) -> Pairing:
+    """Pair the runs of a solver and a baseline by case.
 
     Times are paired within a machine. A case that both ran on several counts once, where it has most seeds.
     """
-    chosen = matching(inventory.records, filters, settings_optional=True)
-    sides = [_runs_of(name, chosen, inventory) for name in (solver, baseline)]
+    both, runs = " and ".join(names), [list(ours), list(theirs)]
     # In `compare "sgd (step=1)" sgd`, the name stands for the solver's other runs.
-    fewer, more = sorted(sides, key=len)
+    fewer, more = sorted(runs, key=len)
     ids = {run["run_id"] for run in fewer}
     more[:] = [run for run in more if run["run_id"] not in ids]
     if not more:
-        raise InputError(f"{solver} and {baseline} are the same runs")
-    ours, theirs = (_cases(runs, timed) for runs in sides)
+        raise InputError(f"{both} are the same runs")
+    one, other = (_cases(side, timed) for side in runs)
     shared = defaultdict(list)
-    for key in (key for key in ours if key in theirs):
-        shared[key[0]].append(Pair(*(_one_configuration(side[key], inventory) for side in (ours, theirs))))
+    for key in (key for key in one if key in other):
+        shared[key[0]].append(
+            (_one_configuration(one[key], inventory), _one_configuration(other[key], inventory))
+        )
     if not shared:
-        where = " on one machine" if {key[0] for key in ours} & {key[0] for key in theirs} else ""
+        where = " on one machine" if {key[0] for key in one} & {key[0] for key in other} else ""
         advice = ": compare their iterations or passes" if where else ""
-        if where and (stale := [runs[0] for runs in (ours | theirs).values() if is_stale(runs[0])]):
+        if where and (stale := [case[0] for case in (one | other).values() if is_stale(case[0])]):
             advice += f", or run {stale[0]['solver']} again, as its times are stale"
-        raise InputError(f"{solver} and {baseline} have no dataset, problem and λ in common{where}{advice}")
-    alone = {key[0]: runs[0] for key, runs in (ours | theirs).items() if key[0] not in shared}
-    return [max(pairs, key=_weight) for pairs in shared.values()], list(alone.values())
+        raise Unpaired(f"{both} have no dataset, problem and λ in common{where}{advice}")
+    alone = {key[0]: case[0] for key, case in (one | other).items() if key[0] not in shared}
+    return Pairing([max(pairs, key=_weight) for pairs in shared.values()], list(alone.values()))
+
+
+def _labels(run: Record, inventory: Inventory) -> list[str]:
+    """The run's own label, and then those under which it is shown, with the newest last."""
+    return [run["label"], *(cell["label"] for cell in inventory.cells[run["run_id"]])]
 
 
 def _runs_of(name: str, chosen: list[Record], inventory: Inventory) -> list[Record]:
     """The runs of the solver with this name or, failing that, with this label, less those that tuned it."""
     solvers = {run["run_id"]: {run["solver"]} for run in inventory.records}
-    labels = {
-        run["run_id"]: {run["label"], *(cell["label"] for cell in inventory.cells[run["run_id"]])}
-        for run in inventory.records
-    }
+    labels = {run["run_id"]: set(_labels(run, inventory)) for run in inventory.records}
     for names in (solvers, labels):
         if any(name in own for own in names.values()):
             found = [run for run in chosen if name in names[run["run_id"]]]
@@ -69,8 +117,8 @@ def _runs_of(name: str, chosen: list[Record], inventory: Inventory) -> list[Reco
 
 
 def _weight(pair: Pair) -> tuple[bool, int, bool, str]:
-    run = pair.solver[0]
-    return not is_stale(run), min(len(pair.solver), len(pair.baseline)), not run.get("merged"), run["created"]
+    run = pair[0][0]
+    return not is_stale(run), min(map(len, pair)), not run.get("merged"), run["created"]
 
 
 def _cases(records: list[Record], timed: bool) -> dict[tuple[str, str], list[Record]]:
@@ -118,7 +166,7 @@ def _one_configuration(runs: list[Record], inventory: Inventory) -> list[Record]
     keys = {key for run in runs for key in run if key.startswith("solver.")}
     key = min((key for key in keys if len({repr(run.get(key)) for run in runs}) > 1), default="threads")
     value = "null" if first.get(key) is None else first[key]
-    raise InputError(
+    raise SeveralSettings(
         f"{first['solver']} ran in several ways on {first['dataset_label']}, λ={first['lam']:.3g}: "
         f"{'; '.join(labels)}. Name one by its label, add a filter such as {key}={value}, or run with tune="
     )
@@ -139,7 +187,7 @@ def _last_tuned(runs: list[Record], inventory: Inventory) -> list[Record]:
     last = max((cell for cell, _ in tuned), key=lambda cell: cell["order"])
     # One command may tune a solver at several values of another setting, which leaves a choice to the user.
     latest = {
-        run["run_id"]: run | {key: cell[key] for key in ("tuned", "tuned_at_edge")}
+        run["run_id"]: run | {key: cell[key] for key in TUNING if key in cell}
         for cell, run in tuned
         if all(cell.get(key) == last.get(key) for key in ("experiment", "command"))
     }

@@ -1,8 +1,12 @@
 import math
 
+import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
 import riskbench
+from harness.figures.draw import draw
 from harness.running.run import pack
 from harness.running.tuning import FIRST_SEED
 from tests.harness.made import announce, store
@@ -80,6 +84,87 @@ def test_the_seeds_of_one_case_give_its_interval(results):
     assert compare(results).ratio.interval == pytest.approx((0.5 / width, 0.5 * width))
 
 
+def seeds(folder, solver, steps):
+    return [store(folder, solver, step=step, seed=seed) for seed, step in enumerate(steps)]
+
+
+@pytest.mark.parametrize(
+    ("steps", "outcome"),
+    [([0.2, 1.1], "undecided"), ([0.2, 0.9], "win"), ([0.9, 3], "undecided"), ([0.5] * 11 + [2], "win")],
+)
+def test_seeds_whose_range_covers_the_rival_decide_nothing_unless_they_are_many(results, steps, outcome):
+    seeds(results, "new", steps), seeds(results, "old", [1])
+    assert compare(results).cases.outcome.tolist() == [outcome]
+
+
+def test_the_costs_are_those_of_the_tables(results):
+    """The geometric mean of the seeds would put new first."""
+    announce(results, "sweep", seeds(results, "new", [0.01, 2, 2.5]) + seeds(results, "old", [1, 1, 1]))
+    stored = riskbench.load_experiment("sweep", results)
+    draw([{"name": "t", "kind": "times", "blocks": ["sweep"]}], stored.runs, stored.traces, results)
+    found, tabulated = compare(results), pd.read_csv(results / "t.csv")["CPU seconds to 2%"]
+    assert [float(text.split()[0]) for text in tabulated] == [4, 2]
+    assert found.cases[["solver_low", "baseline_low"]].values.tolist() == [[4, 2]] and not found.wins
+
+
+STEPS = {"new": [1, 1, 1, 1], "a": [2, 9, 3, 8], "b": [5, 0.5, 4, 6], "c": [7, 8, 9, 7]}
+
+
+def field(folder, **more):
+    runs = [
+        store(folder, name, step=s, dataset=f"d{at}") for name in STEPS for at, s in enumerate(STEPS[name])
+    ]
+    announce(folder, "trial", runs, **more)
+
+
+def test_several_baselines_widen_each_interval_and_the_best_is_taken_case_by_case(results):
+    field(results)
+    found = riskbench.compare("new", ["a", "b", "c"], (), results)
+    for name, one in found.each.items():
+        expected = stats.ttest_1samp(-np.log(STEPS[name]), 0).confidence_interval(1 - 0.05 / 3)
+        assert one.ratio.interval == pytest.approx(np.exp(expected))
+    assert found.summary.verdict.tolist() == ["not shown", "not shown", "better", "not shown"]
+    assert riskbench.compare("new", "a", (), results).verdict == "better"
+    assert found.cases.baseline_label.tolist() == ["a", "b", "a", "b"] and (found.wins, found.losses) == (
+        3,
+        1,
+    )
+    assert found.ratio.value == pytest.approx([1 / stats.gmean([2, 0.5, 3, 6])] * 2)
+
+
+def test_the_best_is_only_a_bound_while_a_baseline_was_cut_short_but_not_if_it_gave_up(results):
+    store(results, "new"), store(results, "a", step=4), store(results, "stuck", MISS, 0.1, status="stalled")
+    assert riskbench.compare("new", results_dir=results).ratio.value == (0.25, 0.25)
+    store(results, "short", MISS, 0.1)
+    found = riskbench.compare("new", results_dir=results)
+    assert (found.ratio.value, found.undecided) == (pytest.approx((0.25, 10)), 1)
+
+
+def test_an_experiment_gives_the_baselines_and_labels_of_the_written_tables(results, tmp_path, capsys):
+    field(results, labels={"new": "Ours", "a": "A & co"})
+    store(results, "elsewhere", dataset="d0")
+    stem = tmp_path / "out" / "versus"
+    status, text = cli(
+        capsys, "compare", "new", "experiment=trial", "--results-dir", results, "--output", stem
+    )
+    assert status == 0 and "98.33%" in text and "elsewhere" not in text
+    summary, cases = (pd.read_csv(f"{stem}{end}.csv") for end in ("", "_cases"))
+    assert summary.baseline.tolist() == ["A & co", "b", "c", "the best in each case"] and len(cases) == 16
+    assert summary.ratio_low[2] == pytest.approx(1 / stats.gmean(STEPS["c"]))
+    assert r"A \& co & 4 & 0" in stem.with_suffix(".tex").read_text()
+    assert list(riskbench.compare("new", "a,c", (), results).each) == ["a", "c"]
+    with pytest.raises(riskbench.InputError, match="is a folder"):
+        riskbench.compare("new", "a", (), results).write(tmp_path)
+
+
+def test_each_untuned_setting_is_a_baseline_and_one_that_cannot_be_paired_is_named(results):
+    store(results, "old"), at(results, 0.5), at(results, 2), store(results, "far", lam=9)
+    store(results, "peer", trace={"passes": [0, 0, 0]})
+    found = riskbench.compare("old", results_dir=results, measure="passes")
+    assert list(found.each) == ["new (0.5)", "new (2)"]
+    assert "far is left out" in str(found) and "peer is left out" in str(found)
+
+
 def test_times_are_never_compared_across_machines(results):
     store(results, "new")
     store(results, "old", machine="two")
@@ -124,7 +209,7 @@ def test_a_tuned_solver_counts_at_its_chosen_value_and_reported_seeds(results):
     announce(results, "second", [at(results, 2)], {"tuned": "step=2", "tuned_at_edge": True})
     found = compare(results)
     assert found.cases[["ratio_low", "solver_seeds", "solver_tuned"]].values.tolist() == [[2, 1, "step=2"]]
-    assert "edge of their grid" in str(found) and compare(results, "solver.step=0.1").wins == 1
+    assert "edge of its grid" in str(found) and compare(results, "solver.step=0.1").wins == 1
     assert compare(results, "solver.step=4").cases.solver_tuned[0] == "step=4"
     for step in (0.01, 0.5):
         with pytest.raises(riskbench.InputError, match="served only to tune"):
@@ -158,7 +243,7 @@ def test_the_published_packs_agree_with_their_table():
     runs = published.runs.query("solver == 'liblinear' and dataset == 'adult9' and lam == 1e-4")
     times = time_to(runs, published.traces, 0.02)["seconds"]
     found = riskbench.compare("liblinear", "auto", case, ROOT / "results")
-    assert found.cases.solver_low.item() == pytest.approx(times.prod() ** (1 / len(times)))
+    assert found.cases.solver_low.item() == pytest.approx(times.median())
 
 
 @pytest.mark.parametrize(
