@@ -22,7 +22,7 @@ _EXPORTS = {
         "MultilabelClassifier",
     ),
     "harness.running.datasets": ("load_dataset",),
-    "harness.running.run": ("run", "figures"),
+    "harness.running.run": ("run", "figures", "pack"),
     "harness.store.results": ("load_runs", "load_traces", "load_solution"),
     "harness.analysis.experiments": ("load_experiment",),
     "harness.report.deciding.compare": ("compare",),
@@ -62,6 +62,7 @@ if TYPE_CHECKING:  # Type checkers and editors read these, and a test holds them
     from harness.report.deciding.verify import verify as verify
     from harness.running.datasets import load_dataset as load_dataset
     from harness.running.run import figures as figures
+    from harness.running.run import pack as pack
     from harness.running.run import run as run
     from harness.store.inventory import list_runs as list_runs
     from harness.store.merge import merge as merge

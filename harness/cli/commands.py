@@ -1,7 +1,7 @@
 """The commands. To add one, write a function here under `@command`, which gives it its name and its help.
 
 Each function imports what it needs in its body, so that `--help` answers at once. It returns False to make
-the process exit with status 1.
+the process exit with status 1, or else a number for that status.
 """
 
 from argparse import Namespace
@@ -93,14 +93,17 @@ def figures(arguments: Namespace) -> None:
 @command(
     _EXPERIMENTS,
     argument("--into", "the results folder to write", required=True, metavar="DIR"),
-    argument("--force", "replace an experiment there even if it has other runs"),
+    argument("--with-data", "include your own data files"),
+    argument("--force", "write it even if it replaces other runs, or if your files have changed"),
 )
 def pack(arguments: Namespace) -> None:
-    """Copy experiments with thinned traces, small enough to commit or send."""
+    """Copy experiments with their plug-ins, small enough to commit or send and ready to rerun."""
     from harness.running.run import pack
 
-    folders = (arguments.results_dir, arguments.into)
-    _show(pack(arguments.words, *folders, config_dir=arguments.config_dir, force=arguments.force))
+    how = {flag: getattr(arguments, flag) for flag in ("config_dir", "force", "with_data", "data_dir")}
+    files = pack(arguments.words, arguments.results_dir, arguments.into, **how)
+    print(f"Beside the runs, {Path(arguments.into).resolve()} now holds:")
+    print(*(f"  {file.relative_to(arguments.into)}" for file in files), sep="\n")
 
 
 @command(
@@ -147,18 +150,21 @@ def compare(arguments: Namespace) -> None:
 
 
 @command(
-    argument("experiment", "one that you have rerun, whole or in part", metavar="EXPERIMENT"),
-    argument("--against", "the results folder with the published runs", required=True, metavar="DIR"),
+    argument("experiment", "the name of the published experiment", metavar="EXPERIMENT"),
+    argument("--against", "the pack or results folder with the published runs", required=True, metavar="DIR"),
+    argument("--rerun", "first run it at the published tuned values, which executes the pack's code"),
     argument("--tolerance", "for iteration counts (0.1)", type=float, default=0.1, metavar="FRACTION"),
-    argument("--complete", "demand a rerun of every published run"),
+    argument("--complete", "count a published run that was not compared as a difference"),
+    if_stopped="Finished cells are stored",
 )
-def verify(arguments: Namespace) -> bool:
-    """Tell whether a rerun gave the published result: exit 0 if so, and 1 if not."""
+def verify(arguments: Namespace) -> int:
+    """Tell whether a rerun gave the published result: exit 0 if so, 1 if not, and 3 if only in part."""
     from harness.report.deciding.verify import verify
 
-    how = {flag: getattr(arguments, flag) for flag in ("tolerance", "complete", "config_dir")}
+    flags = ("tolerance", "complete", "config_dir", "rerun", "data_dir", "offline", "mirror")
+    how = {flag: getattr(arguments, flag) for flag in flags}
     print(found := verify(arguments.experiment, arguments.against, arguments.results_dir, **how))
-    return bool(found.agrees)
+    return 1 if found.differences else 0 if found.agrees else 3
 
 
 @command(

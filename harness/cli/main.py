@@ -32,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
-            return FAILED if arguments.action(arguments) is False else 0
+            outcome = arguments.action(arguments)
+        return (0 if outcome else FAILED) if isinstance(outcome, bool) else outcome or 0
     except InputError as error:
         if getattr(arguments, "debug", False):
             traceback.print_exc()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 Argument: TypeAlias = Callable[[ArgumentParser], object]
-Action: TypeAlias = Callable[[Namespace], bool | None]
+Action: TypeAlias = Callable[[Namespace], int | None]
 
 PARSER = ArgumentParser(
     "riskbench",

@@ -109,6 +109,9 @@ class Catalog:
             self._specs[group, key] = spec | {"name": key.removeprefix(BUILT_IN), "folder": str(file.parent)}
         return self._specs[group, key]
 
+    def file(self, group: str, name: str) -> Path:
+        return self._files[group][self.key(group, name)]
+
     def is_built_in(self, spec: Spec) -> bool:
         return is_built_in(spec)
 

@@ -48,6 +48,23 @@ def gather(
     return found
 
 
+def named_sources(texts: dict[str, str], starts: list[str]) -> dict[str, str]:
+    """Of the texts that `gather` found, keep those that an import or a string leads to from these files.
+
+    Where a file computes its imports, `gather` takes all that lie beside it, which may be anything.
+    """
+    kept = [name for name in starts if name in texts]
+    for name in kept:
+        words = {word for module in _modules(texts[name]) for word in module.split(".")}
+        if _COMPUTED.search(texts[name]):
+            strings = (str(node.value) for node in _nodes(texts[name]) if isinstance(node, ast.Constant))
+            words |= {word for text in strings if " " not in text for word in re.split(r"[./\\]", text)}
+        for other in (Path(other) for other in texts if other not in kept):
+            if (other.parent.name if other.stem == "__init__" else other.stem) in words:
+                kept.append(other.as_posix())
+    return {name: texts[name] for name in kept}
+
+
 def ours_used(text: str) -> set[Path]:
     """Return our files behind what a user's code imports. With `solve` or an estimator, it may run any."""
     names = {name for name in _modules(text) if name.partition(".")[0] in OUR_PACKAGES}

@@ -15,6 +15,7 @@ from harness.analysis.wording import dataset_name, listing
 from harness.config.catalog import Catalog
 from harness.figures.draw import Output
 from harness.figures.tables.export import Table
+from harness.running.rerun import is_on_published_data
 from harness.store.results import DEFAULT_RESULTS
 from solvers.runtime.sources import ROOT
 
@@ -48,7 +49,8 @@ def commands(
     if is_known and output.spec.blocks and (is_published or not typed):
         words = [f"experiment={experiment.name}", f"scale={experiment.scale}", *experiment.overrides]
         typed = [["riskbench", "run", *words, *folders]]
-    pinned = ["stand_ins=published"] if _is_on_published_data(output.selection, catalog) else []
+    datasets = ((record["requested_dataset"], record["dataset"]) for record in output.selection.records)
+    pinned = ["stand_ins=published"] if is_on_published_data(datasets, catalog) else []
     runs = [
         _one_figure(words, experiment.name if is_known else None, output.spec.name, pinned) for words in typed
     ]
@@ -91,20 +93,6 @@ def _one_figure(words: list[str], experiment: str | None, figure: str, pinned: l
     rest = [word for key, word in keyed if key not in ("experiment", "figure")]
     rest += [] if "stand_ins" in given else pinned
     return [*words[:2], first, *rest, f"figure={figure}", *words[flags:]]
-
-
-def _is_on_published_data(selection: Selection, catalog: Catalog) -> bool:
-    """Whether the runs use stand-ins, and only those of the published results.
-
-    A rerun has to ask for these, or it would take the real datasets where they are at hand.
-    """
-    pairs = {(record["requested_dataset"], record["dataset"]) for record in selection.records}
-    pairs = {(asked, used) for asked, used in pairs if asked in catalog.names("dataset") and used != "none"}
-    specs = {asked: catalog.get("dataset", asked) for asked, _ in pairs}
-    return any(asked != used for asked, used in pairs) and all(
-        used == specs[asked].get("published_on", specs[asked].get("stand_in") or asked)
-        for asked, used in pairs
-    )
 
 
 def _code(record: TracedRecord) -> str:

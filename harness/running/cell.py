@@ -71,6 +71,12 @@ class Cell:
         code = [self.code, self.solver.target.name, peer_version(self.solver_spec)]
         return digest([self.config_id, self.config, code, machine, TIMING_VERSION])
 
+    @property
+    def plugin_hash(self) -> str:
+        """A hash of the user's files that it runs. Unlike `code`, it does not change with riskbench."""
+        targets = [*self.problem.targets(), *self.solver.targets()]
+        return digest([target.sources for target in targets if target.sources])
+
     @cached_property
     def optimum_id(self) -> str:
         return identity.optimum_id(self.dataset.digest, self.problem_spec, self.problem, self.lam)

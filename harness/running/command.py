@@ -1,12 +1,11 @@
 """The course of `riskbench run`: overrides become experiments, then cells, and then stored runs."""
 
 import re
-import shlex
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -24,6 +23,7 @@ from harness.data.load import file_spec
 from harness.data.sources import DataFolder
 from harness.figures.terminal import progress
 from harness.running import one_figure, tuning
+from harness.running.invocation import Invocation
 from harness.running.outcomes import failed_cells
 from harness.running.plan import Entry, Plan, Planner
 from harness.running.provenance import machine
@@ -64,6 +64,8 @@ class Command:
     quiet: bool = False
     mirror: PathLike | None = None
     debug: bool = False
+    #: The `tuning.choice_id` of each candidate that is taken without tuning.
+    pinned: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if self.debug and self.scheduler:
@@ -76,10 +78,9 @@ class Command:
     @cached_property
     def line(self) -> str:
         """The command line, without the flags that change no result."""
-        flags = [("--config-dir", folder) for folder in self.config_dirs]
-        given = [*flags, ("--data", self.data), ("--test-data", self.test_data), ("--label", self.label)]
-        words = (str(word) for pair in given if pair[1] is not None for word in pair)
-        return shlex.join(["riskbench", "run", *map(str, self.overrides), *words])
+        data, test_data = (None if file is None else str(file) for file in (self.data, self.test_data))
+        overrides, folders = (tuple(map(str, words)) for words in (self.overrides, self.config_dirs))
+        return Invocation(overrides, folders, data, test_data, self.label).line
 
     def say(self, text: str) -> None:
         if not self.quiet:
@@ -126,8 +127,8 @@ class Command:
         """Run what is missing. Return the experiments as stored, and a line for each run that failed."""
         plans = self.plan()
         check_writable(self.folder)
-        failures = self._complete(trials) if (trials := tuning.trials(plans)) else []
-        plans = tuning.chosen(plans, self.folder, self.say)
+        failures = self._complete(trials) if (trials := tuning.trials(plans, self.pinned)) else []
+        plans = tuning.chosen(plans, self.folder, self.say, self.pinned)
         failures += self._complete(plans)
         stored = (load_experiment(plan.experiment.name, self.folder, self.catalog) for plan in plans)
         shown = list(map(one_figure.shown, stored, plans))

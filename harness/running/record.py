@@ -59,6 +59,7 @@ def run_record(cell: Cell, outcome: Outcome, bracket: Bracket, jobs: int) -> dic
         "data_hash": cell.dataset.digest,
         "test_hash": cell.dataset.test_digest,
         "code_hash": cell.code,
+        "plugin_hash": cell.plugin_hash,
         "jobs": jobs,
         "timing_version": TIMING_VERSION,
         **source,

@@ -9,10 +9,9 @@ import pandas as pd
 
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.config.catalog import Catalog
+from harness.data.sources import DataFolder
 from harness.running.command import Command, PathLike
-from harness.store.files import experiment_folder, writing_to
-from harness.store.manifests import read_manifest, write_manifest
-from harness.store.packs import read_pack, write_pack
+from harness.store.files import writing_to
 from harness.store.results import DEFAULT_RESULTS, experiments_in
 from solvers.runtime.errors import InputError
 
@@ -74,42 +73,56 @@ def pack(
     *,
     config_dir: PathLike | Iterable[PathLike] = (),
     force: bool = False,
+    with_data: bool = False,
+    data_dir: PathLike | None = None,
 ) -> list[Path]:
-    """Copy experiments into another results folder with thinned traces, and draw them from those.
+    """Copy experiments into a folder that someone else can draw and run again, as `riskbench pack` does.
 
-    An experiment's traces stay whole if thinning them would change the outcome of any case of a claim.
-    Without `force`, nothing is written if that folder's experiment of the same name would lose a run.
+    Each gets a subfolder with its thinned traces and its figures, the configs and plug-ins of yours that it
+    needs, its tuned values, the versions of the packages, and a README with the command that verifies it.
+
+    Parameters
+    ----------
+    experiments : str or list of str
+        The names of the experiments or sweeps. With none, all that are stored are packed.
+    results_dir : str or Path
+        The folder that holds the runs.
+    into : str or Path
+        The results folder to write.
+    config_dir : str, Path or a list of them, optional
+        Folders with your own configs and plug-ins. By default, they are those with which it was run.
+    force : bool, default=False
+        Whether to write a pack that would otherwise be refused.
+    with_data : bool, default=False
+        Whether to include your own data files.
+    data_dir : str or Path, optional
+        The folder that holds the datasets, as for `run`.
+
+    Returns
+    -------
+    list of Path
+        The files of the figures and tables, and then the others that go with the runs.
+
+    Raises
+    ------
+    InputError
+        If `into` would lose a run or an edited file, if your files have changed since the runs, or if one of
+        them names your home folder. Nothing is written then.
     """
-    from harness.claims.verdicts import outcomes
+    from harness.running.packing.draft import Draft
 
-    catalog = Catalog(several(config_dir))
-    names = stored_names(experiments, results_dir, catalog)
-    loaded = {name: load_experiment(name, results_dir, catalog) for name in names}
-    for name, stored in loaded.items():
-        if not stored.records:
-            raise InputError(f"{results_dir} holds no runs of {name}")
-        if not force and (lost := _displaced(stored, Path(into), catalog)):
-            raise InputError(
-                f"{into} already holds {name}, with {lost} runs that this pack does not have. Choose another "
-                "folder, pool the two with `riskbench merge`, or give --force to replace it"
-            )
-    for name, stored in loaded.items():
-        folder = experiment_folder(Path(into), name)
-        with writing_to(Path(into)):
-            write_pack(folder, stored.records, stored.traces)
-            write_manifest(Path(into), read_manifest(Path(results_dir), name) or {})
-            if outcomes(load_experiment(name, into, catalog), catalog) != outcomes(stored, catalog):
-                write_pack(folder, stored.records, stored.traces, thin=False)
-    return figures(names, into, config_dir=config_dir)
-
-
-def _displaced(new: StoredExperiment, into: Path, catalog: Catalog) -> int:
-    """Count the runs that the experiment of this name in `into` would lose."""
-    there = read_pack(experiment_folder(into, new.name))[0]
-    if read_manifest(into, new.name, intact=True):
-        there += load_experiment(new.name, into, catalog).records
-    old, kept = ({(run["run_id"], run["created"]) for run in runs} for runs in (there, new.records))
-    return len(old - kept)
+    folders, data_folder = several(config_dir), DataFolder.default(data_dir)
+    names = stored_names(experiments, results_dir, Catalog(folders))
+    drafts = [Draft(name, Path(results_dir), folders, data_folder, with_data) for name in names]
+    for draft in () if force else drafts:
+        for objection in draft.objections(Path(into)):
+            raise InputError(objection)
+    files = []
+    for draft in drafts:
+        draft.write(Path(into))
+        written = load_experiment(draft.stored.name, into, draft.catalog)
+        files += [*draw_experiment(written), *(written.folder / name for name in draft.files)]
+    return files
 
 
 def stored_names(experiments: str | Iterable[str], results_dir: PathLike, catalog: Catalog) -> list[str]:

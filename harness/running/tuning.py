@@ -7,7 +7,7 @@ seeds that are reported, so that no value is reported for having been lucky on t
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
@@ -37,7 +37,12 @@ class _Score(NamedTuple):
     objective: float
 
 
-def trials(plans: list[Plan]) -> list[Plan]:
+def choice_id(block: str, config: Mapping[str, Any]) -> str:
+    """Identify a solver's settings on one case. A grid that has a `pinned` one is not tuned again."""
+    return digest([block, *(config.get(key) for key in ("dataset", "problem", "solver", "lam"))])
+
+
+def trials(plans: list[Plan], pinned: Collection[str] = ()) -> list[Plan]:
     """Plan the runs from which `chosen` chooses.
 
     Each plan with something to tune gets one named NAME_tuning.
@@ -47,6 +52,7 @@ def trials(plans: list[Plan]) -> list[Plan]:
         entries = {
             (config_id, seed): _trial(candidate[0], seed)
             for grid in _grids(plan)
+            if not _pinned(grid, pinned)
             for config_id, candidate in grid.items()
             for seed in _seeds(grid)
         }
@@ -58,9 +64,11 @@ def trials(plans: list[Plan]) -> list[Plan]:
     return made
 
 
-def chosen(plans: list[Plan], results_dir: Path, say: Callable[[str], None]) -> list[Plan]:
-    """Keep each grid's best candidate in the plans, or its first if the trials have yet to run."""
-    return [_choose(plan, grids, results_dir, say) if (grids := _grids(plan)) else plan for plan in plans]
+def chosen(
+    plans: list[Plan], results_dir: Path, say: Callable[[str], None], pinned: Collection[str] = ()
+) -> list[Plan]:
+    """Keep each grid's pinned or best candidate in the plans, or its first if the trials have yet to run."""
+    return [_choose(p, grids, results_dir, say, pinned) if (grids := _grids(p)) else p for p in plans]
 
 
 def is_trial(run: dict[str, Any], cells: list[dict[str, Any]]) -> bool:
@@ -87,6 +95,10 @@ def _grids(plan: Plan) -> list[Grid]:
     return [grid for grid in grids.values() if len(grid) > 1]
 
 
+def _pinned(grid: Grid, pinned: Collection[str]) -> list[Entry] | None:
+    return next((own for own in grid.values() if choice_id(own[0].block, own[0].cell.config) in pinned), None)
+
+
 def _tuned(cell: Cell) -> dict[str, Any]:
     return {key: cell.solver.keywords[key] for key in cell.request.tune if key in cell.solver.keywords}
 
@@ -103,27 +115,32 @@ def _trial(entry: Entry, seed: int) -> Entry:
     return Entry(SWEEP, cell, entry.label, entry.columns | {"candidate": cell.config_id})
 
 
-def _choose(plan: Plan, grids: list[Grid], results_dir: Path, say: Callable[[str], None]) -> Plan:
+def _choose(
+    plan: Plan, grids: list[Grid], results_dir: Path, say: Callable[[str], None], pinned: Collection[str]
+) -> Plan:
     stored = None
     with suppress(InputError):
         stored = load_experiment(_trials_name(plan), results_dir)
     winners: dict[int, Entry] = {}
     rules: dict[str, list[str]] = defaultdict(list)
     for grid in grids:
-        scores = _scores(grid, stored) if stored else {}
-        best = grid[min(grid, key=scores.__getitem__) if scores else next(iter(grid))]
+        given = _pinned(grid, pinned)
+        scores = _scores(grid, stored) if stored and not given else {}
+        best = given or grid[min(grid, key=scores.__getitem__) if scores else next(iter(grid))]
         cell, rule = best[0].cell, _rule(best[0].cell, len(_seeds(grid)))
         value = ", ".join(f"{key}={_text(value)}" for key, value in _tuned(cell).items())
-        edges = _edges(cell, [entries[0].cell for entries in grid.values()]) if scores else []
+        edges = _edges(cell, [entries[0].cell for entries in grid.values()]) if scores or given else []
         columns = {"tuned": value, "tuned_at_edge": bool(edges), "tuning_rule": rule}
         winners |= {id(entry): replace(entry, columns=entry.columns | columns) for entry in best}
         name = cell.solver_spec.get("label") or cell.request.solver
         case = f"{name} on {cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
-        rules[rule].append(f"  {case}: {value if scores else f'not yet tuned, and listed with {value}'}")
-        for edge in edges:
+        heading = f"Tuning: {rule}. Its runs are stored as {_trials_name(plan)}."
+        choice = value if scores or given else f"not yet tuned, and listed with {value}"
+        rules["Pinned to the published values:" if given else heading].append(f"  {case}: {choice}")
+        for edge in () if given else edges:
             warnings.warn(f"{case}: {edge}, so a wider grid may hold a better value", stacklevel=2)
-    for rule, lines in rules.items():
-        say("\n".join([f"Tuning: {rule}. Its runs are stored as {_trials_name(plan)}.", *lines]))
+    for heading, lines in rules.items():
+        say("\n".join([heading, *lines]))
     candidates = {id(entry) for grid in grids for entries in grid.values() for entry in entries}
     kept = [winners.get(id(e), e) for e in plan.entries if id(e) in winners or id(e) not in candidates]
     _relabel(winners.values())

@@ -14,7 +14,7 @@ _STAMP = re.compile(rb"riskbench [0-9a-f]{32}")
 
 def write_drawn(file: Path, content: bytes) -> None:
     write_atomically(file, content)
-    checksums = _checksums(file.parent) | {file.name: _checksum(content)}
+    checksums = checksums_in(file.parent / DRAWN) | {file.name: checksum(content)}
     write_atomically(file.parent / DRAWN, encode_record({"files": checksums}))
 
 
@@ -24,21 +24,21 @@ def remove_stale(folder: Path, current: Collection[str], figures: Collection[str
     An earlier release or a clone leaves no checksums. An image is then known by the stamp in it, if it has
     the name of one of these `figures`.
     """
-    checksums = _checksums(folder)
+    checksums = checksums_in(folder / DRAWN)
     for file in folder.iterdir():
         if file.name in current or not file.is_file():
             continue
         if file.name in checksums:
-            if checksums[file.name] == _checksum(file.read_bytes()):
+            if checksums[file.name] == checksum(file.read_bytes()):
                 file.unlink()
         elif file.stem in figures and file.suffix in (".png", ".pdf") and _STAMP.search(file.read_bytes()):
             file.unlink()
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _checksums(folder: Path) -> dict[str, str]:
-    record = read_record(folder / DRAWN, ["files"])
+def checksums_in(file: Path) -> dict[str, str]:
+    record = read_record(file, ["files"])
     return dict(record["files"]) if record else {}

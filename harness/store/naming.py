@@ -1,6 +1,7 @@
 """Telling apart datasets that have one name, such as jan/train.csv and feb/train.csv."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from harness.store.files import Record
@@ -13,6 +14,15 @@ def told_apart(records: list[Record]) -> list[Record]:
         namesakes[record["dataset"], record["dataset_label"]].append(record)
     labels = {name: _labels(name[1], group) for name, group in namesakes.items()}
     return [r | {"dataset_label": labels[r["dataset"], r["dataset_label"]][r["data_hash"]]} for r in records]
+
+
+def shortest_names(files: Iterable[str]) -> dict[str, str]:
+    """Map each path to its file's name, after as much of its folder as tells it from its namesakes."""
+    names = {file: PurePosixPath(file).name for file in files}
+    return {
+        file: _distinct_folder(file, {other for other in names if names[other] == name}).lstrip("/") + name
+        for file, name in names.items()
+    }
 
 
 def _labels(label: str, records: list[Record]) -> dict[str, str]:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from harness.store.files import encode_record
+from harness.store.privacy import shareable_runs
 from harness.store.runs import MEASURES, NAMES, read_run, with_unknown_passes, write_trace
 from solvers.linalg.data import Array
 
@@ -24,11 +25,11 @@ def write_pack(folder: Path, records: list[dict[str, Any]], traces: pd.DataFrame
     """A run's record is JSON in the column `record` of its first row; a run without points has only that."""
     rows = traces.groupby("run_id").indices
     files: list[list[pd.DataFrame]] = [[]]
-    for record in records:
+    for record in shareable_runs(records):
         trace = traces.iloc[rows.get(record["run_id"], [])].drop(columns=list(NAMES[1:]))
         kept = trace.iloc[kept_points(trace, record["optimum_lower"])] if thin else trace
         complete = len(kept) == len(trace) and not is_thinned(record)
-        text = encode_record(_shareable(record) | {"unthinned": complete}).decode()
+        text = encode_record(record | {"unthinned": complete}).decode()
         head = pd.DataFrame({"run_id": [record["run_id"]], "record": [text]})
         if sum(map(len, files[-1])) > POINTS_A_FILE:
             files.append([])
@@ -53,12 +54,6 @@ def is_kept_target(target: float) -> bool:
 def _pack_files(folder: Path) -> list[Path]:
     """A file such as pack-notes.parquet is the user's own."""
     return sorted(file for file in folder.glob("*.parquet") if re.fullmatch(r"pack-\d{2,3}", file.stem))
-
-
-def _shareable(record: dict[str, Any]) -> dict[str, Any]:
-    """Of the path of a user's data, a pack gives away only the file's name and its folder's."""
-    file = record.get("data_file")
-    return record | {"data_file": "/".join(file.split("/")[-2:])} if file else record
 
 
 def read_pack(folder: Path) -> tuple[list[dict[str, Any]], pd.DataFrame]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from harness.analysis.agreement import (
     bracket_of,
@@ -16,12 +17,13 @@ from harness.analysis.agreement import (
 )
 from harness.analysis.experiments import StoredExperiment, assemble, load_experiment
 from harness.analysis.record import TracedRecord, records_of
-from harness.analysis.wording import listing
+from harness.analysis.wording import listing, settings_of
 from harness.claims.files import Paper, own_papers, read_papers
 from harness.claims.verdicts import Finding, evaluate_paper
 from harness.config.catalog import Catalog
-from harness.running.run import several, stored_names
-from harness.store.choice import is_not_run
+from harness.running.rerun import rerun_experiment
+from harness.running.run import draw_experiment, several, stored_names
+from harness.store.choice import has_larger_budget, is_not_run
 from harness.store.files import MANIFEST, existing
 from harness.store.packs import read_pack
 from harness.store.results import DEFAULT_RESULTS
@@ -36,10 +38,10 @@ PRINTED_DIFFERENCES = 30
 
 @dataclass
 class Verification:
-    """True if the rerun agrees with the published runs."""
+    """True if every published run was compared with a rerun, and all agree."""
 
     experiment: str
-    #: How many runs were compared, and how many the published experiment has.
+    #: How many runs were compared in full, and how many the published experiment has.
     matched: int = 0
     published: int = 0
     #: Each way in which the two disagree.
@@ -49,7 +51,7 @@ class Verification:
 
     @property
     def agrees(self) -> bool:
-        return not self.differences
+        return not self.differences and 0 < self.matched == self.published
 
     def __bool__(self) -> bool:
         return self.agrees
@@ -58,9 +60,14 @@ class Verification:
         more = len(self.differences) - PRINTED_DIFFERENCES
         lines = [*self.notes, *(f"DIFFERS: {text}" for text in self.differences[:PRINTED_DIFFERENCES])]
         lines += [f"and {more} more differences"] * (more > 0)
-        verdict = "agrees" if self.agrees else "does NOT agree"
         extent = f"{self.matched} of its {self.published} runs compared"
-        return "\n".join([*lines, f"{self.experiment} {verdict} with the published result ({extent})."])
+        if self.differences or self.agrees:
+            verdict = f"{'agrees' if self.agrees else 'does NOT agree'} with the published result ({extent})"
+        elif self.matched:
+            verdict = f"is NOT verified in full ({extent}): these show no difference, and the rest is unknown"
+        else:
+            verdict = f"is NOT verified ({extent})"
+        return "\n".join([*lines, f"{self.experiment} {verdict}."])
 
 
 def verify(
@@ -71,6 +78,11 @@ def verify(
     tolerance: float = 0.1,
     complete: bool = False,
     config_dir: str | Path | Iterable[str | Path] = (),
+    rerun: bool = False,
+    data_dir: str | Path | None = None,
+    offline: bool | None = None,
+    mirror: str | Path | None = None,
+    quiet: bool = False,
 ) -> Verification:
     """Check that a rerun of an experiment agrees with the published one.
 
@@ -79,7 +91,7 @@ def verify(
     experiment : str
         The experiment's name.
     against : str or Path
-        The results folder that holds the published runs.
+        The results folder that holds the published runs, or the experiment's own folder in it.
     results_dir : str or Path, default "results"
         The results folder that holds the rerun.
     tolerance : float, default 0.1
@@ -87,18 +99,26 @@ def verify(
     complete : bool, default False
         Whether a rerun of only some of the published runs counts as a difference.
     config_dir : str, Path or iterable of them, optional
-        Folders with your own configs and claims.
+        Folders with your own configs and claims. With `rerun`, they take the place of the pack's.
+    rerun : bool, default False
+        Whether to run the experiment first, by its published command and at its published tuned values.
+        This executes the code in the pack.
+    data_dir, offline, mirror, quiet : optional
+        For `rerun`, as in `run`.
 
     Returns
     -------
     Verification
-        It is true if the two agree. `differences` and `notes` are lists of sentences, and `matched` counts
-        how many of the `published` runs were compared.
+        It is true if all runs were compared and agree. `differences` and `notes` are lists of sentences,
+        and `matched` counts how many of the `published` runs were compared.
     """
     tolerance, folders = bounded("tolerance", tolerance, float, zero=True), several(config_dir)
-    catalog, papers = Catalog(folders), [*read_papers(), *own_papers(folders)]
-    here, there = existing(results_dir), existing(against)
+    there = existing(against)
     there = there.resolve().parent if (there / MANIFEST).is_file() else there
+    if rerun:
+        flags = {"data_dir": data_dir, "offline": offline, "mirror": mirror, "quiet": quiet}
+        folders = _rerun(experiment, Path(results_dir), there, folders, flags)
+    here, catalog, papers = existing(results_dir), Catalog(folders), [*read_papers(), *own_papers(folders)]
     found, names = Verification(experiment), stored_names(experiment, here, catalog)
     for name in names:
         part = _verified(*_sides(name, here, there, catalog), papers, tolerance)
@@ -108,9 +128,22 @@ def verify(
         found.notes += [prefix + text for text in part.notes]
     if unrun := [name for name in stored_names(experiment, there, catalog) if name not in names]:
         found.published += sum(len(load_experiment(name, there, catalog).records) for name in unrun)
-    if left := found.published - found.matched:
-        (found.differences if complete else found.notes).append(f"{left} published runs were not compared")
+        found.notes.append(f"not rerun: {listing(unrun)}")
+    if complete and (left := found.published - found.matched):
+        found.differences.append(f"{left} published runs were not compared")
     return found
+
+
+def _rerun(experiment: str, here: Path, there: Path, folders: list[Any], flags: dict[str, Any]) -> list[Any]:
+    """Run and draw each part of the published experiment, and return the config folders that it took."""
+    if here.exists() and here.samefile(there):
+        raise InputError(f"a rerun would replace the published experiment in {there}: give --results-dir")
+    catalog, taken = Catalog(folders), []
+    for name in stored_names(experiment, there, catalog):
+        own = rerun_experiment(load_experiment(name, there, catalog), here, folders, **flags)
+        draw_experiment(load_experiment(name, here, Catalog(own)), flags["quiet"])
+        taken += own
+    return taken
 
 
 def _sides(name: str, here: Path, there: Path, catalog: Catalog) -> tuple[StoredExperiment, StoredExperiment]:
@@ -132,7 +165,7 @@ def _verified(
 ) -> Verification:
     found = Verification(ours.name, published=len(theirs.records))
     pairs = _matched(ours, theirs, found)
-    found.matched = len({other["run_id"] for _, other in pairs})
+    _count_compared(pairs, theirs, found)
     if unfinished := [f"{item['solver']} on {item['dataset']}" for item in ours.missing if is_not_run(item)]:
         found.differences.append(f"the rerun is unfinished: {listing(unfinished)}")
     if not pairs:
@@ -173,14 +206,34 @@ def _matched(ours: StoredExperiment, theirs: StoredExperiment, found: Verificati
         )
         advice = ": rerun with stand_ins=published" if run["dataset"] != other["dataset"] else ""
         found.differences.append(f"the data differ: {here} is not the published {there}{advice}")
-    found.notes += retuned
+    found.notes += [*retuned, "`verify --rerun` runs the published values"] if retuned else []
     if extra:
         found.notes.append(f"{len(extra)} runs have no published one like them")
-    if copies := sum(run["created"] == other["created"] for run, other in pairs.values()):
-        found.notes.append(
-            f"{copies} runs are copies of the published ones, not reruns, and so prove nothing"
-        )
     return list(pairs.values())
+
+
+def _count_compared(pairs: Pairs, theirs: StoredExperiment, found: Verification) -> None:
+    """Count the published runs that a rerun has checked in full, and name the others."""
+    copies = [other for run, other in pairs if run["created"] == other["created"]]
+    shorter = [
+        other
+        for run, other in pairs
+        if has_larger_budget(other.run, run.run) and not ended_by_itself(run)
+        if run["iterations"] < other["iterations"]
+    ]
+    paired = {other["run_id"] for _, other in pairs}
+    published = records_of(theirs.runs.drop_duplicates("run_id"), theirs.traces[:0])
+    causes = {
+        "are copies of the published ones, not reruns, and so prove nothing": copies,
+        "had a smaller budget, and check only the start of the published ones": shorter,
+        "were published but not rerun": [run for run in published if run["run_id"] not in paired],
+    }
+    found.notes += [
+        f"{len(runs)} runs {cause}: {settings_of(runs, ['label', 'dataset'])}"
+        for cause, runs in causes.items()
+        if runs
+    ]
+    found.matched = len(paired - {run["run_id"] for run in copies + shorter})
 
 
 def _place(run: TracedRecord) -> tuple[object, ...]:

@@ -185,7 +185,8 @@ def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys
     assert cli(capsys, "pack", "sweep", "--results-dir", copy, "--into", tmp_path / "small")[0] == 0
     whole, small = (load_experiment("sweep", folder) for folder in (copy, tmp_path / "small"))
     assert len(small.traces) < len(whole.traces) and not (tmp_path / "small" / "runs").exists()
-    assert small.runs[whole.runs.columns].equals(whole.runs)
+    kept = whole.runs.columns.drop(["host", "command"])
+    assert small.runs[kept].equals(whole.runs[kept])
     for target in (0.02, 1e-3, 1e-5):
         assert time_to(small.runs, small.traces, target).equals(time_to(whole.runs, whole.traces, target))
     least = [e.traces.assign(least=e.traces.groupby("run_id").objective.cummin()) for e in (small, whole)]

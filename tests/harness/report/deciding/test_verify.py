@@ -32,7 +32,7 @@ def holding(folder, *runs):
         ({"errors": falling(70)}, "70 iterations (converged), against 100"),
         ({"errors": falling(130, alike=20)}, None),
         ({"errors": falling(200, alike=20)}, "200 iterations"),
-        ({"errors": falling(100)[:40], "budget_seconds": 39}, None),
+        ({"errors": falling(100)[:40], "step": 300.0}, None),
         ({"errors": falling(400)[:60], "budget_seconds": 59}, "the rerun is at"),
         ({"errors": falling(100)[:40], "status": "stalled"}, "the rerun is at"),
         ({"errors": (), "status": "failed", "error": "no memory"}, "the rerun failed: no memory"),
@@ -51,6 +51,13 @@ def test_a_rerun(results, published, capsys, rerun, difference):
     assert (difference or "paper agrees") in text
 
 
+def test_a_rerun_with_a_smaller_budget_verifies_nothing(results, published):
+    holding(published, {})
+    holding(results, {"errors": falling(100)[:40], "budget_seconds": 39})
+    found = riskbench.verify("paper", published, results)
+    assert (found.agrees, found.differences, found.matched) == (False, [], 0)
+
+
 def test_a_low_point_that_only_one_trace_kept_is_no_difference(results, published):
     errors, kept = [1.0] * 10 + [0.01] + [0.5] * 89, [*range(10), 40, 99]
     holding(published, {"errors": [errors[t] for t in kept], "trace": {"iteration": kept}})
@@ -67,12 +74,17 @@ def test_a_peer_is_known_to_need_only_what_its_last_rerun_but_one_took(results, 
 
 
 @pytest.mark.slow
-def test_a_part_agrees_unless_the_whole_is_demanded_or_was_planned(results, published):
+def test_a_part_is_no_agreement_and_differs_if_the_whole_is_demanded_or_was_planned(
+    results, published, capsys
+):
     holding(published, {}, {"solver": "old"})
     holding(results, {})
     found = riskbench.verify("paper", published, results)
-    assert found and (found.matched, found.published) == (1, 2)
-    assert not riskbench.verify("paper", published, results, complete=True)
+    assert not found and not found.differences and (found.matched, found.published) == (1, 2)
+    status, text = cli(capsys, "verify", "paper", "--against", published, "--results-dir", results)
+    assert status == 3 and "NOT verified in full (1 of its 2 runs" in text.splitlines()[-1]
+    assert "not rerun: old on toy" in text and "agrees" not in text
+    assert riskbench.verify("paper", published, results, complete=True).differences
     announce(results, "paper", riskbench.load_experiment("paper", published).records)
     assert "unfinished: old on toy" in str(riskbench.verify("paper", published, results))
 
@@ -83,7 +95,8 @@ def test_in_a_clone_the_pack_is_the_published_side(results, published, capsys):
     pack("paper", published, results)
     status, text = cli(capsys, "verify", "paper", "--against", results, "--results-dir", results)
     assert status == 2 and "no rerun of paper" in text
-    assert "prove nothing" in str(riskbench.verify("paper", published, results))
+    copied = riskbench.verify("paper", published, results)
+    assert not copied and "prove nothing" in str(copied)
     for iterations, agrees in ((100, True), (150, False)):
         holding(results, {"errors": falling(iterations)})
         assert riskbench.verify("paper", results / "paper", results).agrees == agrees
