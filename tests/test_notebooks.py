@@ -41,5 +41,8 @@ def check_the_paper(trial, printed):
     pdf = (trial / "convergence.pdf").read_bytes()
     assert float(re.search(rb"/MediaBox \[ *0 0 ([\d.]+)", pdf)[1]) == pytest.approx(3.25 * 72)
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
-    assert "Tuning: the best value of step" in (trial / "passes.tex").read_text(encoding="utf-8")
-    assert "95% interval" in printed and "edge of" not in printed
+    assert "Tuning: the best value of step" in (costs := (trial / "costs.tex").read_text(encoding="utf-8"))
+    assert "Not tuned: Newton-CG; Random CD; L-BFGS." in costs and "Ours is tuned to step=" in costs
+    assert "Newton-CG &" in (trial / "versus.tex").read_text(encoding="utf-8")
+    assert "4 baselines hold together at 95%" in printed and "edge of" not in printed
+    assert "trial agrees with the published result (15 of its 15 runs compared)" in printed

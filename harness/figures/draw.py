@@ -29,7 +29,7 @@ from harness.figures.tables.export import Table
 from harness.store.drawn import remove_stale, write_drawn
 
 #: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
-REVISION = 5
+REVISION = 6
 #: The columns of a run that a figure may show without naming them. The others follow from these.
 _IMPLIED_COLUMNS = (
     *("run_id", "created", "block", "status", "machine", "optimum_lower", "optimum_upper", "budget_seconds"),

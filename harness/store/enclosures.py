@@ -13,7 +13,7 @@ ENCLOSED = ".enclosed.json"
 
 def is_portable(folder: Path) -> bool:
     """Whether the paths in an experiment's commands are relative to its own folder, as `pack` leaves them."""
-    return bool((read_record(folder / MANIFEST) or {}).get("portable"))
+    return (folder / ENCLOSED).is_file() and bool((read_record(folder / MANIFEST) or {}).get("portable"))
 
 
 def enclosed(folder: Path) -> dict[str, bytes]:

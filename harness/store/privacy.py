@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ _FOLDERS = re.compile(r"""(?<![\w:/.)\]])~?/(?:[^/\s"',;:()]+/)+|\b[A-Za-z]:\\(?
 def shareable_runs(records: list[Record]) -> list[Record]:
     """Leave out hosts and tracebacks, and of a path all that is not needed to tell two data files apart."""
     names = shortest_names(record["data_file"] for record in records if record.get("data_file"))
-    changes = {
+    changes: dict[str, Callable[[str], str | None]] = {
         **dict.fromkeys(("host", "worker", "traceback"), lambda _: ""),
         **dict.fromkeys(("error", "notes"), without_folders),
         "data_file": names.get,

@@ -15,8 +15,24 @@ from harness.analysis.record import TracedRecord
 BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 BLACK, WINE, INDIGO, OLIVE = "#000000", "#882255", "#332288", "#999933"
 #: Only peers have these as their own, so that a peer keeps its colour beside any of our solvers.
-BROWN, PURPLE, TEAL, ROSE, FOREST = "#663300", "#AA3399", "#44AA99", "#EE6677", "#225522"
-COLORS = (BLUE, RED, GREEN, PINK, ORANGE, SKY, WINE, INDIGO, OLIVE, BROWN, PURPLE, TEAL, ROSE, FOREST, BLACK)
+BROWN, PURPLE, VIOLET, ROSE, FOREST = "#663300", "#AA3399", "#8866EE", "#EE6677", "#225522"
+COLORS = (
+    BLUE,
+    RED,
+    GREEN,
+    PINK,
+    ORANGE,
+    SKY,
+    WINE,
+    INDIGO,
+    OLIVE,
+    BROWN,
+    PURPLE,
+    VIOLET,
+    ROSE,
+    FOREST,
+    BLACK,
+)
 #: From dark to light, for the ordered values of one setting.
 RAMP = ("#440154", "#414487", "#2A788E", "#22A884", "#7AD151", "#E69F00", "#D55E00")
 #: Lengths of dashes and gaps, in line widths.
@@ -67,7 +83,7 @@ SOLVERS = {
     "decomposition": Style(INDIGO, "dashdot", "*"),
     "sequential_dual": Style(PINK, "longdash", "s"),
     "whitened_lbfgs": Style(GREEN, "longdash", "*"),
-    "scipy_lbfgs": Style(TEAL, "dotted", "^"),
+    "scipy_lbfgs": Style(VIOLET, "dotted", "^"),
     "libocas": Style(SKY, "dotted", "<"),
     "libocas_bmrm": Style(RED, "dotted", ">"),
     "skglm": Style(FOREST, "dotted", "h"),

@@ -127,7 +127,8 @@ def _pairing(
 def _traced(pairings: Iterable[Pairing], inventory: Inventory, catalog: Catalog) -> dict[str, TracedRecord]:
     """The runs with their traces, by id, worded as the experiments that show them have it."""
     used = {run["run_id"]: run for one in pairings for pair in one.pairs for runs in pair for run in runs}
-    runs, wording = list(used.values()), {}
+    runs = list(used.values())
+    wording: dict[str, str] = {}
     for manifest in sorted(read_manifests(inventory.folder), key=lambda manifest: manifest["created"]):
         if all(manifest["name"] in run["experiment"] for run in runs):
             wording |= labels_now(manifest, catalog)

@@ -121,7 +121,7 @@ class Draft:
         for cell in manifest["cells"]:
             columns = cell["columns"]
             columns["label"] = labels.get((columns["block"], cell["config_id"]), columns["label"])
-            if (line := columns.get("command")) and not manifest.get("portable"):
+            if (line := columns.get("command")) and not is_portable(stored.folder):
                 bare = Invocation(Invocation.read(line).overrides)  # It is not rerun, and so keeps no path.
                 columns["command"] = self.portable.get(line, bare).line
         if manifest["figures"] is not None:

@@ -65,7 +65,8 @@ def _installed(modules: Iterable[str]) -> tuple[dict[str, str], list[str]]:
 
     A package that was installed from a path or a URL may share its name with a stranger's on the index.
     """
-    versions, absent = {}, []
+    versions: dict[str, str] = {}
+    absent = []
     providers = metadata.packages_distributions() if (modules := list(modules)) else {}
     for module in modules:
         packages = list(map(metadata.distribution, providers.get(module, ())))

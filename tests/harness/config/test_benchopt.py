@@ -162,6 +162,19 @@ def plan(benchmark, *words):
 
 
 @pytest.mark.slow
+def test_a_pack_carries_the_solvers_that_ran_and_no_others(benchmark, tmp_path):
+    name, sent = next(iter(SOLVERS)), tmp_path / "sent" / "sweep"
+    words = ["dataset=diabetes", "lam=0.1", f"solver=benchopt_{name}"]
+    riskbench.run(words, tmp_path / "results", benchopt=benchmark, draw=False, quiet=True, debug=True)
+    riskbench.pack("sweep", tmp_path / "results", sent.parent)
+    shutil.rmtree(benchmark)
+    carried = {file.relative_to(sent / "conf").as_posix() for file in sent.rglob("*.py")}
+    assert carried == {"objective.py", "benchmark_utils/__init__.py", f"solvers/{name}.py"}
+    assert f"benchopt=={benchopt.__version__}" in (sent / "requirements.txt").read_text()
+    assert riskbench.verify("sweep", sent, tmp_path / "again", rerun=True, quiet=True)
+
+
+@pytest.mark.slow
 def test_a_sweep_runs_every_strategy_to_the_optimum_and_lists_the_rest(benchmark, tmp_path, capsys):
     words = ["dataset=diabetes", "lam=0.1", "tol=1e-8", "solver.rate=1,0.5", "problem.intercept=true"]
     status, text = cli(capsys, "run", "--benchopt", benchmark, "--dry-run", "--results-dir", tmp_path)

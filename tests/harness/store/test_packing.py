@@ -39,7 +39,8 @@ FILES = {
     "conf/solver/unpublished.yaml": "target: diary.py:SECRET",
     "conf/experiment/other.yaml": "overrides: [solver=unpublished]",
     "conf/experiment/trial.yaml": """
-overrides: [problem=logistic, lam=0.1, solver=mine, "solver.step=0.25,0.5", tune=solver.step, tune_by=iteration]
+overrides: [problem=logistic, lam=0.1, solver=mine, "solver.step=0.25,0.5",
+            tune=solver.step, tune_by=iteration]
 labels: {mine: Ours}
 figures: [{name: times, kind: times, blocks: [trial], where: solver.step > 0}]
 """,
