@@ -12,6 +12,7 @@ test: $(INSTALLED)-dev
 
 # Options go in ARGS, as in `make bench ARGS="paths --ours-only"`.
 bench: $(INSTALLED)-peers
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.commands)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lint: $(INSTALLED)-dev

@@ -50,6 +50,7 @@ nav:
   - Tutorial: tutorial.md
   - How-to guides:
       - Installing: installing.md
+      - From a table to predictions: predicting.md
       - Solving from Python: python.md
       - scikit-learn estimators: estimators.md
       - Paths and cross-validation: paths.md
@@ -63,6 +64,7 @@ nav:
       - Clusters: cluster.md
   - Reference:
       - Python API: api.md
+      - Saved models: models.md
       - Problems and solvers: methods.md
       - Losses and regularizers: losses.md
       - Kernel SVMs: kernels.md

@@ -21,6 +21,8 @@ _EXPORTS = {
         "KernelClassifier",
         "MultilabelClassifier",
     ),
+    "harness.models.file": ("save_model", "load_model"),
+    "harness.models.model": ("SavedModel",),
     "harness.running.datasets": ("load_dataset",),
     "harness.running.run": ("run", "figures", "pack"),
     "harness.store.results": ("load_runs", "load_traces", "load_solution"),
@@ -58,6 +60,9 @@ _PICKLED = {
 _HOMES = {name: module for module, names in (_EXPORTS | _PICKLED).items() for name in names}
 if TYPE_CHECKING:  # Type checkers and editors read these, and a test holds them to the table above.
     from harness.analysis.experiments import load_experiment as load_experiment
+    from harness.models.file import load_model as load_model
+    from harness.models.file import save_model as save_model
+    from harness.models.model import SavedModel as SavedModel
     from harness.report.deciding.compare import compare as compare
     from harness.report.deciding.verify import verify as verify
     from harness.running.datasets import load_dataset as load_dataset

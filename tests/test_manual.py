@@ -54,6 +54,12 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     assert len(names["runs"]) == 4 and names["solution"].w.shape == (30,)
 
 
+def test_the_example_of_a_saved_model_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(code_blocks("models.md", "python")), names := {})
+    assert names["probabilities"].argmax(axis=1).tolist() == [0, 0, 1, 1]
+
+
 def test_the_readmes_example_runs():
     exec("".join(code_blocks("../README.md", "python")), names := {})
     assert names["result"].status == "converged"

@@ -4,6 +4,7 @@ Each function imports what it needs in its body, so that `--help` answers at onc
 the process exit with status 1, or else a number for that status.
 """
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -15,6 +16,22 @@ EXAMPLES = """examples:
   riskbench run -m dataset=adult9 solver=bmrm,ocas lam=1e-6,1e-5,1e-4
   riskbench run --data train.svm --test-data test.svm solver=auto lam=1e-4
 """
+_FIT_KEYS = """keys:
+  problem, problem.<option>, regularizer, class_weight, standardize, intercept
+  lam (one value, or several to choose from) or C, lams, cv, scoring, rule (best, 1se)
+  solver, solver.<setting>, tol, threads, seed, budget.seconds, budget.iterations
+  dataset.<key>: ignore, keep, categorical, weight, header, decimal, sheet, first_index,
+    test_fraction, split_seed, sample, rows
+
+examples:
+  riskbench fit --data loans.csv --label status --model loans.model
+  riskbench fit --data train.svm --model svm.model problem=kernel_hinge C=10
+"""
+_PREDICT_KEYS = """keys:
+  dataset.keep (columns to copy to the output), dataset.header, dataset.decimal, dataset.sheet,
+  dataset.first_index
+"""
+_FORMATS = "LIBSVM, CSV, TSV, Parquet, Excel, ARFF or .npz"
 _KEYS = """keys:
   experiment, scale (quick, standard, paper), figure, name
   dataset, dataset.<key>, problem, problem.<option>, solver, solver.<setting>
@@ -32,7 +49,7 @@ _EXPERIMENTS = argument("words", "all that are stored, if none is named", nargs=
     argument("words", "overrides, in Hydra's grammar", nargs="*", metavar="key=value"),
     argument("-m --multirun", "sweep over lists such as lam=1e-5,1e-4 (a list implies it)"),
     argument("-j --jobs", "cells at a time (1, since cells slow each other down)", type=int, metavar="N"),
-    argument("--data", "your training file: LIBSVM, CSV, TSV or .npz", metavar="FILE"),
+    argument("--data", f"your training file: {_FORMATS}", metavar="FILE"),
     argument("--test-data", "your test file", metavar="FILE"),
     argument("--label", "the label column of a table", metavar="COLUMN"),
     argument("--cfg", "print each cell's resolved config, and run nothing", choices=["job"]),
@@ -66,6 +83,63 @@ def run(arguments: Namespace) -> bool:
     if failures:
         print(f"\n{len(failures)} failed:", *(f"  {failure}" for failure in failures), sep="\n")
     return not failures
+
+
+@command(
+    argument("words", "settings, in Hydra's grammar", nargs="*", metavar="key=value"),
+    argument("--data", f"the training file: {_FORMATS}", required=True, type=Path, metavar="FILE"),
+    argument("--model", "the model file to write", required=True, type=Path, metavar="FILE"),
+    argument("--label", "the label column of a table", metavar="COLUMN"),
+    epilog=_FIT_KEYS,
+    if_stopped="No file has changed",
+    common=False,
+)
+def fit(arguments: Namespace) -> None:
+    """Fit a model to a file, choosing λ by cross-validation, and save it."""
+    from harness.models.file import output_file, refuse_overwriting, write_model
+    from harness.models.fit import fit
+    from harness.models.settings import fit_settings
+
+    settings, recipe = fit_settings(arguments.words, arguments.label)
+    refuse_overwriting(arguments.model, "--model", {"--data": arguments.data})
+    with output_file(arguments.model) as stream:  # A file that cannot be written is refused before the fit.
+        model, report = fit(arguments.data, settings, recipe)
+        write_model(model, stream)
+    print(*report, f"The model is in {arguments.model}", sep="\n")
+
+
+@command(
+    argument("words", "settings, in Hydra's grammar", nargs="*", metavar="key=value"),
+    argument("--model", "a file from fit or save_model", required=True, type=Path, metavar="FILE"),
+    argument(
+        "--data", "the rows to predict on, with or without labels", required=True, type=Path, metavar="FILE"
+    ),
+    argument("--output", "the CSV file to write, or - for standard output", required=True, metavar="FILE"),
+    argument("--probability", "add a column with each class's probability"),
+    argument("--label", "the column to score against, if it is not the training label", metavar="COLUMN"),
+    epilog=_PREDICT_KEYS,
+    if_stopped="No file has changed",
+    common=False,
+)
+def predict(arguments: Namespace) -> None:
+    """Predict each row of a file with a saved model."""
+    from harness.models.file import load_model, output_file, refuse_overwriting
+    from harness.models.predict import predict
+    from harness.models.settings import predict_recipe
+
+    recipe, model = predict_recipe(arguments.words, arguments.label), load_model(arguments.model)
+    if arguments.output == "-":
+        print(
+            *predict(model, arguments.data, recipe, sys.stdout.buffer, arguments.probability),
+            sep="\n",
+            file=sys.stderr,
+        )
+        return
+    output = Path(arguments.output)
+    refuse_overwriting(output, "--output", {"--data": arguments.data, "--model": arguments.model})
+    with output_file(output) as stream:
+        summary = predict(model, arguments.data, recipe, stream, arguments.probability)
+    print(*summary, f"The predictions are in {output}", sep="\n")
 
 
 @command(

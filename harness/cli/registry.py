@@ -33,12 +33,15 @@ _COMMON = (
 
 
 def command(
-    *arguments: Argument, epilog: str | None = None, if_stopped: str = "Finished files are kept"
+    *arguments: Argument,
+    epilog: str | None = None,
+    if_stopped: str = "Finished files are kept",
+    common: bool = True,
 ) -> Callable[[Action], Action]:
     """Register a function as the command of its name. Its docstring is the command's help.
 
     `if_stopped` is what a user is told after Ctrl-C. A positional argument named `words` may stand on both
-    sides of a flag.
+    sides of a flag. A command that needs no results, configs or named datasets leaves out the `common` flags.
     """
 
     def register(action: Action) -> Action:
@@ -46,7 +49,7 @@ def command(
         parser = _SUBCOMMANDS.add_parser(
             name, help=about, description=about, epilog=epilog, formatter_class=RawDescriptionHelpFormatter
         )
-        for add in (*_COMMON, *arguments):
+        for add in (*_COMMON, *arguments) if common else arguments:
             add(parser)
         parser.set_defaults(action=action, if_stopped=if_stopped)
         return action

@@ -1,5 +1,6 @@
 """Examples as a source gives them, before the labels are given a meaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ class Columns(NamedTuple):
     #: The list is empty if the table has no header.
     names: list[str]
     width: int
-    features: list[int]
+    features: Sequence[int]
     labels: list[int]
     has_text_labels: bool
     has_weights: bool
@@ -56,7 +57,7 @@ class Examples:
     weights: Array | None = None
     n_weightless: int = 0
     #: Rows to predict on come with the name and the cells of each column that identifies them.
-    identifiers: list[tuple[str, list[str]]] = field(default_factory=list)
+    identifiers: list[tuple[str, Array]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -71,7 +72,10 @@ class Examples:
 
     def take(self, rows: Array | slice) -> "Examples":
         qid, weights = (None if values is None else values[rows] for values in (self.qid, self.weights))
-        return replace(self, X=self.X[rows], y=self.y[rows], qid=qid, weights=weights)
+        identifiers = [(name, cells[rows]) for name, cells in self.identifiers]
+        return replace(
+            self, X=self.X[rows], y=self.y[rows], qid=qid, weights=weights, identifiers=identifiers
+        )
 
 
 def from_arrays(X: Any, y: Any, qid: Any = None, weights: Any = None, *, form: str) -> Examples:

@@ -20,18 +20,15 @@ from harness.data.examples import Examples
 from harness.data.formats.options import ReadOptions
 from harness.data.formats.read import read_file
 from harness.data.loaders import call_loader, is_plug_in
-from harness.data.preprocessing.align import align
 from harness.data.preprocessing.encoding import encoded
 from harness.data.preprocessing.labels import (
-    as_targets,
-    one_against_rest,
     scoring_data,
     suitable_task,
     training_data,
 )
 from harness.data.preprocessing.recipe import Recipe
 from harness.data.preprocessing.scaling import scale
-from harness.data.preprocessing.splits import select_rows
+from harness.data.preprocessing.splits import chosen_rows
 from harness.data.sources import DataFolder, Source, sources
 from solvers.api.arrays import PROBLEMS, as_data, listing
 from solvers.linalg.data import Data, Task, placeholder
@@ -138,24 +135,6 @@ def _parse(path: Path, source: Source, options: ReadOptions) -> Examples:
     examples = cached([_code_digest(), file_version(path), options, source.sha256, source.checksum], build)
     check_rows(path, source, examples)
     return replace(examples, origin=str(path))
-
-
-def chosen_rows(parts: list[Examples], recipe: Recipe, task: Task) -> list[Examples]:
-    """Return the training rows and any to score on, with the labels that the recipe and the task ask for."""
-    if recipe.weight is not None and parts[0].weights is None:
-        raise InputError(f"{parts[0].origin}: dataset.weight needs a table or NumPy arrays in a file")
-    for key in ("ignore", "categorical"):
-        if getattr(recipe.read_options, key) and not parts[0].columns:
-            raise InputError(f"{parts[0].origin}: dataset.{key} needs a table, and this is {parts[0].form}")
-    parts = align(parts, recipe.features, recipe.index_bases)
-    if recipe.positive_labels:
-        parts = one_against_rest(parts, recipe.positive_labels)
-    elif task == "regression":
-        parts = [as_targets(part) for part in parts]
-    if task != "sequence":
-        parts = [replace(part, qid=None) for part in parts]
-    with errors_naming(parts[0].origin):
-        return select_rows(parts, recipe)
 
 
 def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> Dataset:

@@ -135,4 +135,5 @@ def _zipped(stream: IO[bytes]) -> IO[bytes] | None:
 
 def _encoding(content: bytes) -> str:
     """Numbers do not look like prose, so no text is sampled: the first encoding that fits every byte wins."""
-    return from_bytes(content, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)[0].encoding
+    found = from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return found[0].encoding

@@ -18,8 +18,8 @@ def align(parts: list[Examples], features: int | None, bases: list[int]) -> list
     LIBSVM text leaves out zeros, so only there may the widths differ. A feature that only the test file has
     becomes a column of zeros in the training data, because it still counts in a kernel's distances.
     """
-    bases = (bases * 2)[: len(parts)] or [_common_base(parts)] * len(parts)
-    train, *tests = (_rebased(p, base) if p.indexed else p for p, base in zip(parts, bases, strict=True))
+    bases = index_bases(parts, bases)
+    train, *tests = (rebased(p, base) if p.indexed else p for p, base in zip(parts, bases, strict=True))
     width = features or train.X.shape[1]
     if train.X.shape[1] > width:
         raise InputError(f"{train.origin} has {train.X.shape[1]:,} features, but should have {width:,}")
@@ -32,7 +32,11 @@ def align(parts: list[Examples], features: int | None, bases: list[int]) -> list
                 f"{test.origin} has {found:,} features and the training data {width:,}: "
                 "give both the same columns"
             )
-    return [replace(part, X=_widened(part.X, width)) for part in (train, *tests)]
+    return [replace(part, X=widened(part.X, width)) for part in (train, *tests)]
+
+
+def index_bases(parts: list[Examples], stated: list[int]) -> list[int]:
+    return (stated * 2)[: len(parts)] or [_common_base(parts)] * len(parts)
 
 
 def _common_base(parts: list[Examples]) -> int:
@@ -80,16 +84,18 @@ def _frequencies(X: csr_array) -> tuple[Array, Array]:
     return used, counts / rows.shape[0]
 
 
-def _rebased(part: Examples, base: int) -> Examples:
+def rebased(part: Examples, base: int) -> Examples:
     X = csr_array(part.X)
     if X.indices.min(initial=1) < base:
-        raise InputError(f"{part.origin} has the index 0, but dataset.first_index says that it starts at 1")
+        raise InputError(
+            f"{part.origin} has the index 0, but its indices are taken to start at 1: see dataset.first_index"
+        )
     if base:
         X = csr_array((X.data, X.indices - 1, X.indptr), shape=(X.shape[0], X.shape[1] - 1))
     return replace(part, X=X, form=f"{part.form}, indices from {base}")
 
 
-def _widened(X: Features, width: int) -> Features:
+def widened(X: Features, width: int) -> Features:
     if X.shape[1] == width:
         return X
     X = csr_array(X)

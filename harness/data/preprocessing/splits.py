@@ -1,15 +1,38 @@
 """Choosing the training rows and the rows to score on."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from harness.data.errors import errors_naming
 from harness.data.examples import Examples
+from harness.data.preprocessing.align import align
+from harness.data.preprocessing.labels import as_targets, one_against_rest
 from harness.data.preprocessing.recipe import Recipe
 from solvers.api.arrays import as_offsets
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, Task
 from solvers.runtime.errors import InputError
 
 
-def select_rows(parts: list[Examples], recipe: Recipe) -> list[Examples]:
+def chosen_rows(parts: list[Examples], recipe: Recipe, task: Task) -> list[Examples]:
+    """Return the training rows and any to score on, with the labels that the recipe and the task ask for."""
+    if recipe.weight is not None and parts[0].weights is None:
+        raise InputError(f"{parts[0].origin}: dataset.weight needs a table or NumPy arrays in a file")
+    for key in ("ignore", "categorical"):
+        if getattr(recipe.read_options, key) and not parts[0].columns:
+            raise InputError(f"{parts[0].origin}: dataset.{key} needs a table, and this is {parts[0].form}")
+    parts = align(parts, recipe.features, recipe.index_bases)
+    if recipe.positive_labels:
+        parts = one_against_rest(parts, recipe.positive_labels)
+    elif task == "regression":
+        parts = [as_targets(part) for part in parts]
+    if task != "sequence":
+        parts = [replace(part, qid=None) for part in parts]
+    with errors_naming(parts[0].origin):
+        return _selected(parts, recipe)
+
+
+def _selected(parts: list[Examples], recipe: Recipe) -> list[Examples]:
     """Return the training examples, and then any to score on. A sequence is always kept whole."""
     train, *test = parts
     rng = np.random.default_rng(recipe.split_seed)

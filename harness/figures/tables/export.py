@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from tabulate import tabulate
 
 from harness.analysis.wording import printable
+from harness.data.spelling import inert
 from harness.figures.tables.latex import LOWERED, SUPERSCRIPTS, tabular
 
 _NUMERIC = re.compile(r"[-−<> ]*\d(?!\d*\. )|∞|never|failed$")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?")
 
 
 @dataclass
@@ -80,8 +80,7 @@ def _csv_cell(text: str) -> str:
         return f"{found[1] or 1}e{found[2].translate(LOWERED)}"
     if found := re.fullmatch(f"2(⁻[{SUPERSCRIPTS[1:]}]{{1,4}})", text):
         return repr(2.0 ** int(found[1].translate(LOWERED)))
-    text = "" if text == "–" else printable(text)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text) else text
+    return "" if text == "–" else inert(printable(text))
 
 
 def markdown(text: str) -> str:

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from harness.data.examples import Examples, tidy_labels
 from harness.data.formats.file import BATCH_BLOCKS, DataFile
-from harness.data.formats.libsvm import loops
 from harness.data.formats.options import ReadOptions
 from solvers.api.arrays import LARGEST
 from solvers.api.limits import MAX_CLASSES, MAX_ENTRIES, MAX_FEATURES, check_memory
@@ -133,6 +132,8 @@ def _scan(blocks: Iterable[str], first_line: int) -> tuple[Array, Array, Array, 
 
 
 def _scan_block(text: bytes, first_line: int) -> tuple[list[Array], int]:
+    from harness.data.formats.libsvm import loops  # It imports numba, which no other format needs.
+
     # A label takes two characters or more, and an entry four. Pages that stay untouched cost nothing.
     chars = np.frombuffer(text, np.uint8)
     rows = np.empty((np.count_nonzero(chars == loops.NEWLINE), 4), np.int64)
@@ -154,6 +155,8 @@ def _scan_block(text: bytes, first_line: int) -> tuple[list[Array], int]:
 
 
 def _explain(fault: int, word: str) -> str:
+    from harness.data.formats.libsvm import loops
+
     index, colon, value = word.partition(":")
     if fault == loops.BIG_INDEX:
         return f"index {index} is over the limit of {MAX_FEATURES:,} features; renumber the features in use"
@@ -215,7 +218,7 @@ def _labels(labels: Array, counts: Array, lines: Array) -> tuple[Array, Array | 
 
 
 def _qid(qid: Array, lines: Array) -> Array | None:
-    absent = qid == loops.NO_QID
+    absent = qid < 0
     if absent.any() and not absent.all():
         raise InputError(
             f"line {lines[absent.argmax()]}: there is no qid, but line {lines[absent.argmin()]} has one"

@@ -47,7 +47,8 @@ def possible_headers(lines: list[str], delimiter: str, sample: list[Row], width:
     later = [cells for cells in body if cells != top]
     above = [*sample[:first][::-1], *_commented(lines[: line - 1], delimiter, width)]
     # A row of data can lack its numbers, as "NA,NA,yes" does. It must not displace the header over it.
-    above.sort(key=lambda row: _lacks_values(row[1], body) or _has_a_label(row[1], body))
+    if len(above) > 1:
+        above.sort(key=lambda row: _lacks_values(row[1], body) or has_a_label(row[1], body))
     row_names = [cells[0] for cells in body]
     has_row_names = len(set(row_names)) == len(row_names) and can_name_rows(row_names)
 
@@ -63,8 +64,9 @@ def possible_headers(lines: list[str], delimiter: str, sample: list[Row], width:
         )
         if not any(map(is_number, names)):
             # In a table of words alone, a header is known by words that do not come back in their columns.
-            recurring = sum(any(row[at] == cell for row in later) for at, cell in enumerate(cells[:width]))
-            return Header(end, names, cells is not top or 2 * recurring < width)
+            some = cells[: min(width, 50)]
+            recurring = sum(any(row[at] == cell for row in later) for at, cell in enumerate(some))
+            return Header(end, names, cells is not top or 2 * recurring < len(some))
         evident, doubtful = max(_is_numbering(names, later), _is_series(names, later))
         words = [(at, name.lower()) for at, name in enumerate(names) if not is_number(name)]
         if later and any(word in LABEL_NAMES for _, word in words):
@@ -76,7 +78,7 @@ def possible_headers(lines: list[str], delimiter: str, sample: list[Row], width:
             return Header(end, names, False)
         return Header(end, names, evident or quoted, doubtful and not quoted)
 
-    may_be_names = not _has_a_label(top, later) or not any(map(is_number, top))
+    may_be_names = not has_a_label(top, later) or not any(map(is_number, top))
     found = [header(*row) for row in above + [(line, top)] * may_be_names]
     return sorted((h for h in found if len(h.names) > 1), key=lambda h: len(h.names) < width)
 
@@ -131,7 +133,7 @@ def _commented(lines: list[str], delimiter: str, width: int) -> list[Row]:
     return [(n, row) for n, text in texts[-1:] for _, row in rows_of([text], delimiter) if len(row) == width]
 
 
-def _has_a_label(cells: list[str], others: list[list[str]]) -> bool:
+def has_a_label(cells: list[str], others: list[list[str]]) -> bool:
     """A word that comes back in its column is a label and not a name. So is a "y" over an "n"."""
     words = [
         (at, cell.strip().lower()) for at, cell in enumerate(cells) if cell.strip() and not is_number(cell)
@@ -147,7 +149,7 @@ def _has_a_label(cells: list[str], others: list[list[str]]) -> bool:
 
 def _lacks_values(cells: list[str], others: list[list[str]]) -> bool:
     missing = [cell for cell in cells if is_missing(cell)]
-    return 2 * len(missing) >= len(cells) and (any(map(str.strip, missing)) or _has_a_label(cells, others))
+    return 2 * len(missing) >= len(cells) and (any(map(str.strip, missing)) or has_a_label(cells, others))
 
 
 def _is_quoted(line: str, cells: list[str]) -> bool:
@@ -187,7 +189,8 @@ def _is_series(names: list[str], later: list[list[str]]) -> tuple[bool, bool]:
         return False, False
     apart = 0
     for at, value in series.items():
-        column = [cell for row in later if (cell := _value(row[at])) is not None] or [value]
+        cells = (_value(row[at]) for row in later if at < len(row))
+        column = [cell for cell in cells if cell is not None] or [value]
         spread = max(column) - min(column)
         apart += not min(column) - spread <= value <= max(column) + spread
     are_years, is_apart = all(map(_is_year, series.values())), 2 * apart > len(series)

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
+from harness.data.examples import Columns
 from harness.data.formats.file import not_a_format
 from harness.data.formats.options import LABEL_NAMES, ReadOptions, position
 from harness.data.formats.table.containers import Container
 from harness.data.formats.table.decimals import decimal_mark, is_number
-from harness.data.formats.table.header import UNNAMED, Header, possible_headers, training_header
+from harness.data.formats.table.header import UNNAMED, Header, has_a_label, possible_headers, training_header
 from harness.data.formats.table.rows import (
     Row,
     find_delimiter,
@@ -65,7 +67,8 @@ class Layout(NamedTuple):
 
     def decimal_mark(self, columns: list[int]) -> str | None:
         """Return the mark that the numbers in these columns show, if they show one."""
-        signs = r'\.|"[-+]?[\d.]*,\d' if self.delimiter == "," else "[.,]"
+        # Between commas, a point is the usual mark, and only a quoted number can show another.
+        signs = r'"[-+]?[\d.]*,\d' if self.delimiter == "," else "[.,]"
         if not any(map(re.compile(signs).search, self.lines[self.start - 1 :])):
             return None
         rows = ((self.before + line, [row[at] for at in columns]) for line, row in self.rows())
@@ -124,12 +127,11 @@ def _inferred_layout(text: list[str], delimiter: str, options: ReadOptions) -> L
     found = next((header for header in headers if is_sought and _labels_named(header.names, label)), None)
     labels = _labels_named(found.names, label) if found else []
     found = found or next((header for header in headers if header.is_evident), None)
-    # With no header, a first row that is broken must not pass for a title.
-    start, top = next(
-        (line, cells)
-        for line, cells in sample
-        if len(trimmed(cells)) == width or (len(cells) > 1 and any(map(is_number, cells)))
-    )
+    if not found:
+        width = _full_width(sample, training)
+    start, top = next((row for row in sample if not _is_title(row[1], sample, width)), sample[0])
+    if options.label_is_optional and not has_header and len(sample[0][1]) == width:
+        start = sample[0][0]  # Every row needs a prediction, however little it holds.
     if has_header and not found:
         found = Header(start, [cell_text(cell) for cell in trimmed(top)], True)
         labels = _labels_named(found.names, label) if is_sought else []
@@ -164,6 +166,21 @@ def _width(sample: list[Row], delimiter: str, least: int) -> int:
     if width < least:
         raise not_a_format("it has no columns" if sample else "there are no rows")
     return width
+
+
+def _full_width(sample: list[Row], training: Columns | None) -> int:
+    """With no header to count, a last column that is mostly or wholly empty may still be a column."""
+    usual = mode(len(cells) for _, cells in reversed(sample))
+    if training and usual in (training.width, training.width - len(training.labels)):
+        return usual
+    return max(len(trimmed(cells)) for _, cells in sample if len(cells) == usual)
+
+
+def _is_title(cells: list[str], sample: list[Row], width: int) -> bool:
+    """With no header, a first row that is broken or lacks values must not pass for a title."""
+    if len(trimmed(cells)) == width or (len(cells) > 1 and any(map(is_number, cells))):
+        return False
+    return len(cells) < width or not (len(trimmed(cells)) > 1 or has_a_label(cells, [r for _, r in sample]))
 
 
 def _refuse_doubts(headers: list[Header], found: Header | None, width: int, names_label: bool) -> None:

@@ -36,7 +36,7 @@ def as_in_training(layout: Layout, training: Columns) -> tuple[Layout, list[int]
 def _by_position(layout: Layout, training: Columns) -> tuple[Layout, list[int]]:
     """The tables have the same columns, except that one of them may lack the labels."""
     if layout.width == training.width and (training.labels or not layout.labels):
-        return layout._replace(labels=layout.labels or training.labels), training.features
+        return layout._replace(labels=layout.labels or training.labels), list(training.features)
     here, there = without(range(layout.width), layout.labels), without(range(training.width), training.labels)
     if len(here) != len(there):
         raise InputError(

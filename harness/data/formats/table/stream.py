@@ -34,17 +34,16 @@ def stream(file: DataFile, options: ReadOptions, training: Columns) -> Iterator[
     columns = list(dict.fromkeys(features + layout.labels + copied))
     decided = "point" if container else options.decimal
     layout = layout._replace(keeps_empty_rows=True)
-    parts = _layouts(layout, chain([text], batches), is_text=not container)
-    for (part, is_last), is_first in zip(parts, chain([True], iter(bool, True)), strict=False):
+    for part, is_last in _layouts(layout, chain([text], batches), is_text=not container):
         decided = decided or part.decimal_mark(features + layout.labels)
-        mark, warnings = decided or usual_mark(layout.delimiter), []
+        mark, warnings = decided or usual_mark(layout.delimiter), list[str]()
         if is_last and not (container and container.has_schema):
-            part, warnings = _without_footer(part, features, mark, training, is_first)
+            part, warnings = _without_footer(part, features, mark, training, part.before == layout.before)
         cells = read_cells(part, columns)
         X, _, categories = read_features(part, cells, features, mark, training.categories)
         y, classes = _labels(part, cells, mark, training.has_text_labels)
-        identifiers = [(_name(layout, at), cells.columns[at].to_pylist()) for at in copied]
-        found = training._replace(categories=categories)
+        identifiers = [(_name(layout, at), np.array(cells.columns[at].to_pylist(), object)) for at in copied]
+        found = training._replace(categories=categories, decimal=mark)
         yield Examples(X, y, None, classes, columns=found, warnings=warnings, identifiers=identifiers)
 
 

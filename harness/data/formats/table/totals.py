@@ -43,7 +43,7 @@ def named_totals(
 ) -> list[int]:
     """Return those of the totals that are called so, by a word that is none of the `categories`."""
     last = _last_rows(layout)
-    if not (columns := _with_numbers(last, columns)):
+    if not (last and _name(last[0][1]) and (columns := _with_numbers(last, columns))):
         return []
 
     def is_named(row: Row) -> bool:

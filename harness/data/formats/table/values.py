@@ -19,6 +19,7 @@ Kind: TypeAlias = Literal["numbers", "categories", "free text", "dates or times"
 
 #: A column with more different numbers than this holds a quantity, whatever words are among them.
 MOST_CODES = 20
+_MISSING = f"(?i)^({'|'.join(map(re.escape, sorted(MISSING)))})$"
 _WITH_UNIT = re.compile(r"[$€£¥<>≤≥~(+\-\s]*\d[\d.,' ]*(?:\s*([^\d\s]{1,8}))?")
 _DATE = re.compile(r"(\d{4}([-/]\d\d?){1,2}|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T].*)?|\d\d?:\d\d\S*( [AP]M)?")
 
@@ -30,10 +31,10 @@ def as_numbers(cells: pa.Array, mark: str) -> Array:
         cells if mark == "point" else pc.replace_substring(pc.replace_substring(cells, ".", "x"), ",", ".")
     )
     with suppress(pa.ArrowInvalid):
-        return np.asarray(plain.cast(pa.float64()))
+        return _as_array(plain.cast(pa.float64()))
     with suppress(pa.ArrowInvalid):
-        plain = pc.utf8_lower(pc.utf8_trim_whitespace(plain))
-        return np.asarray(pc.if_else(pc.is_in(plain, pa.array(MISSING)), "nan", plain).cast(pa.float64()))
+        filled = pc.replace_substring_regex(pc.ascii_trim_whitespace(plain), _MISSING, "nan")
+        return _as_array(filled.cast(pa.float64()))
     codes, texts = as_categories(cells)
     values = np.array(numbers(texts, mark))
     values[np.isnan(values)] = np.inf
@@ -47,7 +48,12 @@ def as_categories(cells: pa.Array) -> tuple[Array, list[str]]:
     given = [cell_text(cell) for cell in coded.dictionary.to_pylist()]
     texts = sorted(set(given), key=lambda text: (is_missing(text), text))
     code = {text: at for at, text in enumerate(texts, 1)}
-    return np.array([code[text] for text in given], np.int64)[np.asarray(coded.indices)], texts
+    return np.array([code[text] for text in given], np.int64)[_as_array(coded.indices)], texts
+
+
+def _as_array(values: pa.Array) -> Array:
+    """Arrow's own conversions import pandas, which takes longer than predicting on a small file."""
+    return np.from_dlpack(values)
 
 
 def strays(values: Array) -> Array:

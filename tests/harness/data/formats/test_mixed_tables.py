@@ -114,6 +114,10 @@ def test_a_table_may_have_no_number_at_all(read, header):
     assert dataset.train.X.shape == (N, 7)
 
 
+def test_without_a_header_the_last_column_may_be_mostly_empty(read):
+    assert read("p,red,\nq,blue,\np,red,2.5\nq,red,\n", label="first").train.X.shape == (4, 4)
+
+
 def test_numbers_inside_text_do_not_make_spaces_the_delimiter(read):
     assert read("room,y\n" + "flat 3 b,yes\nflat 4 a,no\n" * 3).train.X.shape == (6, 2)
 

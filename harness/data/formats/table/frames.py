@@ -1,0 +1,60 @@
+"""Rows to predict on that are in memory: a frame with the training table's columns, or a matrix."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from harness.data.examples import Columns, Examples
+from harness.data.formats.table.cells import TEXT
+from harness.data.formats.table.layout import Layout
+from harness.data.formats.table.matching import as_in_training
+from harness.data.formats.table.values import as_categories, as_numbers, strays
+from harness.data.spelling import cell_text
+from solvers.api.arrays import as_features, refuse_masked
+from solvers.api.columns import column_names
+from solvers.linalg.data import Array
+from solvers.runtime.errors import InputError
+
+
+def from_frame(X: Any, training: Columns) -> Examples:
+    """Columns are found by name if both sides have names. A matrix has the features alone, in their order."""
+    if sparse.issparse(X):
+        X = as_features(X, len(training.features))
+        return Examples(X, np.full(X.shape[0], np.nan))
+    columns = _columns(X, training)
+    values, categories = np.empty((len(columns[0]), len(columns))), {}
+    for j, (name, column) in enumerate(zip(training.feature_names, columns, strict=True)):
+        if j in training.categories:
+            values[:, j], categories[j] = as_categories(_cells(column))
+            continue
+        values[:, j] = column if column.dtype.kind in "biuf" else as_numbers(_cells(column), "point")
+        for row in np.flatnonzero(strays(values[:, j]))[:1]:
+            raise InputError(
+                f"row {row} of X has {str(column[row])!r} for {name}, which needs a finite number"
+            )
+    return Examples(values, np.full(len(values), np.nan), columns=training._replace(categories=categories))
+
+
+def _columns(X: Any, training: Columns) -> list[Array]:
+    if (given := column_names(X)) is None:
+        refuse_masked(X, "X")
+        X = np.asarray(X, object if training.categories else None)
+        if X.ndim != 2 or X.shape[1] != len(training.features):
+            raise InputError(f"X must have {len(training.features)} columns, but it has shape {X.shape}")
+        return list(X.T)
+    is_numbered = given == list(range(len(given))) and not set(training.names) & set(map(str, given))
+    names = [] if is_numbered else [cell_text(str(name)) for name in given]
+    if len(given) == len(training.features) and not (names and training.names):
+        found = list(range(len(given)))
+    else:
+        found = as_in_training(Layout([], "", names, len(given), 1, []), training)[1]
+    return [np.asarray(X.iloc[:, at] if hasattr(X, "iloc") else X[given[at]]) for at in found]
+
+
+def _cells(column: Array) -> pa.Array:
+    """pandas turns whole numbers into floats once one of them is missing."""
+    texts = (str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in column.tolist())
+    return pa.array(["" if gap else text for text, gap in zip(texts, pd.isna(column), strict=True)], TEXT)

@@ -1,0 +1,1 @@
+"""Models that outlive their process: the model file, and the commands `fit` and `predict`."""

@@ -1,0 +1,130 @@
+"""A fitted model as plain data, from a table's raw columns to predictions."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from harness.data.examples import Columns, Examples
+from harness.data.preprocessing.align import widened
+from harness.data.preprocessing.encoding import Encoding
+from solvers.api.arrays import as_features, read_only_rows
+from solvers.api.scaling import Scaling
+from solvers.linalg.data import Array, Features
+from solvers.runtime.errors import InputError
+
+ModelTask: TypeAlias = Literal["classification", "multilabel", "regression"]
+#: This says how scores become a mean or probabilities. Under "identity", a classifier has no probabilities.
+Link: TypeAlias = Literal["identity", "log", "logistic", "softmax"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SavedModel:
+    """The model of a model file, as `load_model` returns it.
+
+    Attributes
+    ----------
+    task : {"classification", "multilabel", "regression"}
+        What it predicts.
+    classes : ndarray of shape (n_classes,)
+        The labels, in the order of the scores. A regression has none.
+    coef : ndarray of shape (n_scores, n_features)
+        The weights of `feature_names`. With a kernel, they are those of the support vectors.
+    intercept : ndarray of shape (n_scores,)
+        The intercepts.
+    about : dict
+        How it was fitted: `problem`, `lam`, the certified `gap` and the like.
+    link, within, kernel, support_vectors, columns, encoding, scaling, first_index
+        The other parts of the file, which the manual describes.
+    """
+
+    __module__ = "riskbench"
+
+    task: ModelTask
+    classes: Array
+    coef: Array
+    intercept: Array
+    columns: Columns
+    link: Link = "identity"
+    within: float = 0.0
+    kernel: dict[str, Any] | None = None
+    support_vectors: Features | None = None
+    encoding: Encoding | None = None
+    scaling: Scaling | None = None
+    first_index: int = 1
+    about: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The name of each feature after the table's columns are encoded, such as `Home=rent`."""
+        names = self.columns.feature_names
+        return self.encoding.feature_names(names) if self.encoding else names
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.link in ("logistic", "softmax")
+
+    def predict(self, X: Any) -> Array:
+        """Predict a label or a number for each row, or a row of 0 and 1 for a multilabel task.
+
+        X is a frame with the training table's raw columns, in any order and among any others. It may also be
+        an array or a sparse matrix of the columns that the model uses, in their order.
+        """
+        return self.decided(self.decision_function(X))
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probability of each of `classes` for each row. The loss must have been logistic or softmax."""
+        return self.probabilities(self.decision_function(X))
+
+    def decision_function(self, X: Any) -> Array:
+        """A score for each row, positive for `classes[1]`; with more classes, a score for each of them."""
+        from harness.data.formats.table.frames import from_frame
+
+        return self.scores(from_frame(X, self.columns))
+
+    def scores(self, rows: Examples, unseen: Counter[int] | None = None) -> Array:
+        """Score rows as a reader gives them. Further features count only in a Gaussian kernel's distances."""
+        X = as_features(self.encoding.apply(rows, unseen) if self.encoding else rows.X)
+        width = self.encoding.n_features if self.encoding else len(self.columns.features)
+        X, further = (X[:, :width], X[:, width:]) if X.shape[1] > width else (X, None)
+        X = self.scaling.applied(X) if self.scaling else X
+        scores = (X @ self.coef.T if self.kernel is None else self._responses(X, further)) + self.intercept
+        if self.task == "multilabel":
+            return np.asarray(scores - scores.max(axis=1, keepdims=True) + self.within)
+        return np.asarray(scores[:, 0] if len(self.coef) == 1 else scores)
+
+    def _responses(self, X: Features, further: Features | None) -> Array:
+        from solvers.linalg.kernels.functions import Kernel
+        from solvers.problems.kernel.kernel_hinge import KernelModel
+
+        assert self.kernel is not None and self.support_vectors is not None
+        vectors, kernel = self.support_vectors, Kernel(**self.kernel)
+        if further is not None:
+            X = sparse.hstack([sparse.csr_array(X), further], format="csr")
+            vectors = widened(vectors, X.shape[1])
+        rows = read_only_rows(as_features(X))
+        models = (KernelModel("binary", self.classes, a, 0.0, vectors[a != 0], kernel) for a in self.coef)
+        return np.column_stack([model.decision_function(rows) for model in models])
+
+    def decided(self, scores: Array) -> Array:
+        if self.task == "regression":
+            return np.exp(scores) if self.link == "log" else scores
+        if self.task == "multilabel":
+            return (scores > 0).astype(np.uint8)
+        return self.classes[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def probabilities(self, scores: Array) -> Array:
+        if not self.has_probabilities:
+            raise InputError("this model has no probabilities: fit a classifier with problem=logistic")
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros(len(scores)), scores])
+        elif self.link == "logistic":  # Each class was fitted against the rest.
+            scores = -np.logaddexp(0, -scores)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def __repr__(self) -> str:
+        facts = "".join(f", {key}={value!r}" for key, value in self.about.items())
+        return f"SavedModel({self.task}, {len(self.columns.features):,} columns{facts})"

@@ -1,0 +1,91 @@
+"""`riskbench predict`: from a model file and a data file to a CSV file, a batch of rows at a time."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from harness.data.errors import errors_naming
+from harness.data.examples import Examples
+from harness.data.formats.read import stream_file
+from harness.data.preprocessing.align import rebased, widened
+from harness.data.preprocessing.encoding import has_gaps, new_categories
+from harness.data.preprocessing.recipe import Recipe
+from harness.data.spelling import inert
+from harness.models.model import SavedModel
+from harness.models.score import Score
+from solvers.runtime.errors import InputError
+
+BATCH_SCORES = 2**19
+
+
+def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], probability: bool) -> list[str]:
+    """Write a row for each row of the data, and return the lines of a summary."""
+    if probability:
+        model.probabilities(np.zeros(0))  # A model that has none is refused before anything is read.
+    score, unseen, notes = Score(), Counter[int](), []
+    n_rows = n_filled = 0
+    for rows in _batches(model, data, recipe):
+        with errors_naming(data):
+            scores = model.scores(rows, unseen)
+        named = [(name, list(map(inert, cells))) for name, cells in rows.identifiers]
+        named += _predictions(model, scores, probability)
+        header = [] if n_rows else [[inert(name) for name, _ in named]]
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+            [*header, *zip(*(cells for _, cells in named), strict=True)]
+        )
+        output.write(text.getvalue().encode())
+        score.add(model, rows, scores)
+        n_rows += len(rows)
+        n_filled += int(np.isnan(rows.X).sum()) if rows.columns else 0
+        notes += rows.warnings
+    if not n_rows:
+        raise InputError(f"{data}: there are no rows")
+    notes += [f"missing values filled in with the training median: {n_filled:,}"] * bool(n_filled)
+    notes += new_categories(unseen, model.columns.feature_names) if unseen else []
+    notes += [f"score on the {score.n_rows:,} rows that have a label: {score}"] if score.n_rows else []
+    return [f"{n_rows:,} rows predicted", *dict.fromkeys(notes)]
+
+
+def _batches(model: SavedModel, data: Path, recipe: Recipe) -> Iterator[Examples]:
+    """Yield rows with the model's columns, so few that their scores take little memory."""
+    width, size = len(model.columns.features), 1 + BATCH_SCORES // len(model.coef)
+    for rows in stream_file(data, recipe.read_options, model.columns):
+        if rows.indexed:
+            rows = rebased(replace(rows, origin=str(data)), [model.first_index, *recipe.index_bases][-1])
+            rows = replace(rows, X=widened(rows.X, max(width, rows.X.shape[1])))
+        elif rows.X.shape[1] != width:
+            raise InputError(f"{data} has {rows.X.shape[1]:,} features, and the model {width:,}")
+        if not model.encoding and has_gaps(rows):
+            column = model.columns.feature_names[np.isnan(rows.X).any(axis=0).argmax()]
+            raise InputError(
+                f"{data}: {column} has a missing value, and this model knows nothing to fill in, "
+                "since it was not made from a table by riskbench fit"
+            )
+        for start in range(0, len(rows), size):
+            yield rows if len(rows) <= size else rows.take(slice(start, start + size))
+
+
+def _predictions(model: SavedModel, scores: Any, probability: bool) -> list[tuple[str, list[Any]]]:
+    """Return the name and the cells of each column. Several labels share a cell, with commas between them."""
+    decided = model.decided(scores)
+    if model.task == "regression":
+        several = [
+            (f"prediction_{at}", column.tolist()) for at, column in enumerate(np.atleast_2d(decided.T), 1)
+        ]
+        return several if decided.ndim > 1 else [("prediction", several[0][1])]
+    names = [str(label) for label in model.classes.tolist()]
+    if model.task == "multilabel":
+        return [("prediction", [inert(",".join(names[at] for at in np.flatnonzero(row))) for row in decided])]
+    spelt = dict(zip(model.classes.tolist(), map(inert, names), strict=True))
+    columns = [("prediction", [spelt[label] for label in decided.tolist()])]
+    if probability:
+        columns += zip(
+            [f"probability_{name}" for name in names], model.probabilities(scores).T.tolist(), strict=True
+        )
+    return columns

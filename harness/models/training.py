@@ -1,0 +1,189 @@
+"""Fitting a model to examples as a reader gives them. All that is learned comes from the rows it is given."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from harness.data.examples import Examples
+from harness.data.preprocessing.encoding import Encoding, has_gaps
+from harness.data.preprocessing.labels import positions
+from harness.models.conversion import as_saved
+from harness.models.model import SavedModel
+from harness.models.score import Score
+from harness.models.settings import Settings
+from solvers.api.arrays import listing
+from solvers.api.binding import load_problem
+from solvers.api.cross_validation import LinearClassifierCV, LinearRegressorCV
+from solvers.api.estimators import KernelClassifier, LinearClassifier, LinearRegressor, MultilabelClassifier
+from solvers.api.scaling import Scaling, standardizing
+from solvers.linalg.data import Array, Features
+from solvers.runtime.errors import InputError
+from solvers.runtime.spelling import unknown
+
+#: These problems have estimators of their own, which neither standardise nor cross-validate.
+OTHER_ESTIMATORS = {
+    "kernel_hinge": (KernelClassifier, ("kernel", "sigma2", "degree", "coef0", "cache_mb")),
+    "multilabel_hinge": (MultilabelClassifier, ("delta",)),
+}
+#: For them, λ is 1/(Cn) for the best of these C.
+GRIDS = {"kernel_hinge": 4.0 ** np.arange(-2, 5), "multilabel_hinge": 4.0 ** np.arange(-6, 1)}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """This is the model at the chosen λ, with what the choice was made from."""
+
+    model: SavedModel
+    lams: Array
+    #: Higher is better. It compares the choices for one problem on the same folds.
+    merit: float
+    scoring: str
+
+
+@dataclass(frozen=True)
+class Training:
+    """The settings must name a problem."""
+
+    examples: Examples
+    settings: Settings
+
+    @property
+    def problem(self) -> str:
+        return str(self.settings.problem)
+
+    @property
+    def is_regression(self) -> bool:
+        """A regression loss on labels of text classifies them."""
+        return load_problem(self.problem)[1].task == "regression" and self.examples.y.dtype.kind != "U"
+
+    @cached_property
+    def folds(self) -> list[tuple[Array, Array]]:
+        """The rows are shuffled, since files are often sorted, and stratified if they have one class each."""
+        y = self.examples.y
+        counts = (
+            np.array([len(y)]) if self.is_regression or y.ndim > 1 else np.unique(y, return_counts=True)[1]
+        )
+        if (counts.max() < 3 and len(counts) == 1) or np.sort(counts)[-2:].min() < 2:
+            raise InputError("there are too few rows, or too few of a class, to cross-validate: give lam")
+        kind = KFold if len(counts) == 1 else StratifiedKFold
+        splitter = kind(
+            min(self.settings.cv, int(counts.max())), shuffle=True, random_state=self.settings.seed
+        )
+        return list(splitter.split(y, y))
+
+    def fitted(self, lam: float | None, rows: Array | None = None) -> SavedModel:
+        """Fit these rows, or all. Without `lam`, the settings give C."""
+        train = self.examples if rows is None else self.examples.take(rows)
+        encoding, X = _encoded(train)
+        strength: dict[str, Any] = {"lam": lam, "C": None if lam else self.settings.C}
+        if self.problem not in OTHER_ESTIMATORS:
+            kind = LinearRegressor if self.is_regression else LinearClassifier
+            estimator = kind(**self._linear_parameters(), **strength).fit(X, train.y, train.weights)
+            return self._model(estimator, encoding)
+        scaling = (
+            Scaling(*standardizing(X, None, self.settings.intercept)) if self.settings.standardize else None
+        )
+        estimator = self._other_estimator(strength).fit(scaling.applied(X) if scaling else X, train.y)
+        return replace(self._model(estimator, encoding), scaling=scaling)
+
+    def held_out(self, lam: float) -> Score:
+        """Score each row by a model that was fitted to the other folds."""
+        score = Score()
+        for train, test in self.folds:
+            model, rows = self.fitted(lam, train), self.examples.take(test)
+            score.add(model, rows, model.scores(rows))
+        return score
+
+    def chosen(self) -> Choice:
+        """Choose λ by cross-validation, and fit all the rows."""
+        if self.problem in OTHER_ESTIMATORS:
+            return self._chosen_from_grid()
+        settings, examples = self.settings, self.examples
+        kind = LinearRegressorCV if self.is_regression else LinearClassifierCV
+        estimator = kind(
+            **self._linear_parameters(),
+            lams=settings.lam or settings.lams or 100,
+            cv=self.folds,
+            scoring=settings.scoring,
+            rule=settings.rule,
+        )
+        encoding, X = _encoded(examples)
+
+        def features(train: Array, test: Array) -> tuple[Features, Features]:
+            own = Encoding.learn(examples.take(train))
+            return own.apply(examples.take(train)), own.apply(examples.take(test))
+
+        is_learned = examples.categories or has_gaps(examples)
+        estimator._cross_validate(X, examples.y, examples.weights, features=features if is_learned else None)
+        merit = np.nanmean(estimator.cv_scores_[:, estimator.lams_ == estimator.lam_])
+        return Choice(
+            self._model(estimator, encoding), estimator.lams_, float(merit), str(estimator.scoring_)
+        )
+
+    def _chosen_from_grid(self) -> Choice:
+        settings, grid = self.settings, GRIDS[self.problem]
+        if settings.scoring not in (None, "accuracy") or settings.rule != "best":
+            raise InputError(
+                f"for {self.problem}, λ is that of the best accuracy: leave out scoring and rule"
+            )
+        grid = np.geomspace(grid[0], grid[-1], settings.lams or len(grid))
+        lams = np.sort(settings.lam or 1 / (grid * len(self.examples)))[::-1]
+        accuracies = [next(iter(self.held_out(lam).means().values())) for lam in lams.tolist()]
+        return Choice(self.fitted(float(lams[np.argmax(accuracies)])), lams, max(accuracies), "accuracy")
+
+    def _shared_parameters(self) -> dict[str, Any]:
+        names = ("solver", "solver_options", "tol", "max_seconds", "max_iterations", "threads", "seed")
+        given = {name: getattr(self.settings, name) for name in names}
+        return given | {"intercept": "auto" if self.settings.intercept else False}
+
+    def _linear_parameters(self) -> dict[str, Any]:
+        names = ("problem", "regularizer", "problem_options", "standardize")
+        parameters = self._shared_parameters() | {name: getattr(self.settings, name) for name in names}
+        if self.settings.class_weight is None:
+            return parameters
+        if self.is_regression:
+            raise InputError(f"class_weight needs classes, and {self.problem} is a regression")
+        return parameters | {
+            "class_weight": _by_label(self.settings.class_weight, np.unique(self.examples.y))
+        }
+
+    def _other_estimator(self, strength: dict[str, Any]) -> Any:
+        (kind, options), settings = OTHER_ESTIMATORS[self.problem], self.settings
+        if settings.regularizer or settings.class_weight is not None or self.examples.weights is not None:
+            raise InputError(f"{self.problem} takes no regularizer, class_weight or weights of rows")
+        for key in settings.problem_options.keys() - options:
+            raise unknown(f"option of {self.problem}:", key, options)
+        return kind(**self._shared_parameters(), **settings.problem_options, **strength)
+
+    def _model(self, estimator: Any, encoding: Encoding | None) -> SavedModel:
+        model, examples = as_saved(estimator), self.examples
+        columns = examples.columns or model.columns
+        about = {"problem": self.problem, "regularizer": self.settings.regularizer} | model.about
+        return replace(
+            model,
+            classes=model.classes if examples.classes is None else examples.classes,
+            columns=columns._replace(categories=encoding.categories if encoding else {}),
+            encoding=encoding,
+            about={key: value for key, value in about.items() if value is not None},
+        )
+
+
+def _encoded(train: Examples) -> tuple[Encoding | None, Features]:
+    """A table always gets an encoding, since later rows may lack values that these have."""
+    if not train.columns:
+        return None, train.X
+    encoding = Encoding.learn(train)
+    return encoding, encoding.apply(train)
+
+
+def _by_label(class_weight: Any, classes: Array) -> Any:
+    """On a command line, a label may be spelt otherwise than in the file."""
+    if not isinstance(class_weight, dict):
+        return class_weight
+    found = positions(list(map(str, class_weight)), classes.astype(str).tolist())
+    if strangers := [name for name, at in zip(class_weight, found, strict=True) if at < 0]:
+        raise InputError(f"class_weight names {listing(strangers)}, but the labels are {listing(classes)}")
+    return dict(zip(classes[found].tolist(), class_weight.values(), strict=True))

@@ -1,0 +1,214 @@
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import r2_score
+
+import riskbench
+from harness.data.formats import file as files
+from harness.data.formats.table import containers
+from harness.models import predict as predicting
+
+LIBSVM = "+1 1:2 3:1\n-1 2:1\n-1 1:-1 2:2\n+1 1:3 2:-1\n"
+
+
+@pytest.fixture
+def model(fit, loans):
+    fit(loans, "lam=0.05")
+    return riskbench.load_model("model")
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_SIZE", 32)
+    monkeypatch.setattr(files, "BATCH_BLOCKS", 2)
+    monkeypatch.setattr(containers, "BATCH_CELLS", 20)
+    monkeypatch.setattr(predicting, "BATCH_SCORES", 2)
+
+
+def good(output):
+    return output.probability_good.astype(float).tolist()
+
+
+def expected(model, frame):
+    return pytest.approx(model.predict_proba(frame)[:, 1].tolist(), rel=1e-12)
+
+
+def saved(save):
+    save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def test_columns_may_come_in_any_order_among_others_and_without_labels(model, predict, loans):
+    output = predict(loans[["age", "code", "id", "income"]].assign(remark="3%"), "--probability")
+    assert list(output) == ["id", "prediction", "probability_bad", "probability_good"]
+    assert output.id.tolist() == loans.id.tolist()
+    assert output.prediction.tolist() == model.predict(loans).tolist()
+    assert good(output) == expected(model, loans) and "score" not in output.attrs["said"]
+    assert list(predict(loans, "dataset.keep=[age,target]")) == ["id", "age", "target", "prediction"]
+
+
+def test_rows_that_have_a_label_are_scored(model, predict, loans):
+    right = (model.predict(loans) == loans.target)[2:].sum()
+    loans.loc[:1, "target"] = None, "ugly"
+    said = predict(loans).attrs["said"]
+    assert f"89 rows that have a label: accuracy {right / 89:.5g}" in said and "as errors: 1" in said
+
+
+@pytest.mark.parametrize("codes", [["01", "1"], ["01", "01"], ["", ""], ["7", "Z"]])
+def test_a_column_holds_what_it_held_in_training(model, predict, codes):
+    weights = dict(zip(model.feature_names, model.coef[0], strict=True))
+    output = predict("code,income,age\n" + "".join(f"{code},,30\n" for code in codes), "--probability")
+    base = model.intercept[0] + 30 * weights["age"] + weights["income is missing"]
+    base += model.encoding.medians[0] * weights["income"]
+    scores = np.array([base + weights.get(f"code={code or None}", 0) for code in codes])
+    assert good(output) == pytest.approx(1 / (1 + np.exp(-scores)))
+
+
+def test_a_frame_that_pandas_has_read_gives_the_same(model, loans):
+    rows = loans[loans.code.isin(["1", "None"])]
+    again = pd.read_csv(io.StringIO(rows.to_csv(index=False)))
+    assert again.code.dtype == float
+    np.testing.assert_array_equal(model.predict_proba(again), model.predict_proba(rows))
+    with pytest.raises(riskbench.InputError, match="lacks the column age"):
+        model.predict(rows.drop(columns="age"))
+    with pytest.raises(riskbench.InputError, match="row 0 of X has 'old' for age"):
+        model.predict(rows.assign(age="old"))
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.to_csv(index=False),
+        lambda frame: frame.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
+        lambda frame: saved(frame.to_parquet),
+        lambda frame: saved(lambda buffer: frame.to_excel(buffer, index=False)),
+    ],
+    ids=["CSV", "German", "Parquet", "Excel"],
+)
+def test_batches_do_not_change_the_result(model, predict, loans, small_batches, save):
+    loans = loans.sort_values("code", ignore_index=True)
+    loans.loc[::7, "id"], loans.loc[89, "id"] = 'two\n"lines",\n\nor more', "Zoë"
+    output = predict(save(loans), "--probability")
+    assert output.id.tolist() == loans.id.tolist() and good(output) == expected(model, loans)
+    assert f"accuracy {np.mean(model.predict(loans) == loans.target):.5g}" in output.attrs["said"]
+
+
+def test_a_late_fault_is_named_by_its_line_and_spoils_no_file(model, predict, loans, small_batches):
+    Path("out").write_text("earlier")
+    text = loans.to_csv(index=False)
+    predict(text + "9,3%,A,30,bad\n", fails="line 92, column income: '3%'")
+    predict(text + "9,3,A\n", fails="line 92: there are 3 cells")
+    assert Path("out").read_text() == "earlier" and len(list(Path().iterdir())) == 4
+
+
+def test_a_row_of_missing_values_keeps_its_place_but_a_footer_is_no_row(model, predict):
+    rows = "id,income,code,age\na,40,A,20\n,,,\nb,60,A,30\n"
+    assert predict(rows + "Total,100,,50\n,,,\n").id.tolist() == ["a", "", "b"]
+    assert predict(rows + "All,7,,7\n").id.tolist() == ["a", "", "b", "All"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "cause"),
+    [
+        ("code,target\nA,bad\n", "", "lacks the columns income, age"),
+        ("a,b", "", "lacks the columns"),
+        ("income,code,age\n", "", "there are no rows"),
+        ("income,code,age,age\n1,A,2,3\n", "", "'age' is repeated"),
+        ("1 1:2 2:1 3:1\n", "", "must be a table too"),
+        ("income,code,age\n1,A,2\n", "--output new", "would overwrite the file of --data"),
+        ("income,code,age\n1,A,2\n", "--output link", "would overwrite the file of --model"),
+        ("income,code,age\n1,A,2\n", "lam=1", "unknown key 'lam'"),
+    ],
+)
+def test_what_does_not_fit_is_refused(model, predict, text, words, cause):
+    Path("link").symlink_to("model")
+    predict(text, *words.split(), fails=cause)
+    assert Path("new").read_text() == text and riskbench.load_model("model") and not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("labels", "written"),
+    [(["=1+1", "@A1"], ["'=1+1", "'@A1"]), (["01", "02"],) * 2, (["01", "1"],) * 2, (["-1", "1"],) * 2],
+)
+def test_labels_and_identifiers_stay_text(fit, predict, labels, written):
+    fit("a,y\n" + f"-1.5,{labels[0]}\n1,{labels[1]}\n" * 2, "lam=0.1")
+    output = predict(f"=id,a,y\n+A1,-2,{labels[0]}\n-7,2,{labels[1]}\n")
+    assert output.to_dict("list") == {"'=id": ["'+A1", "-7"], "prediction": written}
+    assert "accuracy 1" in output.attrs["said"]
+
+
+def test_a_table_of_one_column_and_one_without_a_header(fit, predict):
+    fit("x;y\n1,5;3,5\n2;4,5\n4;8,5\n", "lam=1e-9")
+    assert predict("x\n2,5\n").prediction.astype(float).tolist() == pytest.approx([5.5])
+    fit("p,red,1.5\nq,blue,1\np,red,2\nq,blue,2\n", "lam=0.1", "--label", "first")
+    assert predict("blue,\nred,1\n").prediction.tolist() == ["q", "p"]
+    assert "accuracy 0.5" in predict("p,blue,1\np,red,1\n").attrs["said"]
+
+
+def test_a_regression_is_scored_across_batches(fit, predict, loans, small_batches):
+    loans["target"] = 1e9 + loans.age + np.arange(90) % 5 / 2
+    fit(loans, "lam=0.1")
+    output = predict(loans)
+    assert f"R² {r2_score(loans.target, output.prediction.astype(float)):.5g}" in output.attrs["said"]
+    predict(loans, "--probability", fails="no probabilities")
+
+
+def test_libsvm_text_needs_no_labels_and_may_have_other_features(fit, predict, small_batches):
+    fit(LIBSVM, "lam=0.1")
+    output = predict("1:2\n2:1 9:100\n" * 20, "--probability")
+    theirs = riskbench.load_model("model").predict_proba([[2, 0, 0], [0, 1, 0]] * 20)
+    assert output.probability_1.astype(float).tolist() == pytest.approx(theirs[:, 1].tolist())
+    assert "the 2 rows that have a label: accuracy 0.5" in predict("1 1:2\n1:2\n1 2:1\n").attrs["said"]
+    predict("1 1:1\n" * 40 + "1 2:x\n", fails="line 41")
+    predict("1 0:2\n", fails="dataset.first_index")
+    assert predict("0:2\n1:1\n", "dataset.first_index=0").prediction.tolist() == ["1", "-1"]
+
+
+def test_the_model_remembers_that_indices_start_at_0(fit, predict):
+    fit("1 0:1\n2 1:1\n3 2:1\n", "lam=0.01")
+    assert predict("1:1\n2:1\n").prediction.tolist() == ["2", "3"]
+
+
+@pytest.mark.slow
+def test_a_further_feature_counts_in_a_gaussian_kernel(fit, predict):
+    fit(LIBSVM, "problem=kernel_hinge", "C=10")
+    assert predict("1:3 2:-1\n2:1\n").prediction.tolist() == ["1", "-1"]
+    assert predict("1:3 2:-1 4:99\n2:1 4:99\n").prediction.nunique() == 1
+
+
+@pytest.mark.slow
+def test_several_labels_share_a_cell(fit, predict):
+    text = "1,2 1:1\n2,3 2:1\n3 3:1\n"
+    fit(text, "lam=1e-3")
+    output = predict(text)
+    assert output.prediction.tolist() == ["1,2", "2,3", "3"] and "by label 1" in output.attrs["said"]
+
+
+def test_an_estimators_file_serves_the_command(predict, loans):
+    frame = loans.dropna()
+    for X in (frame[["income", "age"]], frame[["income", "age"]].to_numpy()):
+        estimator = riskbench.LinearClassifier(problem="logistic").fit(X, frame.target)
+        riskbench.save_model(estimator, "model")
+        output = predict(frame[["target", "income", "age"]])
+        assert (
+            output.prediction.tolist() == estimator.predict(X).tolist() and "accuracy" in output.attrs["said"]
+        )
+        assert len(predict(saved(lambda buffer, X=X: np.save(buffer, X)))) == len(frame)
+        predict(loans[["income", "age"]], fails="has a missing value")
+
+
+def test_predicting_on_a_table_imports_no_slow_library(model):
+    code = (
+        "import sys, harness.cli.main as m; m.main('predict --model model --data train --output -'.split());"
+        "print({'sklearn', 'numba', 'pandas', 'hydra'} & set(sys.modules))"
+    )
+    root = Path(riskbench.__file__).parent.parent
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"__import__('sys').path[:0] = [{str(root)!r}];{code}"]
+    )
+    assert printed.decode().split()[::91] == ["id,prediction", "set()"]
