@@ -24,7 +24,7 @@ from solvers.api.scaling import Scaling, standardizing
 from solvers.api.typed import complete, keywords, typed
 from solvers.api.weights import weighted_data
 from solvers.driver.gaps import gap
-from solvers.driver.method import Run, Solver, Step, refusal
+from solvers.driver.method import Run, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
 from solvers.losses.logistic import Logistic
@@ -154,29 +154,23 @@ class Fit:
         results: list[Result] = []
         trial: Trial | None = None
         carry: dict[str, Any] = {}
-        solved: dict[float, Step] = {}
         with limited_threads(self.limits.threads), long_fit_notice(lambda: trial.gap if trial else math.inf):
-            for done, lam in enumerate(lams):
-                if (
-                    not labels
-                    and lam in solved
-                    and (ready := self._already_solved(evaluator, lam, solved.pop(lam)))
-                ):
-                    start, result = ready
-                    results.append(result)
-                    continue
+            while (done := len(results)) < len(lams):
+                lam = lams[done]
                 if done and labels:
                     build = partial(build.func, replace(self.data, y=labels[done].astype(np.float64)))
                     start, carry = _start(evaluator, w0, self.scaling), {}
                 if done:
                     evaluator, problem = evaluator.with_lam(lam, build), problem.with_lam(lam, build)
                 evaluator.share(problem)
-                run = Run(start, *self.limits, carry=carry, next_lams=lams[done + 1 :], solved=solved)
+                run = Run(start, *self.limits, carry=carry, next_lams=() if labels else lams[done + 1 :])
                 has_outliers = trial.has_outliers if trial else None
                 trial = Trial(evaluator, run, traced=False, has_outliers=has_outliers)
                 results.append(self._result(trial, problem, solver))
                 assert trial.best is not None
                 start = trial.best.w
+                if run.solved and (ready := self._already_solved(evaluator, run.next_lams, *run.solved[-1])):
+                    start, results = run.solved[-1][0][len(ready) - 1].copy(), results + ready
         offset, doubt = evaluator.objective_offset
         for result in results if offset or doubt else ():
             result.objective, result.lower_bound = (
@@ -185,14 +179,15 @@ class Fit:
             )
         return results
 
-    def _already_solved(self, evaluator: Problem, lam: float, step: Step) -> tuple[Array, Result] | None:
-        """The flat weights and the result of a step that an earlier run left for λ, if it is within `tol`."""
-        objective, bound = cast(float, step.objective), step.lower_bound
-        if not (reached := gap(objective, bound)) <= self.limits.tol:
-            return None
-        w, b = step.point()
-        model, names = evaluator.model(w, b), self.feature_names
-        return w, Result(model, lam, objective, bound, reached, "converged", step.iteration, 0.0, [], names)
+    def _already_solved(self, evaluator: Problem, lams: Sequence[float], *solved: Any) -> list[Result]:
+        """The results that a run left for the next λ, up to the first that is not within `tol`."""
+        ready, names = [], self.feature_names
+        for lam, w, b, objective, bound in zip(lams, *solved, strict=False):
+            if not (reached := gap(objective, bound)) <= self.limits.tol:
+                break
+            model = evaluator.model(w, b)
+            ready.append(Result(model, lam, objective, bound, reached, "converged", 1, 0.0, [], names))
+        return ready
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run

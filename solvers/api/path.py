@@ -130,6 +130,7 @@ def chosen_lams(lams: Any, fits: Sequence[Fit]) -> list[float]:
         rows, features = fits[0].data.X.shape
         ratio = RIDGE_RATIO if not is_norm else TALL_RATIO if rows > features else WIDE_RATIO
         return list(((first or 1.0) * np.geomspace(1.0, ratio, count)).tolist())
+    lams = lams.tolist() if isinstance(lams, np.ndarray) else lams
     given = list(lams) if np.iterable(lams) and not isinstance(lams, str) else [lams]
     if not given:
         raise InputError("lams is empty")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -75,6 +75,15 @@ class Step:
 _step_fields = attrgetter(*(each.name for each in fields(Step)))
 
 
+class Solved(NamedTuple):
+    """Points for the first few of `Run.next_lams`, with a row of w for each. Their objectives are exact."""
+
+    w: Array
+    b: list[float] | list[None]
+    objectives: list[float]
+    lower_bounds: list[float]
+
+
 def _no_reference() -> Mapping[str, float]:
     raise InputError("this solver needs the reference optimum, and none is at hand")
 
@@ -116,8 +125,9 @@ class Run:
         A solver sets this if it stops by itself though its bound may come late. `solve` then adds no budget.
     next_lams : sequence of float
         Along a path, the values of λ that will follow this run's, in their order.
-    solved : dict
-        A solver may leave an exact `Step` here for any of `next_lams`. One within `tol` spares that λ a run.
+    solved : list
+        A solver may append the tuple (w, b, objectives, lower bounds) for the first few of `next_lams`, with
+        a row or an entry for each. As long as these are within `tol`, they spare their λ a run.
     off_clock : function
         `with run.off_clock():` stops the clock. It is for what no solver is charged for, such as compiling.
     """
@@ -135,7 +145,7 @@ class Run:
     goal: float | None = None
     ends_by_itself: bool = False
     next_lams: Sequence[float] = ()
-    solved: dict[float, Step] = field(default_factory=dict)
+    solved: list[Solved] = field(default_factory=list)
     off_clock: Callable[[], Any] = _no_clock
 
     @cached_property

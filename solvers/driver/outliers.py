@@ -28,7 +28,7 @@ def without_outliers(
     for moved in moved_targets(evaluator):
         # What a solver carries from run to run holds only for the targets that it was made with.
         carry = run.carry.setdefault(f"targets moved by {moved.factor}", {})
-        inner_run = replace(run, w0=w0, tol=run.tol * moved.strictness, carry=carry, solved={})
+        inner_run = replace(run, w0=w0, tol=run.tol * moved.strictness, carry=carry, solved=[])
         inner = new_trial(moved.applied_to(evaluator), inner_run)
         steps, iteration = inner.steps(moved.applied_to(problem), solver), done
         for count in range(1, 2**62):

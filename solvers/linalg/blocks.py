@@ -72,6 +72,8 @@ def _block_scores(rows: Any, first: Any, count: Any, W: Any, out: Any) -> Any:
         X = rows.values
         for r in range(0, count, 4):
             p, q, s, t = _four_rows(first + r, first + count - 1)
+            for j in range(0, 2 * X.shape[1], LANES):  # Each product fetches half of the next block.
+                prefetch(X, (first + count + r // 2) * X.shape[1] + j)
             a = b = c = d = 0.0
             for j in range(X.shape[1]):
                 a, b, c, d = a + X[p, j] * W[j], b + X[q, j] * W[j], c + X[s, j] * W[j], d + X[t, j] * W[j]
@@ -118,8 +120,8 @@ def _block_combine(rows: Any, first: Any, count: Any, weights: Any, out: Any) ->
         for r in range(0, count, 4):
             p, q, s, t = _four_rows(first + r, first + count - 1)
             a, b, c, d = weights[r], weights[r + 1], weights[r + 2], weights[r + 3]
-            for j in range(0, 4 * X.shape[1], LANES):  # The memory would be idle until the next block.
-                prefetch(X, (first + count + r) * X.shape[1] + j)
+            for j in range(0, 2 * X.shape[1], LANES):
+                prefetch(X, (first + count + (count + r) // 2) * X.shape[1] + j)
             if a != 0.0 or b != 0.0 or c != 0.0 or d != 0.0:
                 for j in range(X.shape[1]):
                     out[j] += a * X[p, j] + b * X[q, j] + c * X[s, j] + d * X[t, j]

@@ -1,4 +1,4 @@
-"""Weighted Gram matrices of rows, and the Newton systems made of them."""
+"""Weighted Gram matrices of rows."""
 
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, byref, c_double, c_float, c_int, c_void_p
@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 from numba.extending import get_cython_function_address
-from scipy.linalg.blas import dtrsv, ssyrk, strsv
-from scipy.linalg.lapack import dposv, dpotrf, spotrf
+from scipy.linalg.blas import ssyrk
 
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
+from solvers.linalg.narrow_gram import NARROW, narrow_gram
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_entry, row_span
 from solvers.linalg.threads import split
 from solvers.runtime.compiled import kernel, vector_kernel
@@ -19,7 +19,6 @@ from solvers.runtime.interrupts import checkpoint
 # BLAS does about this many multiplications in the time of one scattered update.
 BLAS_ADVANTAGE = 16
 BLOCK_ROWS = 512
-SMALL_PRODUCT = 1e6  # With fewer multiplications, the calls cost more than symmetry would save.
 
 
 def row_cost(X: Matrix) -> float:
@@ -33,9 +32,8 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
     if X.row_length**2 * BLAS_ADVANTAGE < X.d**2:
         _scatter(X.rows, which, weights, out)
         return
-    if isinstance(X.rows, DenseRows) and len(which) * X.d**2 < SMALL_PRODUCT:
-        block = X.rows.values[which]
-        out += block.T @ (block * weights[:, None])
+    if isinstance(X.rows, DenseRows) and X.d < NARROW:
+        out += bordered_gram(X.rows, which, weights, X.threads)[:-1, :-1]
         return
     if isinstance(X.rows, DenseRows) and len(which) and np.ptp(weights) == 0 and np.all(np.diff(which) == 1):
         rows = X.rows.values[which[0] : which[-1] + 1]  # These need no copy.
@@ -53,6 +51,13 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
             else:
                 _expand(X.rows, which[part], roots, block := np.zeros((len(part), X.d)))
             out += sign * (block.T @ block)
+
+
+def bordered_gram(rows: DenseRows, which: Array, weights: Array, threads: int) -> Array:
+    """`narrow_gram`, shared between the threads."""
+    work = len(which) * rows.values.shape[1] ** 2 / BLAS_ADVANTAGE
+    parts = split(threads, len(which), lambda a, b: narrow_gram(rows.values, which[a:b], weights[a:b]), work)
+    return np.asarray(sum(parts[1:], parts[0]))
 
 
 def _square(rows: Array) -> Array:
@@ -107,44 +112,6 @@ def _single(part: Array, roots: Array, block: Array) -> Array:
         for j in range(len(units)):
             block[i, j] = part[i, j] * inverses[j] * (roots[i] / top)
     return units * top
-
-
-def solve_positive(matrix: Array, right: Array) -> Array:
-    """Solve by Cholesky, from the lower triangle. If rounding has made it indefinite, raise its diagonal."""
-    checkpoint()
-    _, solution, failed = dposv(matrix.T, right)
-    shift = 1e-14
-    while failed and shift < 1e3:
-        diagonal = np.abs(matrix.diagonal())
-        _, solution, failed = dposv(matrix.T + np.diag(shift * (diagonal + diagonal.mean())), right)
-        shift *= 100
-    return np.zeros_like(right) if failed else solution
-
-
-def cholesky(matrix: Array, ridges: Array | float = 0.0) -> Callable[[Array], Array]:
-    """A solver for matrix + diag(ridges), from the lower triangle and in the matrix's own precision.
-
-    The diagonal is overwritten, and raised in proportion until rounding leaves the matrix definite.
-    """
-    if not len(matrix):
-        return np.copy
-    single, diagonal = matrix.dtype == np.float32, np.abs(matrix.diagonal()) + ridges
-    potrf, trsv, shift = (spotrf, strsv, 2.0**-21) if single else (dpotrf, dtrsv, 2.0**-50)
-    diagonal[~(diagonal > 0)] = 1.0
-
-    def solve(right: Array) -> Array:
-        if not single:
-            return np.asarray(trsv(factor, trsv(factor, right, trans=1)))
-        scale = float(np.abs(right).max()) or 1.0
-        return np.asarray(scale * trsv(factor, trsv(factor, right / scale, trans=1)).astype(np.float64))
-
-    for _ in range(10):
-        matrix.flat[:: len(matrix) + 1] = (1 + shift) * diagonal
-        factor, failed = potrf(matrix.T, clean=False)
-        if not failed:
-            return solve
-        shift *= 100
-    return lambda r: r / diagonal
 
 
 @kernel

@@ -7,11 +7,14 @@ array, and is not checked. LLVM splits the vectors on a processor whose register
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
 from numba.core import cgutils
 
 # Untyped, since callers leave out the first parameter of an intrinsic.
 intrinsic: Any = extending.intrinsic
+
+#: For a part of one kernel. numba would otherwise generate its code twice: alone, and again in the caller.
+inlined: Any = njit(inline="always")
 
 _WORD = ir.IntType(32)
 

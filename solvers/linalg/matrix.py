@@ -32,10 +32,15 @@ class Matrix:
         """The storage as compiled loops take it: see `solvers.linalg.rows`. It may not be the source."""
         return stored(self.source)
 
-    def keep_dense(self) -> None:
-        """Keep a dense matrix dense, for a method that takes too few passes to repay compressing it."""
-        if isinstance(self.source, np.ndarray) and "rows" not in vars(self):
-            self.rows = DenseRows(frozen(self.source))
+    def keep_dense(self, always: bool = False) -> None:
+        """Keep a dense matrix dense, for a method that takes too few passes to repay compressing it.
+
+        With `always`, a matrix that is sparse or has been compressed is expanded.
+        """
+        is_dense = isinstance(self.source, np.ndarray)
+        if always or (is_dense and "rows" not in vars(self)):
+            self.rows = DenseRows(frozen(self.source if is_dense else self.source.toarray()))
+            vars(self).pop("row_length", None)
 
     @cached_property
     def row_length(self) -> float:

@@ -1,9 +1,13 @@
 """Split work over threads, so that a result depends on their number and never on their timing."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from ctypes import CDLL
 from functools import cache
+from threading import get_native_id
 from typing import TypeVar
 
 from solvers.runtime.interrupts import checkpoint
@@ -25,7 +29,9 @@ def split(threads: int, n: int, work: Callable[[int, int], T], cost: float = flo
     if parts == 1:
         return [work(0, n)]
     edges = [n * part // parts for part in range(parts + 1)]
-    others = [_pool(threads - 1).submit(work, *edges[part : part + 2]) for part in range(1, parts)]
+    pool, workers = _pool(threads - 1)
+    _keep_off_this_core(workers)
+    others = [pool.submit(work, *edges[part : part + 2]) for part in range(1, parts)]
     try:
         first = work(0, edges[1])
     finally:
@@ -34,8 +40,25 @@ def split(threads: int, n: int, work: Callable[[int, int], T], cost: float = flo
 
 
 @cache
-def _pool(workers: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(workers, thread_name_prefix="riskbench")
+def _pool(size: int) -> tuple[ThreadPoolExecutor, list[int]]:
+    """The pool, and the system's numbers for those of its threads that have started."""
+    workers: list[int] = []
+    return ThreadPoolExecutor(size, "riskbench", lambda: workers.append(get_native_id())), workers
+
+
+def _keep_off_this_core(workers: list[int]) -> None:
+    """On a virtual machine, Linux often wakes a thread on the waker's core, where the two take turns."""
+    if sys.platform == "linux":
+        allowed = os.sched_getaffinity(0)
+        others = allowed - {_libc().sched_getcpu()} or allowed
+        with suppress(OSError):  # A sandbox may forbid it.
+            for worker in workers:
+                os.sched_setaffinity(worker, others)
+
+
+@cache
+def _libc() -> CDLL:
+    return CDLL(None)
 
 
 if hasattr(os, "register_at_fork"):

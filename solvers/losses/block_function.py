@@ -6,6 +6,7 @@ each one's value and two derivatives. With several outputs, a row takes `padded(
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _POINTER = types.CPointer(types.float64)
 _SIGNATURE = (_POINTER, types.int64, types.int64, types.int64, _POINTER)
 
 
+@lru_cache(256)
 def block_function(function: Callable[..., None], *parameters: float) -> RowFunction:
     return RowFunction(address(function, _SIGNATURE), np.array([*parameters, 0.0]))
 

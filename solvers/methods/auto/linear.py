@@ -19,6 +19,7 @@ from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import lagrangian
 from solvers.methods.auto.lagrangian.systems import costs, visit_work
 from solvers.methods.auto.working_set.newton import newton, takes
+from solvers.methods.auto.working_set.small import is_small, small_newton
 from solvers.methods.bundle.bmrm import bmrm
 from solvers.methods.checks import ROUNDING
 from solvers.methods.coordinate.blocks import has_label_dual
@@ -85,8 +86,10 @@ def _first_order(problem: Composite) -> Solver | None:
 def _check(problem: Any, settings: object) -> str | None:
     if isinstance(problem, LabelHinge):
         return has_label_dual(problem, settings)
-    lacking = None if problem.why_not(HasFiniteSum) or first_engine(problem) else "a prox step or a conjugate"
-    return f"it needs a regularizer with {lacking}" if lacking else problem.why_not(HasFiniteSum)
+    if reason := problem.why_not(HasFiniteSum):
+        return str(reason)
+    has_engine = suits_the_engines(problem) or first_engine(problem)
+    return None if has_engine else "it needs a regularizer with a prox step or a conjugate"
 
 
 @needs(check=_check)
@@ -108,6 +111,11 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
 def _solve(engine: Solver, problem: Linear, run: Run, done: int) -> Generator[Step, None, int]:
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
     step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", set())
+    if engine is newton and "newton" not in run.carry and is_small(problem, run):
+        for step in small_newton(problem, run):
+            step.iteration = done = done + step.iteration
+            yield step
+            run = replace(run, w0=step.point().w)
     # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
     next_is_ascent = engine is newton and _is_programme_like(problem)
     if engine is not lagrangian and engine not in stalled:

@@ -9,8 +9,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
-from solvers.linalg.gram import cholesky
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot
 from solvers.methods.coordinate.extrapolation import EXTRAPOLATION_SWEEPS, extrapolation_weights

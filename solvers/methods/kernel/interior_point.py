@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from solvers.driver.method import Run, Step
+from solvers.linalg.cholesky import solve_positive
 from solvers.linalg.data import Array
-from solvers.linalg.gram import solve_positive
 from solvers.linalg.interior import step_length
 from solvers.methods.kernel.dual import certified, feasible
 from solvers.problems.kernel.kernel_hinge import KernelHinge

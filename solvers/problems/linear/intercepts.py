@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from solvers.linalg.cholesky import solve_positive
 from solvers.linalg.data import Array
-from solvers.linalg.gram import solve_positive
 from solvers.linalg.newton_search import newton_search
 from solvers.linalg.rounding import error
 from solvers.losses.base import RowLoss

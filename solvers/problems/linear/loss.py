@@ -103,10 +103,12 @@ class Loss(Problem):
 
     def start(self) -> Array:
         """Return the minimiser of Ω."""
-        zero = np.zeros(self.size)
-        if self.scaled_regularizer().strongly_convex and isinstance(self.regularizer, HasConjugate):
+        zero, penalty = np.zeros(self.size), self.scaled_regularizer()
+        if penalty.norm is not None:
+            return zero
+        if penalty.strongly_convex and isinstance(self.regularizer, HasConjugate):
             return self.regularizer.conjugate(zero)[1]
-        return self.prox_step(zero, 1.0) if self.scaled_regularizer().has_step else zero
+        return self.prox_step(zero, 1.0) if penalty.has_step else zero
 
     def objective(self, w: Array, b: float | None = None) -> float:
         if b is None or not self.intercept:

@@ -1,11 +1,17 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 from solvers.linalg import storage, threads
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.gram import add_gram
 from solvers.linalg.matrix import Matrix
+from solvers.linalg.narrow_gram import narrow_gram
 from solvers.linalg.rows import DenseRows, SparseRows, UniformRows
+from solvers.linalg.storage import frozen
 
 CASES = [
     (np.asarray, 0.9, False, DenseRows),
@@ -53,6 +59,31 @@ def test_norms_and_gram_agree_with_numpy(pair):
     add_gram(matrix, weights, which, gram)
     np.testing.assert_allclose(np.tril(gram), np.tril(A[which].T * weights @ A[which]), atol=1e-10)
     np.testing.assert_allclose(matrix.squared_norms, (A**2).sum(axis=1))
+
+
+@pytest.mark.parametrize("d", [1, 7, 15, 16, 47, 127])
+def test_the_narrow_gram_matrix_agrees_with_numpy(d):
+    rng = np.random.default_rng(d)
+    X, which = rng.normal(size=(300, d)), np.r_[rng.integers(0, 300, 400), 299, 0]
+    weights = rng.normal(size=402) * (rng.random(402) < 0.8)
+    A = np.c_[X[which], np.ones(402)]
+    np.testing.assert_allclose(narrow_gram(frozen(X), which, weights), np.tril(A.T * weights @ A), atol=1e-11)
+
+
+@pytest.mark.parametrize(("precision", "error"), [(np.float64, 1e-11), (np.float32, 1e-4)])
+def test_cholesky_solves_from_the_lower_triangle_and_survives_a_singular_matrix(precision, error):
+    A, right = np.random.default_rng(0).normal(size=(40, 9)), np.arange(9.0)
+    solved = cholesky(np.tril(A.T @ A).astype(precision), np.ones(9))(right)
+    np.testing.assert_allclose(solved, np.linalg.solve(A.T @ A + np.eye(9), right), atol=error)
+    assert cholesky(np.ones((9, 9), precision))(np.ones(9)).sum() == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a thread's cores be chosen")
+def test_a_second_thread_is_kept_off_one_of_the_callers_cores():
+    allowed = os.sched_getaffinity(0)
+    for _ in range(2):
+        ours, theirs = threads.split(2, 2, lambda *_: os.sched_getaffinity(0))
+    assert ours == allowed and theirs <= allowed and len(theirs) == max(len(allowed) - 1, 1)
 
 
 def test_split_keeps_the_order_and_passes_errors_on():

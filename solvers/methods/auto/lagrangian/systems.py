@@ -12,9 +12,10 @@ from scipy import sparse
 from scipy.linalg.lapack import dpotrf, dpotrs
 
 from solvers.linalg.cg import conjugate_gradients
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.columns import column_squares
 from solvers.linalg.data import Array, Features
-from solvers.linalg.gram import BLAS_ADVANTAGE, add_gram, cholesky, row_cost
+from solvers.linalg.gram import BLAS_ADVANTAGE, add_gram, row_cost
 from solvers.linalg.matrix import Matrix
 from solvers.losses.base import Derivatives
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.linalg.data import Array
+from solvers.linalg.machine import inlined
 from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
 from solvers.runtime.compiled import vector_kernel
 
@@ -79,7 +80,7 @@ def certify(
     return found
 
 
-@vector_kernel
+@inlined
 def _mixed_plane(
     gradient: Array, means: Array, point: int, given: Constants, mixtures: Array
 ) -> tuple[float, float, float]:
@@ -107,7 +108,7 @@ def _mixed_plane(
     return offset / (1 + most), 1 + most, given.rounding * size + doubt * (size + given.first_size)
 
 
-@vector_kernel
+@inlined
 def _past_the_limits(
     gradient: Array, limits: Array, slacks: Array, sizes: Array, parts: Array, mixtures: Array
 ) -> tuple[Array, Array]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from solvers.linalg.blocks import dense_row
 from solvers.linalg.data import Array
-from solvers.linalg.gram import add_square
-from solvers.linalg.rows import Rows, row_entry, row_prefetch, row_span
+from solvers.linalg.gram import add_square, bordered_gram
+from solvers.linalg.narrow_gram import NARROW
+from solvers.linalg.rows import DenseRows, Rows, row_entry, row_prefetch, row_span
 from solvers.linalg.threads import split
 from solvers.methods.auto.working_set.costs import LARGEST_DOUBLE
 from solvers.methods.auto.working_set.risk import Risk
@@ -86,6 +87,9 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
         slots[features] = np.arange(len(features))
         _scatter(risk.rows, rows, weights, slots, H)
         return Gram(H, np.zeros(len(features)))
+    if isinstance(risk.rows, DenseRows) and risk.d < min(NARROW, 1.5 * len(features)):
+        whole = bordered_gram(risk.rows, rows, weights, risk.X.threads)
+        return Gram(whole[features].take(features, axis=1), np.zeros(len(features)))
     centre = _centre(risk, features)
     _add_squares(risk, features, np.zeros(0, np.int64), rows, np.sqrt(weights)[:, None], centre, 1.0, H)
     return Gram(H, centre)

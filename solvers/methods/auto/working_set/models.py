@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
-from solvers.linalg.gram import cholesky
 from solvers.methods.auto.working_set import subproblem
 from solvers.methods.auto.working_set.hessian import Gram, Variables, decouple
 from solvers.methods.auto.working_set.objective import Penalties
@@ -38,7 +38,7 @@ class RidgeModel:
     def minimiser(self, point: Point, ridge: float) -> Array:
         if self._ridge != ridge:
             self._ridge, self._ridges, self._steps = ridge, ridge * self.penalised, 0
-            self._factors = [cholesky(H.copy(), self._ridges[: len(H)]) for H, _ in self.grams]
+            self._factors = [cholesky(H, self._ridges[: len(H)]) for H, _ in self.grams]
             self._history = np.empty((2, MEMORY + 1, len(self.penalised)))
         x, g = _centred(point.x, point.gradient, self.centring)
         g += self._ridges * x

@@ -14,7 +14,7 @@ from itertools import count
 
 import numpy as np
 
-from solvers.driver.method import Iterate, Run, Step
+from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.blocks import LANES
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, Costs
@@ -22,7 +22,7 @@ from solvers.methods.auto.working_set.curvature import Curvature, Progress
 from solvers.methods.auto.working_set.models import RidgeModel
 from solvers.methods.auto.working_set.objective import Certificate, Objective, Penalties
 from solvers.methods.auto.working_set.passes import OFFSET_SIZE, RISK, SQUARES
-from solvers.methods.auto.working_set.risk import Point, Risk
+from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE, Point, Risk
 from solvers.methods.auto.working_set.selection import WorkingSet
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.l1 import L1
@@ -31,8 +31,6 @@ NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first
 WITH_MOMENTS = 128  # The moments are one Hessian for all λ, so this many are solved at once.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
-#: The damping, as in the Levenberg-Marquardt method, falls after a full step and rises after a shortened one.
-FIRST_DAMPING, LEAST_DAMPING, FALL, RISE = 0.5, 1e-4, 0.3, 5.0
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
@@ -64,6 +62,8 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
         method = run.carry["newton"] = run.carry.get("newton") or Newton(problem, run)
         if problem.lam not in method.lams:
             method.aim_at([problem.lam, *run.next_lams])
+            if len(method.lams) > 1:  # The others need a step even where this λ does not.
+                method.advance(0)
     own, least, futile = method.lams.index(problem.lam), math.inf, 0
     for iteration in count(1):
         objective, bound = float(method.certificate.objectives[own]), float(method.bounds[own])
@@ -71,7 +71,7 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             break
         point = partial(_iterate, method.working_set.risk, method.point, own)
         if method.lams[-1] < problem.lam and objective - bound <= run.tol * bound:
-            run.solved.update(method.later_steps(own))
+            run.solved.append(method.after(own))
         yield Step(iteration, point, bound, objective, exact=True)
         gap = objective - float(method.certificate.bounds[own]) + (objective - bound)
         least, futile = min(least, gap), 0 if gap < 0.999 * least else futile + 1
@@ -141,13 +141,14 @@ class Newton:
             ratios = working_set.survey(expected, self.unit.weight * np.array(near[-1:]))
             self.point = working_set.choose(self.point, gradient, ratios, 0.9)
 
-    def later_steps(self, own: int) -> Iterator[tuple[float, Step]]:
-        """The present step of each λ after this one."""
-        found = zip(self.lams, self.bounds.tolist(), self.certificate.objectives.tolist(), strict=True)
-        for later, (lam, bound, objective) in enumerate(found):
-            if later > own:
-                point = partial(_iterate, self.working_set.risk, self.point, later)
-                yield lam, Step(1, point, bound, objective, exact=True)
+    def after(self, own: int) -> Solved:
+        """The present points of the λ after this one. Only one output has several."""
+        risk, later = self.working_set.risk, slice(own + 1, self.lams.index(self.lams[-1]) + 1)
+        x = self.point.x[:, later]
+        w = np.zeros((x.shape[1], self.whole.d))
+        w[:, risk.features] = x[:-1].T
+        b = x[-1].tolist() if risk.intercept else [None] * len(w)
+        return Solved(w, b, self.certificate.objectives[later].tolist(), self.bounds[later].tolist())
 
     def advance(self, own: int) -> bool:
         """Take a step for this λ and its unfinished successors. Return whether any gain was possible."""

@@ -49,7 +49,7 @@ class Objective:
             *shape, problem.curvature, error(1.0, risk.n), slope, intercept, risk.totals
         )
         self.moments = None
-        if self.quadratic and 4 * risk.d**2 <= max(risk.entries, 1e5):
+        if self.quadratic and path_length and 4 * risk.d**2 <= max(risk.entries, 1e5):
             repaid = MOMENT_PASSES * math.ceil(path_length / LANES) * risk.costs.of_pass()
             self.moments = Moments(risk, problem.curvature) if Moments.work(risk) <= repaid else None
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from solvers.linalg.blocks import LANES, block_combine, block_scores
 from solvers.linalg.data import Array
-from solvers.linalg.machine import vector_add, vector_load, vector_store
+from solvers.linalg.machine import inlined, vector_add, vector_load, vector_store
 from solvers.linalg.rows import Rows, row_entry, row_span
 from solvers.losses.block_function import FIRST, LABEL, SCORE, SECOND, VALUE, evaluate_block
 from solvers.losses.row_function import RowFunction
@@ -41,8 +41,8 @@ def evaluate(
     A row that is badly fitted can be almost flat, and a Newton step would overshoot. So its curvature is at
     least `damping` times its slope, and class probabilities lean that far towards the true class.
     """
-    width = x.size // len(x)
-    stride = (block_rows + 3) * width
+    width = 1 if x.ndim == 1 else x.shape[-1]
+    stride = (block_rows + LANES) * width
     block, totals = np.zeros(5 * stride), np.zeros((5, stride))
     scores, labels = block[SCORE * stride :], block[LABEL * stride :]
     values, first, second = block[VALUE * stride :], block[FIRST * stride :], block[SECOND * stride :]
@@ -77,17 +77,21 @@ def evaluate(
         if reads_data:
             block_combine(rows, top, count, first, gradient)
     means = np.zeros((5, width if outputs == 1 else 1))
-    for r in range(block_rows):
-        for lane in range(width):
-            gradient.flat[x.size - width + lane] += totals[4, r * width + lane]
-            for which in range(4):
-                means[which, lane if outputs == 1 else 0] += totals[which, r * width + lane]
+    for lane in range(width):
+        for which in range(5):
+            own, total = totals[which], 0.0
+            for r in range(block_rows):
+                total += own[np.uint64(r * width + lane)]
+            if which == 4:
+                gradient.flat[x.size - width + lane] += total
+            else:
+                means[which, lane if outputs == 1 else 0] += total
     for point in range(means.shape[1]):
         means[SLOPE_SIZE, point] = np.sqrt(means[SQUARES, point])
     return means
 
 
-@vector_kernel
+@inlined
 def _accumulate(size: int, scores: Array, values: Array, first: Array, weights: Array, totals: Array) -> None:
     """Each entry of a block has sums of its own, which the processor can add side by side."""
     risk, offsets, sizes, squares, sums = totals[0], totals[1], totals[2], totals[3], totals[4]

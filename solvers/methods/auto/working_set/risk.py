@@ -24,6 +24,8 @@ from solvers.methods.auto.working_set.costs import Costs
 from solvers.problems.linear.composite import Composite
 
 BLOCK_ENTRIES = 16_000  # A block of rows with so many entries stays in the second-level cache.
+#: The damping, as in the Levenberg-Marquardt method, falls after a full step and rises after a shortened one.
+FIRST_DAMPING, LEAST_DAMPING, FALL, RISE = 0.5, 1e-4, 0.3, 5.0
 _NONE = np.zeros(0)
 
 

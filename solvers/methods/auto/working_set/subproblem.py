@@ -3,13 +3,14 @@
 import numpy as np
 from numba.extending import register_jitable
 
+from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
-from solvers.linalg.gram import cholesky
 from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
 #: Coordinate descent and Newton's method on the non-zeros take at most so many turns.
 TURNS = 12
+SLICE = 1e9  # After so many multiplications in factorisations, a run may be interrupted.
 
 
 @vector_kernel
@@ -31,29 +32,29 @@ def scaled(
 def minimise(H: Array, terms: Array, accuracies: Array) -> None:
     """Move each point's x, and the quadratic's gradient g with it, to that point's accuracy."""
     follows = len(accuracies) > 1 and bool((terms[:2] == terms[:2, :1]).all())
-    point, turns = _descend_from(0, False, follows, H, terms, accuracies), 0
+    point = turns = 0
     while point < len(accuracies):
         checkpoint()
-        _newton_step(H, *terms[:, point])
-        last, resumed = point, (turns := turns + 1) < TURNS
-        point = _descend_from(point + (not resumed), resumed, follows, H, terms, accuracies)
-        turns *= point == last
+        point, turns = minimise_from(point, turns, follows, H, terms, accuracies)
 
 
 @vector_kernel
-def _descend_from(first: int, resumed: bool, follows: bool, H: Array, terms: Array, accuracies: Array) -> int:
-    """Return the first point that descent leaves unfinished.
+def minimise_from(
+    point: int, turns: int, follows: bool, H: Array, terms: Array, accuracies: Array
+) -> tuple[int, int]:
+    """Go on from this turn of this point, and return where to resume.
 
     `follows` says that all points began at one place, so that the last one's minimiser is the nearer start.
     """
-    x, g, l1, l2 = terms[0], terms[1], terms[2], terms[3]
-    for point in range(first, len(x)):
-        if follows and point > first * resumed:
-            for v in range(len(H)):
-                x[point, v], g[point, v] = x[point - 1, v], g[point - 1, v]
-        if not _descend(H, x[point], g[point], l1[point], l2[point], accuracies[point]):
-            return point
-    return len(x)
+    x, g, l1, l2, work = terms[0], terms[1], terms[2], terms[3], 0.0
+    while point < len(x) and work < SLICE:
+        for v in range(len(H) if follows and point and not turns else 0):
+            x[point, v], g[point, v] = x[point - 1, v], g[point - 1, v]
+        if turns == TURNS or _descend(H, x[point], g[point], l1[point], l2[point], accuracies[point]):
+            point, turns = point + 1, 0
+        else:
+            work, turns = work + _newton_step(H, x[point], g[point], l1[point], l2[point]) ** 3, turns + 1
+    return point, turns
 
 
 @vector_kernel
@@ -84,7 +85,7 @@ def _descend(H: Array, x: Array, g: Array, l1: Array, l2: Array, accuracy: float
         if not worst > accuracy:
             return True
         updates += 4
-        if updates * (size + 30) > used**3 / 20 + 60 * used**2 + 1e6:
+        if updates * (size + 30) > used**3 / 20 + 25 * used**2 + 3000:
             return False
 
 
@@ -94,23 +95,46 @@ def violation(slope: float, x: float, l1: float) -> float:
     return abs(slope + l1) if x > 0.0 else abs(slope - l1) if x < 0.0 else abs(slope) - l1
 
 
-def _newton_step(H: Array, x: Array, g: Array, l1: Array, l2: Array) -> None:
-    """Move towards the minimiser that keeps the signs, in place.
+@vector_kernel
+def _newton_step(H: Array, x: Array, g: Array, l1: Array, l2: Array) -> int:
+    """Move towards the minimiser that keeps the signs, in place. Return the number of variables in use.
 
     The variables that the step takes through 0 stop there. Where that does not pay, the step is shortened.
     """
-    at = np.flatnonzero((x != 0) | (l1 == 0))
-    rows, old, weights, ridges = H[at], x[at], l1[at], l2[at]
-    block, slope = rows.take(at, axis=1), g[at] + ridges * old
-    p = cholesky(block.copy(), ridges)(-slope - weights * np.sign(old))
-    crossing = np.flatnonzero((old * (old + p) < 0) & (weights > 0))
-    knots = -old[crossing] / p[crossing]
-    first = float(knots.min(initial=1.0))
-    for length in [*(length for length in (1.0, 0.5, 0.2, 0.05, 0.01) if length > first), first]:
-        step = length * p
-        step[crossing[knots <= length]] = -old[crossing[knots <= length]]
-        image = block @ step.astype(H.dtype) + ridges * step
-        if (slope + image / 2) @ step + weights @ (np.abs(old + step) - np.abs(old)) < 0:
-            x[at] += step
-            g += step.astype(H.dtype) @ rows
-            return
+    at, size = np.empty(len(x), np.uint32), 0
+    for v in range(len(x)):
+        at[size] = v
+        size += x[v] != 0.0 or l1[v] == 0.0
+    block, ridges, right, step = (
+        np.empty((size, size), H.dtype),
+        np.empty(size),
+        np.empty(size),
+        np.empty(size),
+    )
+    for a in range(size):
+        v, row = at[a], block[a]
+        for b in range(a + 1):
+            row[b] = H[v, at[b]]
+        ridges[a], right[a] = l2[v], -g[v] - l2[v] * x[v] - (l1[v] if x[v] > 0.0 else -l1[v])
+    p, first = substitute(factorise(block, ridges), right), 1.0
+    for a in range(size):
+        if l1[at[a]] > 0.0 and x[at[a]] * (x[at[a]] + first * p[a]) < 0.0:
+            first = -x[at[a]] / p[a]
+    for longest in (1.0, 0.5, 0.2, 0.05, 0.01, 0.0):
+        length, change = max(longest, first), 0.0
+        for a in range(size):
+            old, row, image = x[at[a]], block[a], 0.0
+            stops = l1[at[a]] > 0.0 and old * p[a] < 0.0 and -old / p[a] <= length
+            step[a] = -old if stops else length * p[a]
+            for b in range(a):
+                image += row[b] * step[b]
+            change += step[a] * (image + (row[a] + ridges[a]) * step[a] / 2 - right[a])
+        if change < 0.0:
+            for a in range(size):
+                row, moved = H[at[a]], step[a]
+                x[at[a]] += moved
+                for u in range(len(g)):
+                    g[u] += moved * row[u]
+        if change < 0.0 or length == first:
+            break
+    return size

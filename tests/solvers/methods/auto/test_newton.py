@@ -13,9 +13,10 @@ from solvers.api.arrays import as_data
 from solvers.driver.method import Step
 from solvers.losses.logistic import Logistic
 from solvers.losses.softmax import Softmax
-from solvers.methods.auto.working_set import costs, curvature, hessian, objective, selection
+from solvers.methods.auto.working_set import costs, curvature, hessian, objective, selection, small
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.risk import Risk
+from solvers.methods.auto.working_set.small import small_newton
 from solvers.problems.linear.composite import composed
 from tests.support import clarabel
 
@@ -100,6 +101,32 @@ def test_every_bound_holds_and_the_last_meets_the_optimum(storage, loss, regular
     assert result.objective == pytest.approx(best, rel=1.1e-6)
     assert true_objective(result, X, y, options) == pytest.approx(result.objective, rel=1e-6)
     assert not result.w[..., 2].any() or regularizer == "l2"
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("regularizer", L1_RATIOS)
+@pytest.mark.parametrize("loss", LOSSES[:-1])
+def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, intercept):
+    X, y, options = arguments(loss, regularizer, intercept, csr_array if intercept else np.asarray)
+    lams, calls = [3.0, 0.5, *np.geomspace(0.1, 0.01, 30)], []
+
+    def watched(problem, run):
+        calls.append(problem.lam)
+        return small_newton(problem, run)
+
+    last = riskbench.solve_path(X, y, lams=lams, solver=watched, **options)[-1]
+    best = optimum(loss, regularizer, intercept, 0.01)
+    assert calls == [3.0] and last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
+    assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
+    assert last.objective == pytest.approx(best, rel=1.1e-6)
+
+
+def test_what_the_compiled_call_leaves_unfinished_goes_to_the_general_method(monkeypatch):
+    monkeypatch.setattr(small, "MOST_STEPS", 1)
+    X, y, options = arguments("logistic", "l1", True, np.asarray)
+    path = riskbench.solve_path(X, y, lams=np.geomspace(0.1, 0.01, 12), **options)
+    assert {result.status for result in path} == {"converged"}
+    assert path[-1].objective == pytest.approx(optimum("logistic", "l1", True, 0.01), rel=1.1e-6)
 
 
 @pytest.mark.parametrize("shape", [(), (30, 80)], ids=["tall", "wide"])
