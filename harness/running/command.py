@@ -18,7 +18,7 @@ from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.config.benchopt.target import benchmark_axes
 from harness.config.catalog import Catalog
 from harness.config.experiments import Experiment, expand
-from harness.config.overrides import parse
+from harness.config.overrides import Axes, parse
 from harness.data.load import file_spec
 from harness.data.sources import DataFolder
 from harness.figures.terminal import progress
@@ -80,7 +80,16 @@ class Command:
         """The command line, without the flags that change no result."""
         data, test_data = (None if file is None else str(file) for file in (self.data, self.test_data))
         overrides, folders = (tuple(map(str, words)) for words in (self.overrides, self.config_dirs))
+        if "problem" in self._from_benchmark:  # A pack lacks the benchmark if none of its solvers ran.
+            overrides += (f"problem={self._from_benchmark['problem'][0]}",)
         return Invocation(overrides, folders, data, test_data, self.label).line
+
+    @cached_property
+    def _from_benchmark(self) -> Axes:
+        """The keys that a benchopt benchmark sets, because the overrides do not."""
+        if not self.catalog.benchmarks or "experiment" in (given := parse(self.overrides, self.catalog)):
+            return {}
+        return {key: values for key, values in benchmark_axes(self.catalog).items() if key not in given}
 
     def say(self, text: str) -> None:
         if not self.quiet:
@@ -97,9 +106,7 @@ class Command:
             axes["dataset"] = [self.catalog.register("dataset", spec)]
         elif self.test_data is not None or self.label is not None:
             raise InputError("--test-data and --label describe the file given by --data, which is missing")
-        if "experiment" not in axes:
-            axes = benchmark_axes(self.catalog) | axes
-        experiments = expand(axes, self.catalog)
+        experiments = expand(self._from_benchmark | axes, self.catalog)
         for experiment in experiments:
             experiment_folder(self.folder, experiment.name)
             if experiment.figures:

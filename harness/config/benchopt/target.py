@@ -51,8 +51,6 @@ class BenchmarkTarget(Target):
 
 def benchmark_axes(catalog: Catalog) -> Axes:
     """What a sweep runs unless it says otherwise: all of the benchmark's solvers, on its problem."""
-    axes: Axes = {}
-    for folder in catalog.benchmarks[:1]:
-        axes["problem"] = [catalog.key("problem", BenchmarkTarget.of(folder).form().problem, built_in=True)]
-        axes["solver"] = list(solver_files(folder)) or ["auto"]
-    return axes
+    folder = catalog.benchmarks[0]
+    problem = catalog.key("problem", BenchmarkTarget.of(folder).form().problem, built_in=True)
+    return {"problem": [problem], "solver": list(solver_files(folder)) or ["auto"]}

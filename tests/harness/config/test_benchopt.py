@@ -286,6 +286,11 @@ def test_an_edit_reruns_the_cells_that_use_that_file(benchmark):
     assert first[0] == second[0] and first[1] != second[1] and not set(second) & set(ids())
 
 
+def test_the_stored_command_keeps_its_problem_where_a_pack_has_no_benchmark(benchmark):
+    assert "solver=auto problem=lasso --" in Command(["solver=auto"], config_dirs=[benchmark]).line
+    assert "lasso" not in Command(["problem=hinge"], config_dirs=[benchmark]).line
+
+
 def test_a_solver_travels_without_its_folder(benchmark):
     sent = pickle.dumps(BenchmarkTarget.of(benchmark, "solvers/callback.py"))
     shutil.rmtree(benchmark)
