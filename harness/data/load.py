@@ -20,6 +20,7 @@ from harness.data.examples import Examples
 from harness.data.formats.options import ReadOptions
 from harness.data.formats.read import read_file
 from harness.data.loaders import call_loader, is_plug_in
+from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.encoding import encoded
 from harness.data.preprocessing.labels import (
     scoring_data,
@@ -71,6 +72,8 @@ def default_problem(spec: Spec, data_folder: DataFolder) -> str:
     if spec.get("positive") is not None or not (spec.get("train") or spec.get("loader")):
         return PROBLEMS["binary"][0]
     recipe, paths = Recipe.of(spec), locate(spec, data_folder)
+    if recipe.shards and paths:  # The parts of a folder may not fit in this process, so the first decides.
+        paths = parts_of(paths[0])[:1]
     task = _cached(spec, paths, [recipe], lambda: suitable_task(_read(spec, recipe, paths[:1])[0]))
     return PROBLEMS[task][0]
 
@@ -82,10 +85,8 @@ def file_spec(train: Path, test: Path | None, label: str | None, **keys: Any) ->
         if path is not None:
             with errors_naming(path):
                 path.stat()
-                if not path.is_file():
-                    raise InputError(
-                        f"it is a {'folder' if path.is_dir() else 'pipe or a device'}, not a file"
-                    )
+                if not (path.is_file() or path.is_dir()):
+                    raise InputError("it is a pipe or a device, not a file")
             spec[part] = str(path.resolve())
     return spec | {"label_column": label, "folder": str(train.resolve().parent)} | keys
 
@@ -111,7 +112,11 @@ def _cached(spec: Spec, paths: list[Path], settings: list[Any], build: Callable[
     if is_plug_in(spec):
         return build()
     origin = [spec.get(key) for key in ("name", "train", "test", "loader", "options")]
-    return cached([_code_digest(), origin, *map(file_version, paths), *settings], build)
+    return cached([_code_digest(), origin, *map(_version, paths), *settings], build)
+
+
+def _version(path: Path) -> list[Any]:
+    return [file_version(part) for part in parts_of(path)]
 
 
 def _read(spec: Spec, recipe: Recipe, paths: list[Path]) -> list[Examples]:
@@ -129,10 +134,12 @@ def _parse(path: Path, source: Source, options: ReadOptions) -> Examples:
     """A file is parsed once, however many datasets and settings draw on it."""
 
     def build() -> Examples:
+        if path.is_dir():
+            return read_parts(parts_of(path), options)
         verify_checksum(path, source)
         return read_file(path, options)
 
-    examples = cached([_code_digest(), file_version(path), options, source.sha256, source.checksum], build)
+    examples = cached([_code_digest(), _version(path), options, source.sha256, source.checksum], build)
     check_rows(path, source, examples)
     return replace(examples, origin=str(path))
 
@@ -156,14 +163,14 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> D
         "n_classes": len(train.classes),
         "n_test": test.X.shape[0] if test else 0,
     }
-    summary = "; ".join([f"{spec['name']}: {parts[0].form}", *encoding, _describe(train, recipe, facts)])
+    summary = "; ".join([f"{spec['name']}: {parts[0].form}", *encoding, describe(train, recipe, facts)])
     if parts[0].n_weightless:
         summary += f"; rows of weight 0 left out: {parts[0].n_weightless:,}"
     test_digest = _digest(test, "test") if test else ""
     return Dataset(train, test, _digest(train, "train"), test_digest, summary, warnings, facts)
 
 
-def _describe(data: Data, recipe: Recipe, facts: dict[str, int]) -> str:
+def describe(data: Data, recipe: Recipe, facts: dict[str, int]) -> str:
     storage = "dense" if isinstance(data.X, np.ndarray) else f"{facts['nnz']:,} non-zeros"
     clauses = [f"{facts['n_samples']:,} rows × {facts['n_features']:,} features ({storage})"]
     if data.task == "regression":

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,8 @@ class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         folders = [*beside, data_folder.data_dir]
         paths = [folder / f"{Path(self.file).expanduser()}{s}" for folder in folders for s in SUFFIXES]
         paths += [data_folder.data_dir / self.download_name] if self.url else []
-        return next((path for path in paths if os.path.isfile(path)), None)  # noqa: PTH113
+        of_parts = [] if self.url else [folder / Path(self.file).expanduser() for folder in folders]
+        return next(chain(filter(os.path.isfile, paths), filter(os.path.isdir, of_parts)), None)
 
     def advice(self, data_folder: DataFolder) -> str:
         where = f"{data_folder.data_dir / self.file} (plain, .gz, .bz2 or .xz)"

@@ -1,13 +1,15 @@
 """Running jobs on a Dask cluster. The data and a user's code travel with them, and traces come back.
 
 Each task runs its job in a child process of the Dask worker, as a local sweep does, so that CPU time, thread
-limits and the watchdog mean the same, and a crash costs one cell and no Dask worker.
+limits and the watchdog mean the same, and a crash costs one cell and no Dask worker. A job on a dataset in
+shards runs here instead, and sends the workers only its sums.
 """
 
 import multiprocessing
 import threading
 import warnings
 from concurrent.futures import CancelledError
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -16,27 +18,30 @@ from harness.running.cell import code_digest
 from harness.running.job import Job, Outcome
 from harness.running.provenance import machine
 from harness.running.worker import POLL_SECONDS, Stopped, Worker
+from solvers.linalg.shards.array import Sharded
 from solvers.runtime.errors import InputError
 
-CONNECT_SECONDS = 10
+LOST = "lost the Dask scheduler; the same command resumes the sweep"
 #: How often a job is sent again after the cluster has lost its data.
 ATTEMPTS = 3
 
 _local = threading.local()
 
 
+def connected(address: str) -> Any:
+    """Return a new client of this scheduler."""
+    try:
+        from solvers.linalg.shards.cluster import connect
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask: install riskbench with its extra, '.[dask]'") from error
+    return connect(address)
+
+
 class Cluster:
     def __init__(self, address: str, stop: threading.Event) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise InputError("--scheduler needs Dask: install riskbench with its extra, '.[dask]'") from error
-        try:
-            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        self.client = connected(address)
         self._stop = stop
-        self._lock = threading.Lock()
+        self._lock, self._one_at_a_time = threading.Lock(), threading.Lock()
         self._sent: dict[int, Any] = {}
 
     def slots(self) -> int:
@@ -56,6 +61,8 @@ class Cluster:
 
         assert isinstance(job.data, Dataset)
         code = code_digest(*job.problem.targets(), *job.solver.targets())
+        if isinstance(job.data.train.X, Sharded):
+            return self._run_on_shards(job, code)
         for _ in range(ATTEMPTS):
             try:
                 bare = replace(job, data=None)  # type: ignore[arg-type]
@@ -66,11 +73,24 @@ class Cluster:
                 return Outcome(error=f"every Dask worker that took this cell died: {error}")
             except (CancelledError, OSError) as error:
                 if self.client.status != "running":
-                    raise InputError("lost the Dask scheduler; the same command resumes the sweep") from error
+                    raise InputError(LOST) from error
         return Outcome(error="the cluster kept losing this cell's data")
 
     def close(self) -> None:
         """The runners of a sweep share this cluster, which outlives each of them."""
+
+    def _run_on_shards(self, job: Job, code: str) -> Outcome:
+        """The solver runs on this machine, so that its trace outlives the cluster. It uses every worker."""
+        with self._one_at_a_time, closing(Worker(self._stop)) as worker:
+            if self.client.status != "running":
+                raise InputError(LOST)
+            targets = _Sealed([*job.problem.targets(), *job.solver.targets()])
+            found = self.client.run(_code_and_machine, targets, on_error="ignore")
+            for name in (name for name in found if found[name][0] != code):
+                return Outcome(error=f"the Dask worker {name} has another version of riskbench")
+            outcome = worker.run(job)
+        outcome.origin |= {"machine": min((cpu for _, cpu in found.values()), default=machine())}
+        return outcome
 
     def _send(self, dataset: Dataset) -> Any:
         """Send the data as a task, which the scheduler can repeat if the worker that held its result dies."""
@@ -110,6 +130,13 @@ class _Cancellation(threading.Event):
         worker = get_worker()
         task = worker.state.tasks.get(worker.get_current_task())
         return task is None or task.state == "cancelled"
+
+
+def _code_and_machine(targets: _Sealed) -> tuple[str, str]:
+    """This also loads a user's loss, which the shards will be asked to call."""
+    for target in targets.open():
+        target.load()
+    return code_digest(*targets.open()), machine()
 
 
 def _run(sealed: _Sealed, dataset: Dataset, code: str) -> Outcome:

@@ -117,9 +117,9 @@ class Command:
 
     def plan(self, dry: bool = False) -> list[Plan]:
         experiments = self.experiments()
-        plans = Planner(self.catalog, DatasetFinder(self.catalog, self.data_folder, self.say, dry)).plan(
-            experiments
-        )
+        plans = Planner(
+            self.catalog, DatasetFinder(self.catalog, self.data_folder, self.say, dry, self.scheduler)
+        ).plan(experiments)
         return [one_figure.narrowed(plan, self.folder, self.say) for plan in plans]
 
     def job_count(self, plans: Sequence[Plan] = ()) -> int:

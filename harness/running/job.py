@@ -27,6 +27,7 @@ from solvers.driver.gaps import exceeds
 from solvers.driver.method import Run, Step
 from solvers.driver.trial import Point, Status, Trial
 from solvers.linalg.data import Data
+from solvers.linalg.shards.array import Sharded
 from solvers.problems.base import Problem
 from solvers.runtime.errors import InputError, SolverError
 from solvers.runtime.thread_limits import limited_threads
@@ -204,6 +205,9 @@ def _reference(bracket: Bracket, dataset: Dataset) -> dict[str, float]:
 def _resident(job: Job) -> Dataset:
     """Load the dataset and touch every page of it, so that no solver is charged for reading the disk."""
     if isinstance(job.data, Dataset):
+        if isinstance(job.data.train.y, Sharded):
+            job.data.train.y.any()  # This connects to the cluster.
+            return job.data
         return _mapped(job.data)
     spec, data_folder = job.data
     dataset = load(spec, job.problem.target.load().task, data_folder)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from harness.config.catalog import Catalog, Spec, identity
@@ -27,7 +28,9 @@ from solvers.api.binding import (
 from solvers.api.installed import absence
 from solvers.api.typed import keywords
 from solvers.problems.base import Problem
+from solvers.problems.linear import sharded
 from solvers.runtime.errors import InputError
+from solvers.runtime.sources import source_digest, text_digest
 from solvers.runtime.spelling import unknown
 
 
@@ -191,6 +194,8 @@ class Planner:
             not experiment.is_named if request.test is None else request.test
         ) and dataset.test is not None
         code = self._code(*bound.targets(), *solver.targets())
+        if dataset_spec.get("shards"):
+            code = text_digest(code + source_digest(Path(sharded.__file__)))
         # Runs go by plain names, so that our figures and claims find them though a user has the name too.
         requested = self.catalog.get("dataset", request.dataset)["name"]
         return Cell(

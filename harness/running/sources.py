@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from harness.config.catalog import Catalog, Spec
@@ -12,6 +13,7 @@ from harness.data.load import Dataset, default_problem, load
 from harness.data.preprocessing.labels import Undecided
 from harness.data.preprocessing.recipe import OVERRIDABLE, Recipe
 from harness.data.sources import DataFolder, can_download, is_present, is_public
+from harness.running.cluster import connected
 from harness.store.files import digest
 from solvers.api.binding import problem_target
 from solvers.api.typed import typed
@@ -35,6 +37,8 @@ class DatasetFinder:
     say: Callable[[str], None]
     #: Whether to leave downloads for a real run.
     dry: bool = False
+    #: The address of the cluster that takes datasets with `shards`.
+    scheduler: str | None = None
     _loaded: dict[str, Dataset] = field(default_factory=dict)
     #: Why each dataset that has failed did. None is tried twice.
     _failed: dict[str, str] = field(default_factory=dict)
@@ -82,13 +86,22 @@ class DatasetFinder:
     def load(self, spec: Spec, task: Task, may_skip: bool = False) -> Dataset:
         """With `may_skip`, a dataset that cannot be read counts as absent."""
         if (key := digest([spec, task])) not in self._loaded:
+            loader = self._spreader() if spec.get("shards") and task != "none" else load
             dataset = self._loaded[key] = self._read(
-                spec, lambda spec, data_folder: load(spec, task, data_folder), may_skip
+                spec, lambda spec, data_folder: loader(spec, task, data_folder), may_skip
             )
             self.say(dataset.summary)
             for warning in dataset.warnings:
                 self.say(f"{spec['name']}: warning: {warning}")
         return self._loaded[key]
+
+    def _spreader(self) -> Callable[[Spec, Task, DataFolder], Dataset]:
+        if not self.scheduler:
+            raise Absent("dataset.shards spreads the rows over a Dask cluster, so it needs --scheduler")
+        client = connected(self.scheduler)
+        from harness.data.spread import spread
+
+        return partial(spread, client=client)
 
     def _read(self, spec: Spec, read: Callable[[Spec, DataFolder], T], may_skip: bool) -> T:
         if (name := spec["name"]) not in self._failed:

@@ -92,6 +92,8 @@ class Sweep:
         return sweep
 
     def runs_alone(self, cell: Cell) -> bool:
+        if cell.dataset_spec.get("shards"):
+            return True
         return not self.is_parallel if cell.request.alone is None else cell.request.alone
 
     def run(self, new_runner: Callable[[], Runner], jobs: int, done: Callable[[str], None]) -> None:

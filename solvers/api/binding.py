@@ -14,8 +14,10 @@ from solvers.api.regularizers import BoundRegularizer, split_options
 from solvers.api.typed import complete, keywords
 from solvers.driver.method import Solver, refusal
 from solvers.linalg.data import Data
+from solvers.linalg.shards.array import Sharded
 from solvers.problems.base import Problem
 from solvers.problems.linear.composite import as_problem
+from solvers.problems.linear.sharded import sharded_problem
 from solvers.runtime.errors import InputError
 from solvers.runtime.memory import memory_size
 from solvers.runtime.spelling import unknown
@@ -46,6 +48,8 @@ class Bound:
             if regularizer and regularizer.options is not None:
                 options = {key: value for key, value in options.items() if key not in regularizer.options}
                 options |= {"regularizer": regularizer.target.load()(**regularizer.options)}
+            if isinstance(data.X, Sharded):
+                return sharded_problem(self.target.load(), data, lam, **options)
             return self.target.load()(read_only(data), lam, **options)
 
     def solver(self) -> Solver:

@@ -21,6 +21,7 @@ from solvers.api.notice import long_fit_notice
 from solvers.api.path import Path, chosen_lams, lam_axes
 from solvers.api.result import Result
 from solvers.api.scoring import CLASSIFICATION, REGRESSION, Scorer, neg_mean_poisson_deviance
+from solvers.api.sharding import computed, is_sharded
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import typed
 from solvers.api.weights import class_weighted
@@ -83,7 +84,9 @@ class CrossValidated(Linear):
         typed("rule", self.rule, Literal["best", "1se"])
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
             raise InputError(f"scoring must be the name of one scorer, or a function, not {self.scoring!r}")
-        X, y = self._training_data(X, y)
+        if is_sharded(X):
+            raise InputError("cross-validation needs all rows in one process: on shards, use solve_path")
+        X, y = self._training_data(*computed(X, y))
         weights = None if sample_weight is None else as_weights(sample_weight, len(y))
         fits, short, rows = self._fits_to(X, y, weights)[0], list[Result](), []
         with long_fit_notice(), limited_threads(fits[0].limits.threads):

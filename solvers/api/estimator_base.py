@@ -27,9 +27,11 @@ from solvers.api.columns import column_names, in_training_order, naming_columns
 from solvers.api.fit import DATA_OPTIONS, Fit, can_solve, unfitted
 from solvers.api.notice import long_fit_notice
 from solvers.api.result import Result
+from solvers.api.sharding import computed, in_blocks, is_sharded, labels_of, sharded_rows
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import bounded
 from solvers.linalg.data import Array, Features
+from solvers.linalg.shards.array import Sharded, by_rows
 from solvers.problems.linear.loss import Loss
 from solvers.runtime.errors import InputError
 
@@ -76,6 +78,8 @@ class Estimator(BaseEstimator):
 
     def _validate(self, X: Any, y: Any, **options: Any) -> tuple[Features, Any]:
         """Checked training data. Unusual input goes through scikit-learn, whose errors its users expect."""
+        if isinstance(X, Sharded):  # These rows have been checked where they lie.
+            return X, y
         self._columns = column_names(X)
         labels = np.asarray(y) if hasattr(y, "iloc") else y
         if _is_usual(X) and _is_real(labels) and labels.shape == X.shape[:1]:
@@ -92,6 +96,13 @@ class Estimator(BaseEstimator):
             as_labels(y)  # It refuses NaT, which scikit-learn lets through.
         with naming_columns(X):
             return as_features(rows), y
+
+    def _note_columns(self, X: Any) -> None:
+        """Record the names and the number of the features, without reading any row."""
+        self._columns = column_names(X)
+        validate_data(
+            self, X._meta if hasattr(X, "columns") else np.zeros((1, X.shape[-1])), skip_check_array=True
+        )
 
     def _wants_intercept(self) -> bool | None:
         """None where the choice is left to the estimator."""
@@ -159,11 +170,13 @@ class Estimator(BaseEstimator):
 
 
 class Classifier(ClassifierMixin, Estimator):
+    @in_blocks
     def decision_function(self, X: Any) -> Array:
         """A score for each row, positive for `classes_[1]`; with more classes, a score for each of them."""
         with naming_columns(X := self._new_rows(X)):
             return self._scores(X)
 
+    @in_blocks
     def predict(self, X: Any) -> Array:
         """The label with the highest score, for each row of X."""
         scores = self.decision_function(X)
@@ -175,6 +188,9 @@ class Classifier(ClassifierMixin, Estimator):
         return scores[0] if len(scores) == 1 else np.column_stack(scores)
 
     def _encode(self, y: Array) -> Array:
+        if isinstance(y, Sharded):
+            self._encode(labels_of(y))
+            return by_rows(np.searchsorted, self.classes_, y)
         if not (y.dtype.kind in "biu" or (y.dtype.kind == "f" and (y == y.round()).all())):
             check_classification_targets(y)
         self.classes_ = distinct(y)
@@ -212,10 +228,14 @@ class Linear(Estimator):
         self
             The fitted estimator.
         """
-        X, y = self._training_data(X, y)
-        self._solve(
-            *self._fits_to(X, y, None if sample_weight is None else as_weights(sample_weight, len(y)))
-        )
+        if is_sharded(X):
+            self._note_columns(X)
+            X, y, weights = sharded_rows(X, y, sample_weight)
+            X, y = self._training_data(X, y)
+        else:
+            X, y = self._training_data(*computed(X, y))
+            weights = None if sample_weight is None else as_weights(sample_weight, len(y))
+        self._solve(*self._fits_to(X, y, weights))
         return self
 
     def _training_data(self, X: Any, y: Any) -> tuple[Features, Array]:
@@ -254,7 +274,7 @@ class Linear(Estimator):
 
         On larger data the two fits agree within `tol`.
         """
-        if self.solver != "auto" or math.prod(X.shape) > MERGED_ENTRIES:
+        if self.solver != "auto" or isinstance(X, Sharded) or math.prod(X.shape) > MERGED_ENTRIES:
             return X, y, weights
         if not load_problem(self.problem)[1].takes_sample_weights:
             return X, y, weights

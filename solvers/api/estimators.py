@@ -17,6 +17,7 @@ from solvers.api.columns import naming_columns
 from solvers.api.estimator_base import Classifier, Linear
 from solvers.api.fit import Fit
 from solvers.api.result import Result
+from solvers.api.sharding import in_blocks
 from solvers.api.typed import keywords
 from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features
@@ -173,11 +174,13 @@ class LinearClassifier(Classifier, Linear):
         return full
 
     @available_if(is_logistic)
+    @in_blocks
     def predict_proba(self, X: Any) -> Array:
         """The probability of each of `classes_` for each row of X. The loss must be logistic or softmax."""
         return np.asarray(np.exp(self.predict_log_proba(X)))
 
     @available_if(is_logistic)
+    @in_blocks
     def predict_log_proba(self, X: Any) -> Array:
         """The logarithm of `predict_proba`. Classes solved apart are rescaled to sum to 1."""
         scores = self.decision_function(X)
@@ -268,7 +271,7 @@ class LinearRegressor(RegressorMixin, Linear):
         options = self._options() | self._column_options()
         if self._chooses_intercept() and "intercept" in keywords(load_problem(self.problem)[1]):
             options["intercept"] = True
-        fits = self._fits(X, list(np.atleast_2d(y.T)), self.problem, options, weights)
+        fits = self._fits(X, [y] if y.ndim == 1 else list(y.T), self.problem, options, weights)
         return fits, len(y) if weights is None else float(weights.sum())
 
     def _keep(self, results: list[Result]) -> None:
@@ -277,6 +280,7 @@ class LinearRegressor(RegressorMixin, Linear):
         self.coef_: Array = w[0] if len(results) == 1 else np.array(w)
         self.intercept_: float | Array = b[0] if len(results) == 1 else np.array(b)
 
+    @in_blocks
     def predict(self, X: Any) -> Array:
         """The predicted target of each row of X, or a row of targets if there were several."""
         with naming_columns(X := self._new_rows(X)):

@@ -27,6 +27,7 @@ from solvers.driver.gaps import gap
 from solvers.driver.method import Run, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
+from solvers.linalg.shards.array import by_rows
 from solvers.losses.logistic import Logistic
 from solvers.problems.base import Problem
 from solvers.problems.linear.composite import Composite
@@ -117,7 +118,7 @@ class Fit:
     def with_labels(self, y: Array) -> "Fit":
         """The same fit to other targets, or to other labels ±1, for the rows that have weight."""
         other = copy(self)
-        other.data = replace(self.data, y=np.ascontiguousarray(y, dtype=np.float64))
+        other.data = replace(self.data, y=by_rows(np.ascontiguousarray, y, np.float64))
         return other
 
     def largest_lam(self) -> tuple[float, bool]:

@@ -9,6 +9,7 @@ from scipy import special
 
 from solvers.api.arrays import as_features, as_offsets, read_only_rows
 from solvers.api.columns import in_training_order, naming_columns
+from solvers.api.sharding import in_blocks
 from solvers.driver.trial import Status
 from solvers.linalg.data import Array, Features
 from solvers.problems.model import Model
@@ -101,6 +102,7 @@ class Result:
     def __dir__(self) -> list[str]:
         return list({*super().__dir__(), *vars(self.model)})
 
+    @in_blocks
     def decision_function(self, X: Any) -> Array:
         """Score new rows.
 
@@ -116,6 +118,7 @@ class Result:
         """
         return self.model.decision_function(self._features(X))
 
+    @in_blocks
     def predict(self, X: Any, qid: Any = None) -> Array:
         """Predict the labels or targets of new rows.
 
@@ -142,6 +145,7 @@ class Result:
         is_logistic = getattr(self.model, "link", None) == "logit"
         return self._probabilities if is_logistic else self.__getattr__("predict_proba")
 
+    @in_blocks
     def _probabilities(self, X: Any) -> Array:
         if (scores := self.decision_function(X)).ndim == 1:
             return np.asarray(special.expit(np.column_stack([-scores, scores])))

@@ -8,6 +8,9 @@ from scipy import sparse
 
 from solvers.api.arrays import as_features
 from solvers.linalg.data import Array, Features
+from solvers.linalg.matrix import Matrix
+from solvers.linalg.shards.array import gathered
+from solvers.linalg.shards.matrix import ShardedMatrix
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Scaling:
     constant: bool = False
 
     def applied(self, X: Features) -> Features:
+        if isinstance(X, ShardedMatrix) and (self.constant or self.multipliers is not None):
+            return X.derived(self.applied, d=X.d + self.constant)
         if self.multipliers is not None:
             X = as_features(_multiplied(X, self.multipliers, self.centres))
         if not self.constant:
@@ -59,6 +64,26 @@ def standardizing(X: Features, weights: Array | None, intercept: bool) -> tuple[
     Only columns whose mean exceeds their deviation are centred. Over half of such a column's weight lies on
     entries that are not 0, so sparse data stay sparse. The variance of the others has no cancellation.
     """
+    means, variances = _pooled_moments(X, weights) if isinstance(X, ShardedMatrix) else _moments(X, weights)
+    centres = np.where(means**2 > variances, means, 0.0)
+    return 1 / np.sqrt(
+        np.where(variances > 0, variances, 1.0)
+    ), centres if intercept and centres.any() else None
+
+
+def _pooled_moments(X: ShardedMatrix, weights: Array | None) -> tuple[Array, Array]:
+    totals, means, variances = map(np.array, zip(*gathered(_shard_moments, X, weights), strict=True))
+    shares = totals / totals.sum()
+    mean = means[0] + shares @ (means - means[0])
+    return mean, shares @ (variances + (means - mean) ** 2)
+
+
+def _shard_moments(X: Matrix, weights: Array | None) -> tuple[float, Array, Array]:
+    return X.n if weights is None else weights.sum(), *_moments(X.source, weights)
+
+
+def _moments(X: Features, weights: Array | None) -> tuple[Array, Array]:
+    """Each column's mean and variance."""
     shares = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
     means = shares @ X
     variances = _mean_squares(X, shares) - means**2
@@ -68,9 +93,7 @@ def standardizing(X: Features, weights: Array | None, intercept: bool) -> tuple[
         columns -= (first := columns[0].copy())  # A constant column is now exactly 0.
         columns -= (rest := shares @ columns)
         means[far], variances[far] = first + rest, _mean_squares(columns, shares)
-    centres = np.zeros(len(means))
-    centres[far] = means[far]
-    return 1 / np.sqrt(np.where(variances > 0, variances, 1.0)), centres if intercept and len(far) else None
+    return means, variances
 
 
 def _mean_squares(X: Features, shares: Array) -> Array:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from solvers.api.arrays import as_data, as_labels, as_weights, distinct
+from solvers.api.arrays import Checked, as_data, as_labels, as_weights, distinct
+from solvers.api.sharding import computed, is_sharded, sharded_data, sharded_rows
 from solvers.linalg.data import Array, Data, Task
+from solvers.linalg.shards.array import by_rows
 from solvers.runtime.errors import InputError
 
 
@@ -16,19 +18,38 @@ def weighted_data(
     X: Any, y: Any, task: Task, qid: Any = None, sample_weight: Any = None, class_weight: Any = None
 ) -> Data:
     """Rows of weight 0 are left out unread, and equal weights are the same as none."""
+    if type(X) is not np.ndarray:
+        X = X.features if isinstance(X, Checked) and is_sharded(X.features) else X
+        if is_sharded(X):
+            return _in_shards(*sharded_rows(X, y, sample_weight), task, class_weight)
+        X, y, sample_weight = computed(X, y, sample_weight)
     weights = None if sample_weight is None else as_weights(sample_weight, _length(y))
     if weights is None or weights.all() or task == "sequence":
         data = as_data(X, y, task, qid)
     else:
         data, weights = _without_weightless_rows(X, y, task, weights)
     if class_weight is not None:
-        if task not in ("binary", "multiclass"):
-            raise InputError(f"class_weight needs one class a row, and this is a {task} problem")
-        codes = (data.y > 0).astype(np.intp) if task == "binary" else data.y
+        codes = _codes(data)
         weights = class_weighted(codes, data.classes, weights, class_weight)
         if not weights.all():
             data, weights = _without_weightless_rows(data.X, data.classes[codes], task, weights)
     return data if weights is None or weights.min() == weights.max() else replace(data, weights=weights)
+
+
+def _in_shards(X: Any, y: Any, weights: Any, task: Task, class_weight: Any) -> Data:
+    data = sharded_data(X, y, task, weights)
+    if class_weight is not None:
+        weights = class_weighted(_codes(data), data.classes, weights, class_weight)
+    if weights is not None and not weights.all():
+        X, y, weights = (each[weights > 0] for each in (X, y, weights))
+        data = sharded_data(X, y, task, weights)
+    return replace(data, weights=None if weights is None or weights.min() == weights.max() else weights)
+
+
+def _codes(data: Data) -> Array:
+    if data.task not in ("binary", "multiclass"):
+        raise InputError(f"class_weight needs one class a row, and this is a {data.task} problem")
+    return (data.y > 0).astype(np.intp) if data.task == "binary" else data.y
 
 
 def _length(y: Any) -> int:
@@ -46,7 +67,7 @@ def _without_weightless_rows(X: Any, y: Any, task: Task, weights: Array) -> tupl
 
 def class_weighted(codes: Array, classes: Array, weights: Array | None, class_weight: Any) -> Array:
     """As in scikit-learn, "balanced" gives each class the same total, and a label that is left out has 1."""
-    weights, labels = np.ones(len(codes)) if weights is None else weights, classes.tolist()
+    weights, labels = np.ones_like(codes, float) if weights is None else weights, classes.tolist()
     if isinstance(class_weight, str) and class_weight == "balanced":
         totals = np.bincount(codes, weights, len(labels))
         factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1.0)
@@ -62,4 +83,5 @@ def class_weighted(codes: Array, classes: Array, weights: Array | None, class_we
         raise InputError(
             f'class_weight must be "balanced" or a dict from label to weight, not {class_weight!r}'
         )
-    return as_weights(weights * factors[codes], len(codes))
+    products: Any = weights * by_rows(np.take, factors, codes)
+    return as_weights(products, len(codes)) if isinstance(products, np.ndarray) else products

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from solvers.linalg.data import Array
+from solvers.linalg.shards.array import NEEDS_ROWS, Sharded
 from solvers.problems.model import Iterate, Model
 from solvers.runtime.errors import InputError
 
@@ -168,7 +169,7 @@ Check: TypeAlias = Callable[[Any, Mapping[str, Any]], str | None]
 S = TypeVar("S", bound=Solver)
 
 
-def needs(*abilities: type, check: Check | None = None) -> Callable[[S], S]:
+def needs(*abilities: type, check: Check | None = None, shards: bool | None = None) -> Callable[[S], S]:
     """Declare the abilities that a solver uses, so that a problem without one is refused before it runs.
 
     Parameters
@@ -178,6 +179,8 @@ def needs(*abilities: type, check: Check | None = None) -> Callable[[S], S]:
     check : function, optional
         `check(problem, settings)` returns a reason to refuse, or None. It may run on a problem built from a
         few made-up rows as well as on the real one, so it must not compute with the data.
+    shards : bool, optional
+        Whether it runs on rows in shards. By default it does if it names abilities, and they need only sums.
 
     Returns
     -------
@@ -200,7 +203,9 @@ def needs(*abilities: type, check: Check | None = None) -> Callable[[S], S]:
     """
 
     def declare(solver: S) -> S:
-        vars(solver).update(abilities=abilities, check=check)
+        vars(solver).update(
+            abilities=abilities, check=check, shards=bool(abilities) if shards is None else shards
+        )
         return solver
 
     return declare
@@ -208,6 +213,8 @@ def needs(*abilities: type, check: Check | None = None) -> Callable[[S], S]:
 
 def refusal(solver: Solver, problem: Any, settings: Mapping[str, Any]) -> str | None:
     """Why the solver cannot run on the problem with these complete settings, or None if it can."""
+    if isinstance(getattr(problem, "X", None), Sharded) and not getattr(solver, "shards", False):
+        return NEEDS_ROWS
     for ability in getattr(solver, "abilities", ()):
         if reason := problem.why_not(ability):
             return str(reason)

@@ -14,6 +14,7 @@ from solvers.driver.method import Iterate, Run, Solver, Step
 from solvers.driver.outliers import without_outliers
 from solvers.driver.schedule import Schedule
 from solvers.linalg.data import Data
+from solvers.linalg.shards.matrix import ShardedMatrix
 from solvers.problems.base import Problem
 from solvers.problems.linear.outliers import moved_targets
 from solvers.problems.model import Model
@@ -94,6 +95,8 @@ class Trial:
     def complete(self, problem: Problem, solver: Solver) -> None:
         """Run the solver on its own instance of the problem until it converges, gives up or runs out."""
         problem.X.threads = self.run.threads
+        if isinstance(problem.X, ShardedMatrix):
+            problem.X.begin_run(self.run.threads, self.clock)
         if self.has_outliers is None:
             may_move = self.seeks_own_bound or not self.stop_at_known
             self.has_outliers = may_move and bool(next(moved_targets(self.evaluator), None))
@@ -219,6 +222,7 @@ class Trial:
             setup, before = (now if count == 0 else setup), now
             point = {
                 "passes": problem.X.passes,
+                **clock.traffic,
                 **step.counters,
                 "step": count,
                 "iteration": step.iteration,

@@ -1,5 +1,6 @@
 """Xᵀ·weights as if in twice the working precision (Ogita, Rump and Oishi, 2005, Algorithm 5.3)."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, row_entry, row_span
+from solvers.linalg.shards.array import gathered
 from solvers.runtime.compiled import kernel
 
 
@@ -25,11 +27,30 @@ class AccurateMatrix(Matrix):
 
 def accurate_combine(X: Matrix, weights: Array) -> Array:
     """The flat product. Its error is one rounding of the result, plus the square of a plain sum's."""
+    parts = np.vstack(gathered(_sums_and_errors, X, weights))
+    if len(parts) > 2:  # Those of several shards are added in the same way.
+        parts = _sums_and_errors(Matrix(parts), np.ones(len(parts)))
+    return np.asarray(parts[0] + parts[1])
+
+
+def exact_totals(values: Array) -> list[float]:
+    """The sum of each column, or of a vector, correct to its last digit."""
+    if isinstance(values, np.ndarray):
+        return [math.fsum(column) for column in np.atleast_2d(values.T)]
+    return exact_totals(np.vstack(gathered(_totals_and_errors, values)))
+
+
+def _totals_and_errors(values: Array) -> Array:
+    totals = np.array(exact_totals(values))
+    return np.array([totals, exact_totals(np.vstack([values.reshape(len(values), -1), -totals]))])
+
+
+def _sums_and_errors(X: Matrix, weights: Array) -> Array:
     X.passes += 1
     weights = np.array(weights, order="C").reshape(X.n, -1)
-    sums, errors = np.zeros((2, X.d, weights.shape[1]))
-    _accumulate(X.rows, weights, sums, errors)
-    return np.asarray((sums + errors).ravel())
+    parts = np.zeros((2, X.d, weights.shape[1]))
+    _accumulate(X.rows, weights, *parts)
+    return parts.reshape(2, -1)
 
 
 @kernel

@@ -5,6 +5,8 @@ import numpy as np
 from solvers.linalg.data import Array, Features
 from solvers.linalg.matrix import Matrix, frozen
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_entry, row_span
+from solvers.linalg.shards.array import summed
+from solvers.linalg.shards.matrix import ShardedMatrix
 from solvers.runtime.compiled import kernel, vector_kernel
 
 
@@ -28,8 +30,13 @@ class Part(Matrix):
 def submatrix(X: Matrix, features: Array) -> Matrix:
     """These columns, which ascend."""
     X.passes += 1
-    source = X.source
-    return Part(source.take(features, axis=1) if isinstance(source, np.ndarray) else source[:, features], X)
+    if isinstance(X, ShardedMatrix):
+        return X.derived(_columns, features, d=len(features))
+    return Part(_columns(X.source, features), X)
+
+
+def _columns(source: Features, features: Array) -> Features:
+    return source.take(features, axis=1) if isinstance(source, np.ndarray) else source[:, features]
 
 
 def block(X: Matrix, rows: Array, features: Array) -> tuple[Rows, int]:
@@ -74,7 +81,7 @@ def column_squares(X: Matrix, weights: Array) -> Array:
 
 def column_lengths(X: Matrix, row_weights: Array, centred: bool) -> Array:
     """Each feature's root mean square, about its mean if `centred`. None is 0."""
-    squares = column_squares(X, row_weights)
+    squares = summed(column_squares, X, row_weights)
     if centred:
         squares = np.maximum(squares - X.combine(row_weights) ** 2, 1e-12 * squares)
     return np.sqrt(np.where(squares > 0, squares, 1.0))

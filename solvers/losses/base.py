@@ -22,14 +22,14 @@ class Derivatives(NamedTuple):
         product = self.second * rates
         if self.outer is not None:
             product -= self.outer * np.einsum("ik,ik->i", self.outer, rates)[:, None]
-        return np.asarray(product)
+        return product
 
     def along(self, rates: Array) -> Array:
         """Each row's second derivative along its rates."""
         if self.outer is None:
-            return np.asarray(self.second * rates * rates)
+            return self.second * rates * rates
         spread = np.einsum("ik,ik,ik->i", self.second, rates, rates)
-        return np.asarray(spread - np.einsum("ik,ik->i", self.outer, rates) ** 2)
+        return spread - np.einsum("ik,ik->i", self.outer, rates) ** 2
 
 
 class RowLoss(ABC):

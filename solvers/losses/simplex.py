@@ -3,6 +3,7 @@
 import numpy as np
 
 from solvers.linalg.data import Array
+from solvers.linalg.shards.array import by_rows
 from solvers.losses.base import RowLoss
 
 
@@ -18,15 +19,22 @@ class SimplexLoss(RowLoss):
 
         This is the rounding of Altschuler, Weed and Rigollet (2017, Algorithm 2).
         """
-        p = a.copy()
-        p[np.arange(len(y)), y] += 1.0
-        np.maximum(p, 0.0, out=p)
-        excess = weights @ a
+        p, excess = by_rows(_probabilities, a, y), weights @ a
         lacking = np.maximum(-excess, 0.0)
         if not lacking.any():
             return a
         given = p * np.minimum(np.maximum(excess, 0.0) / np.maximum(weights @ p, 1e-300), 1.0)
-        return dual_of(p - given + np.outer(given.sum(axis=1), lacking / lacking.sum()), y)
+        return by_rows(_with_given, p, given, lacking / lacking.sum(), y)
+
+
+def _probabilities(a: Array, y: Array) -> Array:
+    p = a.copy()
+    p[np.arange(len(y)), y] += 1.0
+    return np.maximum(p, 0.0, out=p)
+
+
+def _with_given(p: Array, given: Array, shares: Array, y: Array) -> Array:
+    return dual_of(p - given + np.outer(given.sum(axis=1), shares), y)
 
 
 def dual_of(p: Array, y: Array) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 from solvers.linalg.data import Array, Data, Task
 from solvers.linalg.matrix import Matrix, frozen
 from solvers.linalg.rounding import error
+from solvers.linalg.shards.array import by_rows
 from solvers.linalg.storage import without_empty_columns
 from solvers.problems.abilities import HasBlockNorm, HasQuadraticRegularizer
 from solvers.problems.model import Iterate, LinearModel, Model
@@ -68,7 +69,7 @@ class Problem(ABC):
         self.data = data
         self.lam = lam
         self.X = Matrix(data.X)
-        self.y = frozen(data.y)
+        self.y = by_rows(frozen, data.y)
         self.n = self.X.n
 
     def drop_empty_columns(self) -> None:

@@ -22,6 +22,8 @@ class Clock(event.Listener):
         self.met_compiler = False
         #: The seconds that it spent on that, in anyone's turn.
         self.compiling = 0.0
+        #: For a run on a cluster: its round trips, and the bytes that they carried.
+        self.traffic: dict[str, float] = {}
         self._stops = 1
         self._since = (0.0, 0.0)
         # numba tells every listener of every thread's compilations, those of another `solve` included.
@@ -44,6 +46,15 @@ class Clock(event.Listener):
                 # Where a coarse clock agrees with the wall clock to within its tick, the finer one is taken.
                 self.cpu += wall if abs(cpu - wall) < CPU_TICK else cpu
             self._stops += 1
+
+    def charge(self, cpu: float, compiling: float, size: int) -> None:
+        """Count a round trip in which other processes used CPU time, and may have waited for the compiler."""
+        self.compiling += compiling
+        if not self._stops:
+            self.cpu, self.wall = self.cpu + cpu, self.wall - compiling
+            self.met_compiler |= compiling > 0
+            for name, amount in (("round_trips", 1), ("bytes", size)):
+                self.traffic[name] += amount
 
     def now(self) -> float:
         """`wall`, with the present stretch if the clock is running."""

@@ -44,6 +44,7 @@ class Recipe(msgspec.Struct, frozen=True, rename=lambda key: f"dataset.{key}"):
     divide_by: Positive = 1.0
     normalize: Literal["none", "rows", "max_abs", "standard"] = "none"
     storage: Literal["auto", "dense", "sparse"] = "auto"
+    shards: Count | None = None
 
     @classmethod
     def of(cls, spec: Mapping[str, Any]) -> "Recipe":

@@ -41,7 +41,7 @@ def _check(problem: Problem, settings: Mapping[str, Any]) -> str | None:
 
 
 def _solver(full_memory: bool) -> Solver:
-    @needs(check=_check)
+    @needs(check=_check, shards=True)
     def agm(
         problem: Problem,
         run: Run,

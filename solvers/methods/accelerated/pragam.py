@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from solvers.driver.method import Run, Step, needs
+from solvers.linalg.shards.array import NEEDS_ROWS, Sharded
 from solvers.linalg.vectors import mix
 from solvers.methods.accelerated import options
 from solvers.methods.accelerated.excessive_gap import Mappings, Triple
@@ -27,6 +28,8 @@ def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     check_factors(settings)
     if settings["random_start"] and (settings["adaptive"] or _smooth(problem)):
         return "random_start is for a nonsmooth risk with adaptive=false, as it breaks the test for L"
+    if settings["random_start"] and isinstance(problem.X, Sharded):
+        return f"with random_start {NEEDS_ROWS}"
     if _smooth(problem):
         return options.why_no_primal(problem, settings["prox"], settings["adaptive"])
     return options.why_no_dual(problem, settings["prox"], euclidean=True)
@@ -36,7 +39,7 @@ def _smooth(problem: Any) -> bool:
     return getattr(problem, "smooth", False) and not problem.why_not(HasQuadraticRegularizer)
 
 
-@needs(check=_check)
+@needs(check=_check, shards=True)
 def pragam(
     problem: Any,
     run: Run,

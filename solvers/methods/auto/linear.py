@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from solvers.driver.method import Run, Solver, Step, needs
+from solvers.linalg.shards.array import Sharded
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
@@ -18,6 +19,7 @@ from solvers.methods.auto import row_space
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import lagrangian
 from solvers.methods.auto.lagrangian.systems import costs, visit_work
+from solvers.methods.auto.shard_newton import shard_newton, takes_shards
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
 from solvers.methods.bundle.bmrm import bmrm
@@ -48,6 +50,8 @@ def first_engine(problem: Linear) -> Solver | None:
     penalty = problem.scaled_regularizer()
     if isinstance(problem.regularizer, Factored):
         return lagrangian
+    if isinstance(problem.X, Sharded) and penalty.norm is not None:
+        return shard_newton if takes_shards(problem) else lagrangian
     if row_space.repays(problem):
         return _in_row_space
     if isinstance(problem, LabelHinge):
@@ -86,13 +90,13 @@ def _first_order(problem: Composite) -> Solver | None:
 def _check(problem: Any, settings: object) -> str | None:
     if isinstance(problem, LabelHinge):
         return has_label_dual(problem, settings)
-    if reason := problem.why_not(HasFiniteSum):
-        return str(reason)
+    if not isinstance(problem, Composite):
+        return problem.why_not(HasFiniteSum)
     has_engine = suits_the_engines(problem) or first_engine(problem)
     return None if has_engine else "it needs a regularizer with a prox step or a conjugate"
 
 
-@needs(check=_check)
+@needs(check=_check, shards=True)
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
     engine = first_engine(problem)

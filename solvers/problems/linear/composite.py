@@ -13,6 +13,7 @@ from solvers.linalg.columns import column_squares, submatrix
 from solvers.linalg.data import Array, Data
 from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import offsets
+from solvers.linalg.shards.array import by_rows
 from solvers.losses.base import RowLoss
 from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.hinge import Hinge
@@ -73,7 +74,7 @@ class Composite(Loss):
         self.prox_functions = PROX_FUNCTIONS if piecewise and not self.smooth else ()
         if piecewise and self.intercept and self.task == "regression":  # These losses see only f − y.
             self._y_shift = float(offsets(self.y))
-            self.y = frozen(self.y - self._y_shift)
+            self.y = by_rows(frozen, self.y - self._y_shift)
 
     def with_lam(self, lam: float, build: Callable[[float], Problem]) -> Problem:
         """Nothing that it caches depends on λ."""

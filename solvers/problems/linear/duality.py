@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, minres
 
-from solvers.linalg.accurate import accurate_combine
+from solvers.linalg.accurate import accurate_combine, exact_totals
 from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.problems.linear.positions import ScorePosition
@@ -47,7 +47,7 @@ def dual_value(
     if allowance > max(GAP_SHARE * gap, LEAST_LOSS * abs(bound)):
         v = -accurate_combine(problem.X, slopes)
         # What rounding left of the sum that an intercept makes 0. Taking it out would move v too.
-        left = math.hypot(*map(math.fsum, np.atleast_2d(slopes.T))) if problem.intercept else 0.0
+        left = math.hypot(*exact_totals(slopes)) if problem.intercept else 0.0
         moved = left * math.sqrt(problem.X.squared_norms.max()) if left else 0.0
         bound = value(v, error(v_error, problem.n) + moved)[0]
     return bound
@@ -113,7 +113,7 @@ def after_newton_step(problem: Any, here: ScorePosition, a: Array, iterations: i
         moved = local.times(problem.scores_at(p))
         if problem.intercept:
             moved -= local.times(ones * (problem.weighted(moved).sum(axis=0) / level))
-        return np.asarray(moved)
+        return moved
 
     def hessian_times(p: Array) -> Array:
         return np.asarray((problem.gradient_from(problem.weighted(change(p))) + ridge * p) * free)
@@ -131,6 +131,8 @@ def refined_dual_value(problem: Any, a: Array, w: Array) -> float:
     get the least corrections that take v to Ψ's gradient at w, as in iterative refinement.
     """
     penalty, loss, X = problem.scaled_regularizer(), problem.row_loss, problem.X
+    if not isinstance(a, np.ndarray):  # It reads single rows, and these are in shards.
+        return 0.0
     if a.ndim > 1 or not isinstance(penalty.norm, L1) or X.n * X.d * min(X.n, X.d) > MOST_REFINED:
         return 0.0
     (free,) = np.nonzero((a != 0) & (loss.clipped(1.000001 * a, problem.y) == 1.000001 * a))

@@ -8,6 +8,8 @@ import numpy as np
 
 from solvers.linalg.data import Array, Data
 from solvers.linalg.gram import add_gram
+from solvers.linalg.matrix import Matrix
+from solvers.linalg.shards.array import summed
 from solvers.losses.least_squares import LeastSquares
 from solvers.losses.piecewise import DualForm
 from solvers.problems.abilities import HasRisk
@@ -81,9 +83,13 @@ class ElasticNet(Composite):
         X = self.X
         if not 0 < X.d <= min(GRAM_FEATURES, self.n):
             return 0.0
-        gram = np.zeros((X.d, X.d))
-        add_gram(X, self.row_weights, np.arange(X.n), gram)
+        gram = summed(_gram, X, self.row_weights)
         means = X.combine(self.row_weights) if self.intercept else np.zeros(X.d)
         return 2 * max(
             float(np.linalg.eigvalsh(gram - np.outer(means, means))[0] - 1e-10 * gram.trace()), 0.0
         )
+
+
+def _gram(X: Matrix, weights: Array) -> Array:
+    add_gram(X, weights, np.arange(X.n), gram := np.zeros((X.d, X.d)))
+    return gram

@@ -62,6 +62,13 @@ class Hinge(Composite):
         slopes[passed] += 1 / self.n
         return Fit(hinge_loops.mean_loss(self.y * (scores + b)), slopes, b)
 
+    def mean_loss(self, margins: Array) -> float:
+        return hinge_loops.mean_loss(margins)
+
+    def violator_sum(self, margins: Array) -> Array:
+        """Σ yᵢxᵢ over the rows with margin below 1."""
+        return self.violators.at(margins)
+
     def margins(self, w: Array) -> Array:
         """yᵢ⟨w, xᵢ⟩, without the intercept."""
         margins = self.scores_at(w)
@@ -118,14 +125,14 @@ class HingePosition:
 
     @cached_property
     def loss(self) -> float:
-        return hinge_loops.mean_loss(self.margins)
+        return self.problem.mean_loss(self.margins)
 
     @cached_property
     def objective(self) -> float:
         return self.problem.lam * self.problem.regularizer.value(self.w) + self.loss
 
     def risk(self) -> tuple[float, Array]:
-        return self.loss, self.problem.violators.at(self.margins) * (-1.0 / self.problem.n)
+        return self.loss, self.problem.violator_sum(self.margins) * (-1.0 / self.problem.n)
 
     def subgradient(self) -> Array:
         return self._subgradient

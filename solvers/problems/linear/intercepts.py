@@ -9,6 +9,7 @@ from solvers.linalg.cholesky import solve_positive
 from solvers.linalg.data import Array
 from solvers.linalg.newton_search import newton_search
 from solvers.linalg.rounding import error
+from solvers.linalg.shards.array import summed
 from solvers.losses.base import RowLoss
 from solvers.problems.linear.positions import Fit
 
@@ -53,7 +54,7 @@ def _newton(
         # The damping bounds the step where the probabilities are saturated, and vanishes at the solution.
         hessian = np.diag(weights @ second + 0.1 * gradient_norm) - outer.T @ (outer * weights[:, None])
         p = solve_positive(hessian + hessian.diagonal().mean() / len(b), -gradient)
-        along = partial(_along, loss, scores + b, y, weights, p)
+        along = partial(summed, _along, loss, scores + b, y, weights, p)
         if (length := float(np.abs(p).max())) > 0.1:
             p *= newton_search(along, float(gradient @ p), 0.3, (max_difference + float(np.ptp(b))) / length)
         b += p

@@ -16,6 +16,7 @@ import numpy as np
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import frozen
 from solvers.linalg.rounding import error
+from solvers.linalg.shards.array import by_rows
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.problems.base import Problem
 from solvers.problems.model import Iterate
@@ -39,7 +40,7 @@ class MovedTargets:
 
     def applied_to(self, problem: Any) -> Any:
         moved = copy(problem)
-        moved.y = frozen(self.y)
+        moved.y = by_rows(frozen, self.y)
         return moved
 
     def point(self, problem: Any, w: Array) -> Iterate:
@@ -53,7 +54,7 @@ class MovedTargets:
         moves = problem.y[rows] - self.y[rows]
         residuals = self.y[rows] - problem.X.dot(point.w, rows) - (point.b or 0.0)
         return bool(
-            np.all(residuals * np.sign(moves) - _linear_beyond(form) >= self.factor / 2 * np.abs(moves))
+            (residuals * np.sign(moves) - _linear_beyond(form) >= self.factor / 2 * np.abs(moves)).all()
         )
 
     def true_bound(self, problem: Problem, point: Iterate, gap: float) -> float:
@@ -76,7 +77,7 @@ def moved_targets(problem: Any) -> Iterator[MovedTargets]:
         return
     y = problem.y
     centre = float(np.median(y)) if problem.intercept else 0.0
-    deviations, constant = np.abs(y - centre), np.full(len(y), centre)
+    deviations, constant = np.abs(y - centre), np.full_like(y, centre)
     if not deviations.any():
         return
     far = FAR_DEVIATIONS * float(np.median(deviations[deviations > 0])) + 2 * _linear_beyond(loss.form)

@@ -96,7 +96,7 @@ class ScorePosition:
         rates = rates / (float(np.abs(rates).max()) or 1.0)  # The reciprocal of a tiny p would overflow.
         distance = LOOK_AHEAD * max(float(np.abs(self.scores).mean()), 1.0)
         change = problem.fit(self.scores + distance * rates, self.fit.b).slopes - self.fit.slopes
-        rows = np.flatnonzero(change.reshape(len(change), -1).any(axis=1))
+        rows = np.flatnonzero(change if change.ndim == 1 else np.abs(change).sum(axis=1))
         return g + problem.gradient_from(change[rows], rows)
 
     def with_free_part(self, free: Array) -> Array:

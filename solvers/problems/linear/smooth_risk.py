@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from solvers.linalg.data import Array
 from solvers.problems.smoothing import SmoothedRisk, Tangent
 
@@ -15,14 +17,19 @@ class SmoothRisk(SmoothedRisk):
         self._shape = (problem.n, -1) if problem.task == "multiclass" else (problem.n,)
 
     def scores(self, w: Array) -> Array:
-        return self.problem.scores_at(w).ravel()
+        scores = self.problem.scores_at(w)
+        return scores.ravel() if isinstance(scores, np.ndarray) else scores
 
     def value(self, scores: Array, mu: float) -> float:
-        return self.problem.fit(scores.reshape(self._shape), self._b).value
+        return self.problem.fit(self._by_row(scores), self._b).value
 
     def tangent(self, scores: Array, mu: float) -> Tangent:
-        value, slopes, self._b, slack = self.problem.fit(scores.reshape(self._shape), self._b)
+        value, slopes, self._b, slack = self.problem.fit(self._by_row(scores), self._b)
         return Tangent(value, self.problem.gradient_from(slopes), -slack)
 
     def curvature(self, mu: float) -> float:
         return self.problem.risk_lipschitz()
+
+    def _by_row(self, scores: Array) -> Array:
+        """Scores in shards were not flattened."""
+        return scores.reshape(self._shape) if isinstance(scores, np.ndarray) else scores

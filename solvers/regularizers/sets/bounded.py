@@ -16,7 +16,7 @@ class Box(Domain):
     """0 ≤ αᵢ ≤ capᵢ with d = ½Σ weightᵢ·αᵢ², which is Section 5.6's with weightᵢ = bᵢ²."""
 
     def __init__(self, cap: float | Array, weights: Array) -> None:
-        self.caps, self.weights = cap + np.zeros(len(weights)), weights
+        self.caps, self.weights = cap + np.zeros_like(weights, float), weights
         self.spread = 0.5 * float(self.caps**2 @ weights)
         self._slopes = 1.0 / weights
         self._isotropic = bool((weights == 1.0).all())

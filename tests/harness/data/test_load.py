@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,7 +118,7 @@ def test_places_come_from_arguments_and_then_the_environment(monkeypatch, tmp_pa
 
 
 def test_a_path_that_is_no_file_is_refused(tmp_path):
-    for path, cause in [(tmp_path, "folder"), (tmp_path / "absent", "No such file")]:
+    for path, cause in [(Path(os.devnull), "pipe or a device"), (tmp_path / "absent", "No such file")]:
         with pytest.raises(InputError, match=cause):
             file_spec(path, None, None)
 

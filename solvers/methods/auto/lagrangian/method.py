@@ -21,8 +21,10 @@ from solvers.driver.method import Run, Step
 from solvers.linalg.columns import column_lengths, submatrix
 from solvers.linalg.data import Array
 from solvers.linalg.newton_search import newton_search
+from solvers.linalg.shards.array import Sharded
 from solvers.methods.auto.lagrangian.label_terms import LabelTerms
 from solvers.methods.auto.lagrangian.row_terms import RowTerms
+from solvers.methods.auto.lagrangian.sharded import ShardedSystem, ShardedTerms
 from solvers.methods.auto.lagrangian.systems import NewtonSystem
 from solvers.methods.coordinate.working_set import by_feature
 from solvers.problems.linear.composite import Composite
@@ -87,9 +89,13 @@ class _State:
     """The point (w, b), the norm's dual variables v, and the parameters. Outside the working set w is 0."""
 
     def __init__(self, problem: Composite | LabelHinge, w0: Array, a: Array | None) -> None:
-        self.loss = (
-            LabelTerms(problem, w0, a) if isinstance(problem, LabelHinge) else RowTerms(problem, w0, a)
-        )
+        self.loss: LabelTerms | RowTerms
+        if isinstance(problem, LabelHinge):
+            self.loss = LabelTerms(problem, w0, a)
+        else:
+            self.loss = (
+                ShardedTerms(problem, w0) if isinstance(problem.X, Sharded) else RowTerms(problem, w0, a)
+            )
         self.X, self.K, self.penalty = problem.X, self.loss.K, problem.scaled_regularizer()
         #: That of each weight's part of the regularizer.
         self.factors = np.ones(problem.size)
@@ -182,7 +188,8 @@ class _State:
         self.features, self.indices = features, (features[:, None] * self.K + np.arange(self.K)).ravel()
         self.active_norm = self.norm.restricted(features)
         columns = self.X if len(features) == self.X.d else submatrix(self.X, features)
-        self.system = NewtonSystem(columns, self.K, self.loss.intercept, self.is_centred)
+        kind = ShardedSystem if isinstance(columns, Sharded) else NewtonSystem
+        self.system = kind(columns, self.K, self.loss.intercept, self.is_centred)
 
     def _lengths(self) -> Array:
         return column_lengths(self.X, self.loss.row_weights, self.loss.intercept)

@@ -74,6 +74,9 @@ class NewtonSystem:
     rounding errors would swamp the rest.
     """
 
+    #: Whether the rows themselves are at hand, for a QR factorisation.
+    has_rows = True
+
     def __init__(self, X: Matrix, K: int, intercept: bool, centred: bool) -> None:
         self.X, self.K, self.intercept, self.centred = X, K, intercept, centred
         self.split, self.size, self.shape = X.d * K, (X.d + intercept) * K, (-1,) if K == 1 else (-1, K)
@@ -98,7 +101,7 @@ class NewtonSystem:
             0,
             Derivatives(H.second, H.second, H.outer),
         )
-        cost = costs(self.X, self.K, entries - len(H.rows) * (self.K > 1), entries)
+        cost = self._costs(entries - len(H.rows) * (self.K > 1), entries)
 
         def times(p: Array) -> Array:
             nonlocal products
@@ -120,6 +123,12 @@ class NewtonSystem:
         p = inverse(right) if is_exact else conjugate_gradients(times, right, inverse, 50, 1e-4)
         return self._centre(p)
 
+    def _costs(self, rank: float, entries: float) -> Costs:
+        return costs(self.X, self.K, rank, entries)
+
+    def hessian(self, H: Curvature) -> Array:
+        return H.scale * (self._gram(H) if H.outer is None else self._class_gram(H, H.outer))
+
     def _centre(self, p: Array) -> Array:
         return p - p.reshape(-1, self.K).mean(axis=1).repeat(self.K) if self.centred else p
 
@@ -135,7 +144,7 @@ class NewtonSystem:
         self, H: Curvature, diagonal: Array, coupling: sparse.csr_array | None
     ) -> tuple[Inverse, bool]:
         """The inverse, and whether it allows for the coupling."""
-        matrix, K = H.scale * (self._gram(H) if H.outer is None else self._class_gram(H, H.outer)), self.K
+        matrix, K = self.hessian(H), self.K
         if coupling is not None:
             matrix -= (coupling @ coupling.T).toarray()
         matrix.flat[:: self.size + 1] += diagonal
@@ -145,7 +154,7 @@ class NewtonSystem:
         factor, failed = dpotrf(matrix.T, clean=False)
         if not failed and (factor.diagonal() ** 2 > CANCELLED * matrix.diagonal()).all():
             return (lambda r: dpotrs(factor, r)[0]), True
-        if (np.count_nonzero(H.second) + self.size) * self.size > LARGEST**2 / 4:
+        if not self.has_rows or (np.count_nonzero(H.second) + self.size) * self.size > LARGEST**2 / 4:
             return cholesky(matrix), True
         # Forming the matrix has squared the data's condition number. A QR factorisation does not.
         rows, Q = _directions(H)
