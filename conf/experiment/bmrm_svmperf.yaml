@@ -1,5 +1,6 @@
 description: The first twenty steps of BMRM beside those of our own SVMPerf (bmrm-2007, Section 3.4)
-overrides: [alone=false, "dataset=adult9,web8", "solver=bmrm,svmperf", "lam=1e-2,1e-3", tol=1e-12, budget.iterations=20, reference.seconds=0]
+overrides: [stop=gap, alone=false, "dataset=adult9,web8", "solver=bmrm,svmperf", "lam=1e-2,1e-3", tol=1e-12,
+            budget.iterations=20, reference.seconds=0]
 blocks:
   - {name: bmrm_svmperf, overrides: []}
 figures:
