@@ -5,6 +5,8 @@ from typing import Any
 from benchmarks.speed import datasets
 from benchmarks.speed.certified import AgainstNamed, Kernel, Linear, Path, Programme
 from benchmarks.speed.contests import Estimator, FirstFit, Threads
+from benchmarks.speed.cross_validation import CrossValidation
+from benchmarks.speed.poisson import Poisson
 
 TUNING = {
     "single": [
@@ -75,6 +77,25 @@ TUNING = {
         Path("covertype_10k", "logistic", "elastic_net"),
         Path("digits", "softmax", "l1"),
         Path("mnist_classes_200", "softmax", "l1"),
+    ],
+    "cross_validation": [
+        CrossValidation("diabetes", "least_squares", "l1"),
+        CrossValidation("adult", "least_squares", "l1"),
+        CrossValidation("usps", "least_squares", "l1"),
+        CrossValidation("elevation", "least_squares", "elastic_net"),
+        CrossValidation("cancer", "logistic", "l1"),
+        CrossValidation("cancer", "logistic", "l2"),
+        CrossValidation("adult_10k", "logistic", "l1"),
+        CrossValidation("ccat_2k", "logistic", "l1"),
+        CrossValidation("digits", "softmax", "l1"),
+    ],
+    "poisson": [
+        Poisson("small_counts", "poisson", "l2", 1, intercept=True),
+        Poisson("tall_counts", "poisson", "l2", 1, intercept=True),
+        Poisson("tall_counts", "poisson", "l1", 0.01, intercept=True),
+        Poisson("wide_counts", "poisson", "l1", 0.05, intercept=True),
+        Poisson("adult_counts", "poisson", "l2", 1, intercept=True),
+        Poisson("adult_counts", "poisson", "elastic_net", 0.01, intercept=True),
     ],
     "estimators": [
         *(
@@ -174,6 +195,18 @@ SET_ASIDE = {
         Path("tmc2007", "logistic", "l1"),
         Path("scene", "logistic", "elastic_net"),
         Path("protein_classes", "softmax", "l1"),
+    ],
+    "cross_validation": [
+        CrossValidation("ames", "least_squares", "l1"),
+        CrossValidation("concrete", "least_squares", "l1"),
+        CrossValidation("credit", "logistic", "l1"),
+        CrossValidation("credit", "logistic", "l2"),
+        CrossValidation("leukemia", "logistic", "l1"),
+    ],
+    "poisson": [
+        Poisson("visits", "poisson", "l2", 1, intercept=True),
+        Poisson("visits", "poisson", "l1", 0.01, intercept=True),
+        Poisson("concrete", "poisson", "elastic_net", 0.01, intercept=True),
     ],
     "estimators": [
         *(Estimator(data, "svm") for data in ("credit", "tmc2007", "protein_classes")),

@@ -43,6 +43,13 @@ def _generated(n: int, d: int, binary: bool) -> Examples:
     return X, np.sign(y) if binary else y
 
 
+def _counts(features: Callable[[], Examples]) -> Examples:
+    """Poisson counts for these rows, with a mean of about 3. Up to 20 features matter."""
+    X, rng = features()[0], np.random.default_rng(0)
+    scores = scale(X[:, :20] @ rng.standard_normal(min(X.shape[1], 20)))
+    return X, rng.poisson(np.exp(1 + 0.6 * scores)).astype(np.float64)
+
+
 def _elevation(rows: int) -> Examples:
     """Covertype's first column, from the others."""
     X, _ = _load_named("covertype_standard_binary", rows=rows)
@@ -121,6 +128,10 @@ SOURCES = {
     "wide_targets": Source(partial(_generated, 300, 20_000, False), GENERATED),
     "tall": Source(partial(_generated, 500_000, 20, True), GENERATED),
     "tall_targets": Source(partial(_generated, 500_000, 20, False), GENERATED),
+    "small_counts": Source(partial(_counts, partial(_generated, 500, 20, False)), GENERATED),
+    "tall_counts": Source(partial(_counts, partial(_generated, 100_000, 50, False)), GENERATED),
+    "wide_counts": Source(partial(_counts, partial(_generated, 300, 5000, False)), GENERATED),
+    "adult_counts": Source(partial(_counts, partial(_load_named, "adult9")), GENERATED),
 }
 #: No solver may be tuned on these.
 SET_ASIDE = {

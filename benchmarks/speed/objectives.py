@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from scipy.special import logsumexp
+from scipy.special import kl_div, logsumexp
 from sklearn.metrics.pairwise import rbf_kernel
 
 #: The ε of support vector regression, which is scikit-learn's. Other losses have our default options.
@@ -27,6 +27,7 @@ LOSSES = {
     "huber": lambda f, y: np.where(abs(f - y) <= 1, (f - y) ** 2 / 2, abs(f - y) - 0.5),
     "quantile": lambda f, y: abs(f - y) / 2,
     "epsilon_insensitive": lambda f, y: np.maximum(0, abs(f - y) - EPSILON),
+    "poisson": lambda f, y: kl_div(y, np.exp(f)),  # This is half the deviance.
 }
 
 

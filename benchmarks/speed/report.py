@@ -32,6 +32,8 @@ TARGETS = {
     "single": Target("one λ, all of these", 1, 3),
     "programmes": Target("linear programmes", 1, 2),
     "paths": Target("paths of 100 λ", 1, 2),
+    "cross_validation": Target("five folds of 100 λ", 1, 3),
+    "poisson": Target("one λ, Poisson", 1, 2),
     "fit": Target("estimators' fit", 1, 2),
     "predict": Target("estimators' predict", mean=1),
     "kernel_float64": Target("Gaussian SVM, against intelex in float64", 1.5),

@@ -1,10 +1,10 @@
 """The linear estimators that choose λ by cross-validation along a path."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from scipy import special
@@ -13,25 +13,33 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
 from sklearn.utils.validation import check_is_fitted
 
-from solvers.api.arrays import as_features, as_weights
+from solvers.api.arrays import as_weights
+from solvers.api.binding import load_problem
 from solvers.api.estimator_base import Linear
 from solvers.api.estimators import LinearClassifier, LinearRegressor, is_logistic
 from solvers.api.fit import Fit, unfitted
+from solvers.api.folds import FoldFeatures, Rows, Split, folds, least_squares_folds
 from solvers.api.notice import long_fit_notice
 from solvers.api.path import Path, chosen_lams, lam_axes
 from solvers.api.result import Result
-from solvers.api.scoring import CLASSIFICATION, REGRESSION, Scorer, neg_mean_poisson_deviance
+from solvers.api.scoring import (
+    CLASSIFICATION,
+    OF_SQUARED_ERRORS,
+    REGRESSION,
+    Scorer,
+    neg_mean_poisson_deviance,
+)
 from solvers.api.sharding import computed, is_sharded
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import typed
 from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features
+from solvers.losses.least_squares import LeastSquares
 from solvers.losses.poisson import Poisson
+from solvers.problems.linear.composite import Composite
+from solvers.problems.linear.elastic_net import SquaredError
 from solvers.runtime.errors import InputError
 from solvers.runtime.thread_limits import limited_threads
-
-#: Given the numbers of a fold's training rows and of its held-out rows, it returns the features of each.
-FoldFeatures: TypeAlias = Callable[[Array, Array], tuple[Any, Any]]
 
 MOST_SCORES = 2**21  # The held-out rows are scored for as many λ at a time as fill an array of this size.
 TIE = 1e-12  # Mean scores that are this close, relative to their size, count as equal.
@@ -88,23 +96,20 @@ class CrossValidated(Linear):
             raise InputError("cross-validation needs all rows in one process: on shards, use solve_path")
         X, y = self._training_data(*computed(X, y))
         weights = None if sample_weight is None else as_weights(sample_weight, len(y))
-        fits, short, rows = self._fits_to(X, y, weights)[0], list[Result](), []
+        rows, fits, short, scores = Rows(X, y, weights), self._fits_to(X, y, weights)[0], list[Result](), []
+        self.scoring_ = self._default_scoring() if self.scoring is None else self.scoring
         with long_fit_notice(), limited_threads(fits[0].limits.threads):
             lams = sorted(set(chosen_lams(self.lams, fits)), reverse=True)
-            for number, (train, test) in enumerate(self._folds(X, y, groups), 1):
-                test = test if weights is None else test[weights[test] > 0]
-                X_train, X_test = features(train, test) if features else (X[train], X[test])
-                fold, own = copy(self), (None, None) if weights is None else (weights[train], weights[test])
+            for train, test in self._folds(rows, self._splits(rows, groups), features):
+                fold = copy(self)
                 try:
-                    X_train = as_features(X_train) if features else X_train
-                    fold_fits = fold._fits_to(X_train, y[train], own[0])[0]
+                    fold_fits = fold._fits_to(*train)[0]
                 except InputError as error:
-                    raise InputError(f"in the training rows of fold {number}, {error}") from error
-                rows.append(fold._held_out_scores(fold_fits, lams, X_test, y[test], own[1], short))
+                    raise InputError(f"in the training rows of fold {len(scores) + 1}, {error}") from error
+                scores.append(fold._held_out_scores(fold_fits, lams, test, short))
             paths = [Path(fit.solve(lams)) for fit in fits]
-        self.lams_, self.cv_scores_ = np.array(lams), np.array(rows).reshape(-1, len(lams))
+        self.lams_, self.cv_scores_ = np.array(lams), np.array(scores).reshape(-1, len(lams))
         self.path_ = paths[0] if len(paths) == 1 else paths
-        self.scoring_ = self._default_scoring() if self.scoring is None else self.scoring
         chosen = self._choices()[self.rule]
         self.lam_ = lams[chosen]
         self._keep([path[chosen] for path in paths])
@@ -112,18 +117,25 @@ class CrossValidated(Linear):
             warn_unconverged(type(self).__name__, short, self.tol, stacklevel=3)
         return self
 
-    def _folds(self, X: Features, y: Array, groups: Any) -> list[tuple[Array, Array]]:
-        """The numbers of each fold's rows, which a user's own splits may give as masks or lists."""
+    def _splits(self, rows: Rows, groups: Any) -> list[Split]:
+        """A user's own may be masks or lists. Rows of weight 0 are left out."""
+        X, y, weights = rows
         splitter, numbers = check_cv(self.cv, y, classifier=is_classifier(self)), np.arange(len(y))
-        return [(numbers[train], numbers[test]) for train, test in splitter.split(X, y, groups)]
+        splits = [(numbers[train], numbers[test]) for train, test in splitter.split(X, y, groups)]
+        if not all(len(train) and (weights is None or weights[train].any()) for train, _ in splits):
+            raise InputError("a fold of cv has no training row with any weight")
+        return splits if weights is None else [(a[weights[a] > 0], b[weights[b] > 0]) for a, b in splits]
 
-    def _held_out_scores(
-        self, fits: list[Fit], lams: list[float], X: Any, y: Array, weights: Array | None, short: list[Result]
-    ) -> Array:
+    def _folds(
+        self, rows: Rows, splits: list[Split], features: FoldFeatures | None
+    ) -> Iterator[tuple[Rows, Rows]]:
+        return folds(rows, splits, features)
+
+    def _held_out_scores(self, fits: list[Fit], lams: list[float], test: Rows, short: list[Result]) -> Array:
         """Solve a fold's paths, and score each λ on these rows. Runs that miss `tol` are added to `short`."""
+        (X, y, weights), name = test, self.scoring_
         if not len(y):
             return np.full(len(lams), np.nan)
-        X, name = as_features(X), self._default_scoring() if self.scoring is None else self.scoring
         weights = self._default_weights(y, weights) if self.scoring is None else weights
         scorer = self._path_scorer(name, len(fits)) if isinstance(name, str) and fits[0].is_linear else None
         if scorer is None:
@@ -323,18 +335,27 @@ class LinearRegressorCV(CrossValidated, LinearRegressor):
     _multi_output = False
 
     def _row_loss(self) -> Any:
-        return getattr(unfitted(self.problem, self._options()), "row_loss", None)
+        """The class of the loss, if the risk is a mean over rows."""
+        return getattr(load_problem(self.problem)[1], "loss_type", None)
+
+    def _folds(
+        self, rows: Rows, splits: list[Split], features: FoldFeatures | None
+    ) -> Iterator[tuple[Rows, Rows]]:
+        if features or self._row_loss() not in (LeastSquares, SquaredError):
+            return folds(rows, splits, features)
+        return least_squares_folds(rows, splits, self.tol, self.scoring_ in OF_SQUARED_ERRORS)
 
     def _default_scoring(self) -> str:
         loss = self._row_loss()
         if loss is None or loss.quadratic:
             return "neg_mean_squared_error"
-        return "neg_mean_poisson_deviance" if isinstance(loss, Poisson) else "neg_mean_loss"
+        return "neg_mean_poisson_deviance" if loss is Poisson else "neg_mean_loss"
 
     def _path_scorer(self, name: str, solves: int) -> Scorer | None:
         loss, scorer = self._row_loss(), REGRESSION.get(name)
         if loss and name == "neg_mean_loss":
-            return lambda scores, y, weights: -np.array([loss.evaluate(f, y)[0] @ weights for f in scores])
+            evaluate = cast(Composite, unfitted(self.problem, self._options())).row_loss.evaluate
+            return lambda scores, y, weights: -np.array([evaluate(f, y)[0] @ weights for f in scores])
         if not (loss and loss.link == "log"):
             return scorer
         if name == "neg_mean_poisson_deviance":

@@ -87,3 +87,5 @@ REGRESSION: dict[str, Scorer] = {
     scorer.__name__: scorer
     for scorer in (neg_mean_squared_error, neg_root_mean_squared_error, neg_mean_absolute_error, r2)
 }
+#: These depend on the held-out rows only through their means and covariances.
+OF_SQUARED_ERRORS = ("neg_mean_squared_error", "neg_root_mean_squared_error", "r2")

@@ -10,8 +10,10 @@ if sys.platform == "win32":
 from benchmarks.speed import cases, datasets, report, search
 from benchmarks.speed.certified import Certified, Kernel, Linear, Programme
 from benchmarks.speed.contests import against_choice
+from benchmarks.speed.cross_validation import CrossValidation
+from benchmarks.speed.poisson import Poisson
 from benchmarks.speed.report import Row
-from benchmarks.speed.timing import Contender, WrongAnswer, in_turns
+from benchmarks.speed.timing import Contender, WrongAnswer, in_turns, timed
 from riskbench import InputError
 from solvers.peers.reruns import Attempt, Call, Effort
 
@@ -26,6 +28,7 @@ CASE = Linear("cancer_200", "logistic", "l2", 1, intercept=True)
         *(Linear("digits", loss, "l2", 1e-3) for loss in ("softmax", "multiclass_hinge")),
         Linear("diabetes", "least_squares", "elastic_net", 0.1, intercept=True),
         Linear("cancer_200", "logistic", "l1", 0.1),
+        Poisson("small_counts", "poisson", "l1", 0.1, intercept=True),
         Kernel("cancer_200", 1),
     ],
     ids=str,
@@ -90,6 +93,26 @@ def test_highs_gives_its_own_intercept(rival):
 def test_a_constant_column_stands_for_the_intercept():
     call = CASE.rivals()["logistic"]["sklearn_dual, constant 10"]()
     assert CASE.excess(call.prepare()(Effort(10_000, 1e-6)), search.lower_bounds(CASE)) < 1e-4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "rival"),
+    [
+        (("diabetes", "least_squares", "l1"), "LassoCV"),
+        (("diabetes", "least_squares", "elastic_net"), "glmnet"),
+        (("cancer_200", "logistic", "l2"), "LogisticRegressionCV, lbfgs"),
+    ],
+)
+def test_a_rival_in_cross_validation_solves_our_problem(arguments, rival):
+    case = CrossValidation(*arguments)
+    vars(case)["lams"] = case.lams[::33]
+    try:
+        call = case.rivals()["cross_validation"][rival]()
+    except InputError as error:
+        pytest.skip(str(error))
+    answer, _ = timed(lambda: call.prepare()(Effort(None, 1e-9)))
+    assert timed(lambda: case.excess(answer, search.lower_bounds(case)))[0] < 1e-5
 
 
 def test_every_answer_is_checked():

@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.linear_model import LassoCV
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from riskbench import InputError, LinearClassifier, LinearClassifierCV, LinearRegressorCV
+from solvers.api.folds import Rows, least_squares_folds
 from solvers.api.scoring import CLASSIFICATION, REGRESSION
 
 RNG = np.random.default_rng(1)
@@ -123,3 +124,27 @@ def test_a_quantile_is_scored_by_its_own_loss():
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
         LinearClassifierCV(lams=[1.0], **options).fit(X, TWO)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("offset", "noise", "is_replaced"), [(3, 1, True), (1e9, 1, False), (3, 1e-7, False)], ids=str
+)
+def test_a_few_rows_stand_for_tall_data_only_where_they_give_its_scores(form, offset, noise, is_replaced):
+    """One column is 0, and a category's columns sum to the intercept's."""
+    rng = np.random.default_rng(0)
+    tall = np.hstack([rng.normal(size=(9000, 5)), np.zeros((9000, 1)), np.eye(3)[rng.integers(3, size=9000)]])
+    y, weights = tall @ np.sin(np.arange(9)) + noise * rng.normal(size=9000), rng.integers(4, size=9000) + 0.0
+    tall = form(tall + offset * np.eye(9)[1])
+    splits = list(KFold(3, shuffle=True, random_state=0).split(y))
+    train, test = next(least_squares_folds(Rows(tall, y, weights), splits, 1e-8, True))
+    assert (len(train.y) < 20) == (len(test.y) < 20) == is_replaced
+    ours = LinearRegressorCV(problem="lasso", lams=LAMS, cv=splits, scoring="r2", standardize=True, tol=1e-8)
+    plain = ours._cross_validate(tall, y, weights, features=lambda a, b: (tall[a], tall[b])).cv_scores_
+    np.testing.assert_allclose(ours.fit(tall, y, weights).cv_scores_, plain, atol=1e-6)
+
+
+def test_folds_that_leave_rows_out_keep_their_own_rows():
+    rows = Rows(np.sin(np.arange(80_000.0) ** 2).reshape(-1, 8), np.cos(np.arange(10_000.0) ** 2), None)
+    splits = list(TimeSeriesSplit(3).split(rows.y))
+    assert [len(train.y) for train, _ in least_squares_folds(rows, splits, 1e-6, True)] == [2500, 5000, 7500]
