@@ -47,6 +47,8 @@ class Step:
     exact : bool, default=False
         Whether `objective` is J at this very iterate and intercept, so that a run without a trace need not
         measure it.
+    lasting : bool, default=False
+        Whether `iterate` stays as it is when the solver resumes, so that the driver need not copy it.
     """
 
     iteration: int
@@ -59,6 +61,7 @@ class Step:
     answer: bool = False
     model: Model | None = None
     exact: bool = False
+    lasting: bool = False
 
     def point(self) -> Iterate:
         """A copy of the iterate."""
@@ -68,6 +71,8 @@ class Step:
 
     def snapshot(self) -> "Step":
         """This step with a copy of its iterate, which the solver can no longer overwrite."""
+        if self.lasting:
+            return self
         copy = Step(*_step_fields(self))
         copy.iterate = self.point()
         return copy

@@ -51,6 +51,9 @@ class RidgeModel:
         _forward(self._history, alphas, p)
         return _moved(point.x, -p[None], self.centring)
 
+    def forget(self) -> None:
+        self._steps = 0
+
     def _solve(self, g: Array) -> Array:
         """Softmax does not see what all classes have in common, and the optimum has none of it."""
         K = self.outputs
@@ -92,6 +95,9 @@ class LassoModel:
         terms = subproblem.scaled(x, g, *penalties, self.penalised, proximal * self._squares, scales)
         subproblem.minimise(self.H, terms, accuracies)
         return _moved(point.x, terms[0] / scales - x, self.centring)
+
+    def forget(self) -> None:
+        self._last = None
 
 
 @vector_kernel

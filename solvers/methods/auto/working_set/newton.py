@@ -22,6 +22,7 @@ from solvers.methods.auto.working_set.curvature import Curvature, Progress
 from solvers.methods.auto.working_set.models import RidgeModel
 from solvers.methods.auto.working_set.objective import Certificate, Objective, Penalties
 from solvers.methods.auto.working_set.passes import OFFSET_SIZE, RISK, SQUARES
+from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE, Point, Risk
 from solvers.methods.auto.working_set.selection import WorkingSet
 from solvers.problems.linear.composite import Composite
@@ -72,7 +73,7 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
         point = partial(_iterate, method.working_set.risk, method.point, own)
         if method.lams[-1] < problem.lam and objective - bound <= run.tol * bound:
             run.solved.append(method.after(own))
-        yield Step(iteration, point, bound, objective, exact=True)
+        yield Step(iteration, point, bound, objective, exact=True, lasting=True)
         gap = objective - float(method.certificate.bounds[own]) + (objective - bound)
         least, futile = min(least, gap), 0 if gap < 0.999 * least else futile + 1
         with np.errstate(all="ignore"):
@@ -105,6 +106,9 @@ class Newton:
         #: The point's gradient in every feature, if that is known.
         self.gradient: Array | None = self.point.gradient
         self.lams: list[float] = []
+        #: The last solutions along a path, each as its λ, and its point and gradient in every feature.
+        self._passed: list[tuple[float, Array, Array]] = []
+        self._coefficients = 0.0, 0.0, 0.0
 
     def aim_at(self, lams: list[float]) -> None:
         """Go on from the last point to the first of these λ, and to its neighbours if they can share."""
@@ -116,6 +120,7 @@ class Newton:
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
+        self._remember(before, gradients)
         self.point = Point(*(np.repeat(a[:, -1:], len(self.lams), axis=1) for a in last))
         self.gradient, self.progress = None, Progress(0.0 if before else 1.0)
         if shared and not self.objective.quadratic:  # The curvatures go on changing as they did.
@@ -128,6 +133,28 @@ class Newton:
             self.gradient = self.point.gradient
         self.certificate = self._certificate(self.point)
         self.bounds = self.certificate.bounds * (working_set.risk is self.whole)
+
+    def _remember(self, before: list[float], gradient: Array) -> None:
+        """Prepare the prediction of the next solution, if each λ is solved by itself."""
+        if len(before) != 1 or len(self.lams) > 1 or self.curvature.exact:
+            self._passed = []
+            return
+        x = np.zeros(gradient.shape)
+        x[self.working_set.whole_rows()] = self.point.x
+        self._passed = [*self._passed[-2:], (before[0], x, gradient)]
+        if len(self._passed) == 3:
+            self._coefficients = extrapolation.py_func(
+                [*(lam for lam, _, _ in self._passed), self.lams[0]], 3
+            )
+
+    def _predicted(self, coefficients: tuple[float, ...]) -> Point:
+        at, x, gradient = self.working_set.variables.at, self.point.x.copy(), self.point.gradient.copy()
+        rows = self.working_set.whole_rows(at)
+        for array, which in ((x, 1), (gradient, 2)):
+            array[at] = sum(
+                c * old[which][rows] for c, old in zip(coefficients, self._passed[::-1], strict=True)
+            )
+        return Point(x, gradient, self.point.means)
 
     def _anticipate(self, gradients: Array, before: list[float], near: list[float]) -> None:
         """Choose the weights that these λ will need, taking the gradient as linear in λ (a strong rule)."""
@@ -159,12 +186,17 @@ class Newton:
                 threshold = 0.9 if len(self.lams) > 1 else 0.7
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
         model = self.curvature.model(len(self.lams), self.progress)
+        coefficients, self._coefficients = self._coefficients, (0.0, 0.0, 0.0)
+        is_predicted = any(coefficients)
+        start = self._predicted(coefficients) if is_predicted else self.point
         if isinstance(model, RidgeModel):
-            target = model.minimiser(self.point, float(self.penalties.l2[0]))
+            target = model.minimiser(start, float(self.penalties.l2[0]))
         else:
-            target = model.minimiser(self.point, self.penalties, *self._accuracies(own))
-        if not self._search(target):
-            return False
+            target = model.minimiser(start, self.penalties, *self._accuracies(own, is_predicted))
+        if is_predicted:  # The prediction is no point to learn from, and its step need not go downhill.
+            model.forget()
+        if not self._search(target, 1 if is_predicted else 20):
+            return is_predicted
         rate = (gap := self._gap(own)) / (gap_before + 1e-300)
         steps_left = math.log(max(self.tol, 1e-16) / gap) / math.log(rate) if 0 < rate < 0.9 else math.inf
         self.progress, bounds = Progress(gap, rate, steps_left), self.certificate.bounds
@@ -178,11 +210,11 @@ class Newton:
         self.bounds = np.maximum(self.bounds, bounds)
         return True
 
-    def _search(self, target: Array) -> bool:
+    def _search(self, target: Array, tries: int) -> bool:
         """Move towards the target as far as lowers the objective, by quadratic interpolation."""
         here, objectives = self.point, self.certificate.objectives
         allowed = objectives + self.objective.constants.rounding * (objectives + here.means[OFFSET_SIZE])
-        for shortened in range(20):
+        for shortened in range(tries):
             point = self._at(target)
             found = self._certificate(point)
             if (kept := found.objectives <= allowed).all():
@@ -197,7 +229,7 @@ class Newton:
             target = np.where(kept, target, here.x + np.clip(length, 0.1, 0.5) * (target - here.x))
         return False
 
-    def _accuracies(self, own: int) -> tuple[Array, float]:
+    def _accuracies(self, own: int, is_predicted: bool) -> tuple[Array, float]:
         """How far off each subproblem may leave an optimality condition, and the factor of a proximal term.
 
         The gap is about `stake` times the worst violation's share of λ. A finished λ needs no accuracy.
@@ -211,12 +243,12 @@ class Newton:
         )
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))
-        elif self.working_set.excluded or not exact:
+        elif (self.working_set.excluded or not exact) and not is_predicted:
             relative = np.maximum(relative, ACCURACY * worst)
         done = objectives - bounds <= 0.5 * self.tol * bounds
         done[:own] = True
         done[own] &= not done.all()
-        proximal = self.damping / self.objective.scale * float(typical.max())
+        proximal = self.damping / self.objective.scale * float(typical.max()) * (not is_predicted)
         return np.where(done, np.inf, relative * self.penalties.l1), proximal
 
     def _at(self, x: Array) -> Point:

@@ -107,8 +107,11 @@ class WorkingSet:
         inside, ratios[self.chosen] = ratios[self.chosen], 0.0
         self.excluded, ratios[self.chosen] = float(ratios.max(initial=1.0)) - 1, inside
 
+    def whole_rows(self, at: Array | slice = slice(None)) -> Array | slice:
+        """The rows of the whole risk's arrays that these rows of the present one stand for."""
+        return at if self.risk is self.whole else self._rows(self.risk)[at]
+
     def _rows(self, risk: Risk) -> Array:
-        """The rows of the whole risk's arrays that those of this one stand for."""
         width = risk.width
         return (np.append(risk.features, self.whole.d)[:, None] * width + np.arange(width)).ravel()
 

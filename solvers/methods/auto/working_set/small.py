@@ -1,7 +1,6 @@
 """Newton's method in one compiled call, for data so small that Python would take most of each step.
 
-Every weight is in the working set, and every row in the Hessian. Along a path, a step starts from the last
-three solutions and their gradients, extrapolated, which leaves an error of third order in the change of λ.
+Every weight is in the working set, and every row in the Hessian.
 """
 
 import math
@@ -21,6 +20,7 @@ from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, Const
 from solvers.methods.auto.working_set.hessian import decouple
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.passes import BLOCK_SCORES, OFFSET_SIZE, evaluate
+from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE
 from solvers.methods.auto.working_set.subproblem import minimise_from
 from solvers.problems.linear.composite import Composite
@@ -110,7 +110,11 @@ def _follow(
                     for v in range(size):
                         owners[v] = size - 1 if v < size - 1 else -1
                     decouple(H, owners, centre)
-            a, b, c = _extrapolation(l1, l2, k) if k >= 3 and not steps else (0.0, 0.0, 0.0)
+            a, b, c = (
+                extrapolation(l2 if accuracies is None else l1, k)
+                if k >= 3 and not steps
+                else (0.0, 0.0, 0.0)
+            )
             target, slope = np.empty((size, 1)), np.empty(size)
             for v in range(size):
                 target[v, 0], slope[v] = x[v, 0], gradient[v, 0]
@@ -155,16 +159,6 @@ def _at(task: Task, x: Array, damping: float, curvatures: Array) -> tuple[Array,
     return gradient, evaluate(
         rows, y, weights, loss, one, block, one > 0, floor, flat, out, none, curvatures, _whole(0), len(y)
     )
-
-
-@inlined
-def _extrapolation(l1: Array, l2: Array, k: int) -> tuple[float, float, float]:
-    """Lagrange's coefficients in ln λ for the three points before k, or zeros if k is too far from them."""
-    here = l1[k] + l2[k]
-    p, q = math.log((l1[k - 1] + l2[k - 1]) / here), math.log((l1[k - 2] + l2[k - 2]) / here)
-    r = math.log((l1[k - 3] + l2[k - 3]) / here)
-    a, b = q * r / ((p - q) * (p - r)), p * r / ((q - p) * (q - r))
-    return (a, b, 1 - a - b) if p < 0.4 and abs(a) + abs(b) < 12 else (0.0, 0.0, 0.0)
 
 
 @inlined

@@ -82,6 +82,9 @@ class SparseModel:
             _recentre(moved.reshape(-1, self.risk.width)[:-1, : self.risk.outputs])
         return moved
 
+    def forget(self) -> None:
+        """It learns nothing from its steps."""
+
     def _slowest(self, lengths: Array) -> Array:
         """Further visits for the weights that the last step moved most, and yet more for the first of those.
 
