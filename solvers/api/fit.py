@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import Any, cast
 
 import numpy as np
@@ -24,7 +25,7 @@ from solvers.api.scaling import Scaling, standardizing
 from solvers.api.typed import complete, keywords, typed
 from solvers.api.weights import weighted_data
 from solvers.driver.gaps import gap
-from solvers.driver.method import Run, Solver, refusal
+from solvers.driver.method import Run, Solved, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
 from solvers.linalg.shards.array import by_rows
@@ -128,13 +129,17 @@ class Fit:
 
     def coefficients(self, lams: list[float], short: list[Result]) -> tuple[Array, Array]:
         """A linear model's weights and intercepts, a row for each λ. Runs that miss `tol` join `short`."""
-        results = self._solve(lams)
-        short += [result for result in results if result.status != "converged"]
-        w = np.array([result.w for result in results])
-        b = np.array([result.b for result in results])
-        return self.scaling.restored(
-            w, b if b.ndim + 1 == w.ndim else np.broadcast_to(b[:, None], w.shape[:2])
-        )
+        evaluator, runs = self._run(lams)
+        short += [result for result, _ in runs if result.status != "converged"]
+        w, b = [], []
+        for result, later in runs:
+            w.append(result.w[None])
+            b.append(np.broadcast_to(result.b, w[-1].shape[:-1]))
+            if later:
+                later_w, later_b = evaluator.coefficients(later.w, later.b)
+                w.append(later_w)
+                b.append(later_b)
+        return self.scaling.restored(np.concatenate(w), np.concatenate(b))
 
     def solve(self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()) -> list[Result]:
         """A run for each λ, which starts where the last one ended. Any warning is left to the caller.
@@ -142,21 +147,33 @@ class Fit:
         If `labels` gives each run its own vector of ±1, each starts afresh instead. That is for a problem
         whose `with_lam` keeps nothing that depends on the labels.
         """
-        results = self._solve(lams, w0, labels)
+        (evaluator, runs), results = self._run(lams, w0, labels), []
+        for result, later in runs:
+            results.append(result)
+            for w, b, objective, bound in zip(*later or (), strict=True):
+                fields = evaluator.model(w, b), lams[len(results)], objective, bound, gap(objective, bound)
+                results.append(Result(*fields, "converged", 1, 0.0, [], self.feature_names))
+        offset, doubt = evaluator.objective_offset
         for result in results:
             result.model = self.scaling.restored_model(result.model)
+            result.objective += offset
+            result.lower_bound += offset - doubt
         return results
 
-    def _solve(self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()) -> list[Result]:
+    def _run(
+        self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()
+    ) -> tuple[Problem, list[tuple[Result, Solved | None]]]:
+        """The problem, and each run's result with the certified points that it left for the next λ."""
         build = partial(self._build, self.data)
         problem = build(lams[0])
         evaluator = problem.with_lam(lams[0], build)
         solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0, self.scaling)
-        results: list[Result] = []
+        runs: list[tuple[Result, Solved | None]] = []
+        done = 0
         trial: Trial | None = None
         carry: dict[str, Any] = {}
         with limited_threads(self.limits.threads), long_fit_notice(lambda: trial.gap if trial else math.inf):
-            while (done := len(results)) < len(lams):
+            while done < len(lams):
                 lam = lams[done]
                 if done and labels:
                     build = partial(build.func, replace(self.data, y=labels[done].astype(np.float64)))
@@ -167,28 +184,23 @@ class Fit:
                 run = Run(start, *self.limits, carry=carry, next_lams=() if labels else lams[done + 1 :])
                 has_outliers = trial.has_outliers if trial else None
                 trial = Trial(evaluator, run, traced=False, has_outliers=has_outliers)
-                results.append(self._result(trial, problem, solver))
+                result = self._result(trial, problem, solver)
+                later = self._within_tol(Solved(*run.solved[-1]), len(run.next_lams)) if run.solved else None
+                runs.append((result, later))
                 assert trial.best is not None
-                start = trial.best.w
-                if run.solved and (ready := self._already_solved(evaluator, run.next_lams, *run.solved[-1])):
-                    start, results = run.solved[-1][0][len(ready) - 1].copy(), results + ready
-        offset, doubt = evaluator.objective_offset
-        for result in results if offset or doubt else ():
-            result.objective, result.lower_bound = (
-                result.objective + offset,
-                result.lower_bound + offset - doubt,
-            )
-        return results
+                start, done = (
+                    (later.w[-1].copy(), done + 1 + len(later.w)) if later else (trial.best.w, done + 1)
+                )
+        return evaluator, runs
 
-    def _already_solved(self, evaluator: Problem, lams: Sequence[float], *solved: Any) -> list[Result]:
-        """The results that a run left for the next λ, up to the first that is not within `tol`."""
-        ready, names = [], self.feature_names
-        for lam, w, b, objective, bound in zip(lams, *solved, strict=False):
-            if not (reached := gap(objective, bound)) <= self.limits.tol:
-                break
-            model = evaluator.model(w, b)
-            ready.append(Result(model, lam, objective, bound, reached, "converged", 1, 0.0, [], names))
-        return ready
+    def _within_tol(self, solved: Solved, most: int) -> Solved | None:
+        """A copy of these points up to the first that misses `tol`, if there are any."""
+        certified = (
+            found <= self.limits.tol for found in map(gap, solved.objectives[:most], solved.lower_bounds)
+        )
+        count = sum(takewhile(bool, certified))
+        w, b, objectives, bounds = solved
+        return Solved(np.array(w[:count]), b[:count], objectives[:count], bounds[:count]) if count else None
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run

@@ -8,6 +8,7 @@ import numpy as np
 
 from solvers.api.fit import Fit
 from solvers.api.result import Result
+from solvers.api.scaling import standardizing
 from solvers.api.typed import bounded
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
@@ -94,7 +95,8 @@ class Path(list[Result]):
         if len(named := order[:NAMED_CURVES]):
             curves = ax.plot(frame.index, frame.iloc[:, named].to_numpy())
             names = [name if isinstance(name, tuple) else (name,) for name in frame.columns[named]]
-            legend = ax.legend(curves, [": ".join(map(str, name)) for name in names], fontsize="small")
+            labels = [": ".join(map(str, name)) for name in names]
+            legend = ax.legend(curves, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
             for text in legend.get_texts():
                 text.set_parse_math(False)  # A column's name may hold dollar signs.
         ax.set_ylabel("weight")
@@ -128,10 +130,17 @@ def chosen_lams(lams: Any, fits: Sequence[Fit]) -> list[float]:
         count = bounded("lams", lams, int)
         first, is_norm = max(fit.largest_lam() for fit in fits)
         rows, features = fits[0].data.X.shape
-        ratio = RIDGE_RATIO if not is_norm else TALL_RATIO if rows > features else WIDE_RATIO
+        ratio = (TALL_RATIO if rows > features else WIDE_RATIO) if is_norm else _ridge_ratio(fits[0])
         return list(((first or 1.0) * np.geomspace(1.0, ratio, count)).tolist())
     lams = lams.tolist() if isinstance(lams, np.ndarray) else lams
     given = list(lams) if np.iterable(lams) and not isinstance(lams, str) else [lams]
     if not given:
         raise InputError("lams is empty")
     return [bounded("each of lams", lam, float) for lam in given]
+
+
+def _ridge_ratio(fit: Fit) -> float:
+    """The largest columns decide the first λ, and the last must be small for a typical column too."""
+    multipliers = standardizing(fit.data.X, fit.data.weights, False)[0] if fit.is_linear else np.ones(1)
+    variances = multipliers[multipliers != 1] ** -2.0  # Constant columns are left out.
+    return RIDGE_RATIO * (min(float(np.median(variances) / variances.mean()), 1.0) if len(variances) else 1.0)

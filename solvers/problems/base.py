@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, wraps
 from typing import Any, ClassVar
@@ -184,6 +184,13 @@ class Problem(ABC):
         """The predictor at a point. Several outputs are laid out in w as features × outputs."""
         w, b = self.weights_by_output(w), 0.0 if b is None else b
         return LinearModel(self.task, self.data.classes, w, b, link=self.link)
+
+    def coefficients(self, points: Array, intercepts: Sequence[Any]) -> tuple[Array, Array]:
+        """The weights and the intercepts of the linear model at each of these points, as rows."""
+        models: list[Any] = list(map(self.model, points, intercepts))
+        return np.array([m.w for m in models]), np.array(
+            [np.broadcast_to(m.b, m.w.shape[:-1]) for m in models]
+        )
 
     def scaled_regularizer(self) -> Penalty:
         """λΩ, for a problem that has a `regularizer`."""

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cache, cached_property
 from typing import Any, ClassVar, cast
@@ -12,7 +12,7 @@ import numpy as np
 from solvers.linalg.columns import column_squares, submatrix
 from solvers.linalg.data import Array, Data
 from solvers.linalg.matrix import frozen
-from solvers.linalg.offsets import offsets
+from solvers.linalg.offsets import Shifted, offsets
 from solvers.linalg.shards.array import by_rows
 from solvers.losses.base import RowLoss
 from solvers.losses.crammer_singer import CrammerSinger
@@ -195,6 +195,14 @@ class Composite(Loss):
         if isinstance(self.row_loss, CrammerSinger):
             return least_class_slopes(self)
         return least_slopes(self) if self.prox_functions else super().slopes_at_zero()
+
+    def coefficients(self, points: Array, intercepts: Sequence[Any]) -> tuple[Array, Array]:
+        """In the usual case the points are the models already, and none need be built."""
+        is_usual = self.task != "multiclass" and type(self).model is Loss.model
+        if not is_usual or (self.intercept and (None in intercepts or cast(Shifted, self.X).shift.any())):
+            return super().coefficients(points, intercepts)
+        b = np.array(intercepts) + self._y_shift if self.intercept else np.zeros(len(points))
+        return self._widened(points.T).T, b
 
     def unshifted(self, w: Array, b: Any) -> Any:
         return super().unshifted(w, b) + self._y_shift

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg
 
+from solvers.linalg.accurate import accurate_combine
 from solvers.linalg.data import Array
+from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 from solvers.losses.simplex import dual_of
 
@@ -70,7 +72,7 @@ class Unpenalised:
             largest = np.abs(part).max(axis=0)
             R, order = linalg.qr(part / np.where(largest > 0, largest, 1.0), mode="r", pivoting=True)
             rank = np.count_nonzero(np.abs(R.diagonal()) > DEPENDENT * abs(R[0, 0]))
-            self._kept = rows, part[:, order[:rank]]
+            self._kept = rows, part.take(order[:rank], axis=1)
         return self._kept[1]
 
 
@@ -78,12 +80,13 @@ def _scales(Z: Array, slopes: Array) -> tuple[Array, float]:
     """The s with Zᵀ(s·slopes) = 0, and the doubt that rounding leaves. Both are NaN if there is no such s."""
     if not Z.shape[1]:
         return np.ones(len(Z)), 0.0
+    (matrix := Matrix(Z)).keep_dense()
     R = np.linalg.qr(Z * np.sqrt(np.abs(slopes))[:, None], "r")
     with np.errstate(all="ignore"):
         # Row i of this matrix says how |slopesᵢ| changes, relative to itself, with each of the sums.
         rates = linalg.cho_solve((R, False), Z.T, check_finite=False).T * np.sign(slopes)[:, None]
         scales = 1 - rates @ (slopes @ Z)
-        scales -= rates @ ((scales * slopes) @ Z)
-        sums = np.abs((scales * slopes) @ Z) + error(np.abs(scales * slopes) @ np.abs(Z), len(Z))
+        scales -= rates @ accurate_combine(matrix, scales * slopes)
+        sums = np.abs(accurate_combine(matrix, scales * slopes)) + error(np.abs(scales * slopes) @ np.abs(Z))
         # One factor of 2 is for dividing by the largest scale, and one for the errors of the rates.
         return scales, 4 * float(np.max(np.abs(rates) @ sums / np.abs(scales))) + error(1.0)

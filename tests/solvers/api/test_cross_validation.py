@@ -49,6 +49,13 @@ def test_the_scales_and_the_class_weights_come_from_the_training_rows_alone(y):
         np.testing.assert_allclose(scores, cross_val_score(plain, X, y, cv=3, scoring="neg_log_loss"), 1e-4)
 
 
+@pytest.mark.parametrize(("column", "target"), [(1e6, 0), (0, 1e6)])
+def test_far_columns_and_targets_change_no_score(column, target):
+    estimator = LinearRegressorCV(problem="lasso", lams=10, tol=1e-9)
+    near = estimator.fit(X, Y).cv_scores_
+    np.testing.assert_allclose(estimator.fit(X + column, Y + target).cv_scores_, near, rtol=1e-3)
+
+
 def test_a_fold_may_learn_features_of_its_own():
     def features(train, test):
         scaler = StandardScaler().fit(X[train])

@@ -44,6 +44,12 @@ def test_a_ridge_path_runs_from_almost_no_fit_to_almost_no_penalty_in_any_units(
     assert np.linalg.norm(path.coefs[-1] - exact) < 0.002 * np.linalg.norm(exact)
 
 
+def test_one_huge_column_does_not_keep_a_ridge_path_from_the_others():
+    lopsided = Z * [1e5, 1, 1, 1, 1, 1]
+    last = solve_path(lopsided, Y, 3, problem="least_squares")[-1]
+    np.testing.assert_allclose(last.w, np.linalg.lstsq(lopsided, Y)[0], atol=0.01)
+
+
 def test_a_path_has_its_weights_by_name_and_draws_them():
     frame = pd.DataFrame(Z, columns=["$a_^$", "_b", "c", "d", "e", "f"])
     path = pickle.loads(pickle.dumps(solve_path(frame, Y, [0.1, 10, 1], problem="lasso", intercept=True)))
