@@ -21,6 +21,8 @@ from solvers.losses.simplex import dual_of
 
 #: A column that lies within this relative distance of the span of the others is taken to lie in it.
 DEPENDENT = 1e-12
+#: A dual variable this far below the largest becomes 0, since no scaling of it could offset another.
+NEGLIGIBLE = 1e-15
 #: A dual variable that would shrink below this fraction becomes 0, and the others are scaled again.
 LEAST_SCALE, MOST_ROUNDS = 0.01, 5
 
@@ -53,6 +55,7 @@ class Unpenalised:
         if not self.matrix.shape[1]:
             return Feasible(a, 0.0)
         values = a.ravel()[self.entries]
+        values[np.abs(values) < NEGLIGIBLE * np.abs(values).max()] = 0.0
         for _ in range(MOST_ROUNDS):
             (live,) = np.nonzero(self.weights * values)
             if not len(live) or not np.isfinite(values).all():

@@ -57,6 +57,7 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     while idle < IDLE_STAGES:
         iterate, objective, loss_gap = loss.evaluate(state.sparse_w, state.b)
         gradient, enough = loss.gradient(), 0.3 * run.tol * objective
+        is_falling = objective < 0.999 * best  # Far from the optimum, the bound may stay at 0.
         bound, best = max(bound, loss.bound(objective, gradient)), min(best, objective)
         if idle % 5 == 4 and isinstance(problem, Composite):  # Rounding may be all that holds the bound back.
             bound = max(bound, refined_dual_value(problem, loss.a, state.sparse_w))
@@ -71,7 +72,7 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
         else:
             state.sharpen(stage.steps)
         gap = (best - bound) / (bound + 1e-30 * best + 1e-300)
-        idle = 0 if gap < 0.99 * least or state.is_growing else idle + 1
+        idle = 0 if gap < 0.99 * least or state.is_growing or (is_falling and best > SEPARATED) else idle + 1
         least, state.is_strict = (
             min(least, gap),
             state.is_strict or (idle > 1 and loss_gap < 0.01 * objective),
