@@ -12,7 +12,7 @@ from benchmarks.common import heading, row
 from harness.analysis.interval import TAIL, Interval
 from harness.analysis.ratios import ANYTHING, Estimate, deciding, ratio_of_medians, summary
 
-TRIALS = 2000
+TRIALS = 1000
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """The commands that made a stored experiment, and running them again at its tuned values."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,39 +29,43 @@ def repeating(one: Invocation, stored: StoredExperiment, **flags: Any) -> Comman
 def invocations(stored: StoredExperiment, config_dirs: Sequence[PathLike] = ()) -> dict[str, Invocation]:
     """Map each stored command line to the command that repeats its part of the experiment.
 
-    `config_dirs` take the place of the folders that it named. Release 0.1 stored no line, so its experiments
-    are known only by name.
+    `config_dirs` take the place of the folders that it named. An experiment is run by its name if it has no
+    line, as in release 0.1, or if it is a published one of ours, which may have been pieced together.
     """
-    runs, found = defaultdict(list), {}
-    for run in stored.runs.fillna({"command": ""}).to_dict("records"):
-        runs[run.get("command", "")].append(run)
-    for line in runs:
-        if line:
-            one = Invocation.read(line)
+    runs, found = stored.runs.fillna({"command": ""}).to_dict("records"), {}
+    is_ours, is_packed = stored.name in Catalog().names("experiment"), all(run.get("packed") for run in runs)
+    is_published = is_ours and is_packed and not (stored.overrides or is_portable(stored.folder))
+    for line in dict.fromkeys(run.get("command", "") for run in runs):
+        if line and not is_published:
+            one = _narrowed(Invocation.read(line), stored.name)
         elif stored.name in Catalog(config_dirs).names("experiment"):
             one = Invocation((f"experiment={stored.name}", f"scale={stored.scale}", *stored.overrides))
         else:
             continue
-        one = replace(one, config_dirs=tuple(map(str, config_dirs)) or one.config_dirs)
-        found[line] = _as_it_ran(one, stored.name, runs[line])
+        pins = [word for word in _pins(runs, line, is_ours) if word.partition("=")[0] not in one.keys]
+        folders = tuple(map(str, config_dirs)) or one.config_dirs
+        found[line] = replace(one, overrides=(*one.overrides, *pins), config_dirs=folders)
     return found
 
 
-def _as_it_ran(one: Invocation, name: str, runs: list[Record]) -> Invocation:
-    """Leave out the other experiments that a command named, and add what would otherwise differ."""
-    words = list(one.overrides)
-    if "experiment" in one.keys and one.keys.isdisjoint(["name", "figure"]):
-        words = [f"experiment={name}" if word.startswith("experiment=") else word for word in words]
-    pairs = {(run["requested_dataset"], run["dataset"]) for run in runs}
-    if "stand_ins" not in one.keys and is_on_published_data(pairs, Catalog()):
-        words.append("stand_ins=published")
-    # This was once the default. The experiments that come with riskbench set it themselves.
-    is_ours = name in Catalog().names("experiment")
-    if not (is_ours or "stop" in one.keys) and all(
-        json.loads(r["config"]).get("stop") == "gap" for r in runs
-    ):
-        words.append("stop=gap")
+def _narrowed(one: Invocation, name: str) -> Invocation:
+    """Leave out the other experiments that a command named. `merge` may have stored this one as NAME-2."""
+    is_renamed = "experiment=" + re.sub(r"-\d+$", "", name) in one.overrides
+    if is_renamed or not one.keys.isdisjoint(["name", "figure"]):
+        return one
+    words = (f"experiment={name}" if word.startswith("experiment=") else word for word in one.overrides)
     return replace(one, overrides=tuple(words))
+
+
+def _pins(runs: list[Record], line: str, is_ours: bool) -> Iterator[str]:
+    """Yield the overrides without which the same command could make other cells today."""
+    if is_on_published_data(((run["requested_dataset"], run["dataset"]) for run in runs), Catalog()):
+        yield "stand_ins=published"
+    stops = {json.loads(run["config"]).get("stop") for run in runs if run.get("command", "") == line}
+    if (
+        stops == {"gap"} and not is_ours
+    ):  # It was the default in release 0.1. Our experiments set it themselves.
+        yield "stop=gap"
 
 
 def is_on_published_data(datasets: Iterable[tuple[str, str]], catalog: Catalog) -> bool:
@@ -83,7 +87,9 @@ def rerun_experiment(
     published: StoredExperiment, results_dir: Path, config_dirs: Sequence[PathLike], **flags: Any
 ) -> list[PathLike]:
     """Run a stored experiment into another results folder, and return the config folders that it took."""
-    asked = list(invocations(published, config_dirs).values())
+    if "candidate" in published.runs:
+        raise InputError(f"the runs of {published.name} served to tune another experiment: rerun that one")
+    asked = list(dict.fromkeys(invocations(published, config_dirs).values()))
     if not asked:
         raise InputError(
             f"{published.folder} does not say which command made it: rerun it with riskbench run"

@@ -1,5 +1,6 @@
 """A pack before it is written: all that it will hold, and any reason not to write it."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -22,6 +23,8 @@ from harness.store.packs import read_pack, write_pack
 from harness.store.privacy import without_folders, without_home
 from solvers.runtime.errors import InputError
 
+_NO_DATA = re.compile(r"\.(py|ya?ml)$|^(README\.md|requirements\.txt)$")
+
 
 class Draft:
     """One experiment's pack. An experiment that is a pack already is passed on with the files that it has."""
@@ -39,17 +42,17 @@ class Draft:
         if not self.stored.records:
             raise InputError(f"{results_dir} holds no runs of {name}")
         self.own = OwnFiles(data_folder)
-        #: The commands whose configs are taken along, and every command as it reads in the pack.
+        #: The commands whose configs or data are taken along, and every command as it reads in the pack.
         self.carried: list[Invocation] = []
         self.portable: dict[str, Invocation] = {}
         if is_portable(self.stored.folder):
             self.files = enclosed(self.stored.folder)
-        elif (
-            "candidate" in self.stored.runs
-        ):  # The command of the experiment that they tuned makes these runs.
+            if (data := [file for file in self.files if not _NO_DATA.search(file)]) and not with_data:
+                raise InputError(f"the pack of {name} holds {listing(data)}: give --with-data to pass it on")
+        elif "candidate" in self.stored.runs:  # These runs tuned another experiment, whose command made them.
             self.files = {}
         else:
-            self._gather(config_dirs)
+            self._gather(config_dirs, with_data)
             self.files = self._files(with_data)
         self.manifest = self._manifest()
 
@@ -86,14 +89,14 @@ class Draft:
                 write_pack(folder, stored.records, stored.traces, thin=False)
             enclose(folder, self.files)
 
-    def _gather(self, config_dirs: Sequence[PathLike]) -> None:
+    def _gather(self, config_dirs: Sequence[PathLike], with_data: bool) -> None:
         """Find the user's files, in the folders that are given or else in those that the commands named."""
         name, commands = self.stored.name, invocations(self.stored, config_dirs)
         folders = dict.fromkeys(folder for one in commands.values() for folder in one.config_dirs)
         # The paths in someone else's commands say nothing of the files that have those paths here.
         is_own = not any(run.get("packed") or run.get("merged") for run in self.stored.records)
         if has_configs := bool(config_dirs) or (is_own and all(Path(folder).is_dir() for folder in folders)):
-            self.carried = [one for one in commands.values() if one.config_dirs]
+            self.carried = [one for one in commands.values() if one.config_dirs or (with_data and one.data)]
         elif folders:
             warnings.warn(f"give --config-dir, or the pack of {name} lacks its plug-ins", stacklevel=2)
         if self.carried and not config_dirs:
@@ -127,12 +130,8 @@ class Draft:
         if manifest["figures"] is not None:
             manifest["figures"] = stored.specs
         missing = [item | {"reason": without_folders(item["reason"])} for item in manifest["missing"]]
-        return dict(
-            without_home(
-                manifest
-                | {"missing": missing, "labels": labels_now(manifest, self.catalog), "portable": True}
-            )
-        )
+        manifest |= {"missing": missing, "labels": labels_now(manifest, self.catalog), "portable": True}
+        return dict(without_home(manifest))
 
     def _displaced(self, into: Path) -> int:
         """Count the runs that the experiment of this name in `into` would lose."""

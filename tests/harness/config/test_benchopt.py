@@ -162,7 +162,8 @@ def plan(benchmark, *words):
 
 
 @pytest.mark.slow
-def test_a_pack_carries_the_solvers_that_ran_and_no_others(benchmark, tmp_path):
+def test_a_pack_carries_the_solvers_that_ran_and_no_others(benchmark, tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.analysis.experiments.default_specs", lambda runs: [])
     name, sent = next(iter(SOLVERS)), tmp_path / "sent" / "sweep"
     words = ["dataset=diabetes", "lam=0.1", f"solver=benchopt_{name}"]
     riskbench.run(words, tmp_path / "results", benchopt=benchmark, draw=False, quiet=True, debug=True)

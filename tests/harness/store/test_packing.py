@@ -53,6 +53,7 @@ QUIET = {"draw": False, "quiet": True}
 def home(tmp_path, monkeypatch):
     home = write(tmp_path / "home" / "someone", FILES)
     monkeypatch.setattr(Path, "home", lambda: home)
+    monkeypatch.setattr("harness.analysis.experiments.default_specs", lambda runs: [])
     monkeypatch.setenv("IMPORTED", str(tmp_path / "imported"))
     return home
 
@@ -128,12 +129,20 @@ def test_reading_a_pack_runs_none_of_its_code(home, tmp_path, capsys):
 
 def test_data_is_sent_only_when_asked_for(home, tmp_path):
     run(home)
-    pack(home, with_data=True)
+    with pytest.raises(riskbench.InputError, match="give --with-data to pass it on"):
+        riskbench.pack("trial", pack(home, with_data=True).parent, tmp_path / "passed_on")
     sent = pack(home)
     assert "1.2345" not in all_text(sent) and not (sent / "data").exists()
     assert "save it here as `data/train.svm`" in (sent / "README.md").read_text()
     with pytest.raises(riskbench.InputError, match=r"train\.svm did not come"):
         riskbench.verify("trial", sent, tmp_path / "again", rerun=True)
+
+
+def test_data_that_changed_since_the_run_is_refused(home):
+    run(home, "solver=bmrm lam=1", config_dir=())
+    write(home, {"private/train.svm": "1 1:2\n-1 1:-1\n"})
+    with pytest.raises(riskbench.InputError, match="no longer give the stored runs"):
+        pack(home, "sweep", with_data=True)
 
 
 def test_files_outside_the_config_folder_move_into_the_pack_without_their_neighbours(home, tmp_path):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import riskbench
+from harness.running.rerun import invocations
 from harness.running.run import pack
 from tests.harness.made import announce, store
-from tests.harness.support import SMALL, cli, write
+from tests.harness.support import ROOT, SMALL, cli, write
 
 
 def falling(iterations, alike=0):
@@ -120,3 +121,9 @@ def test_a_real_rerun_agrees(results, published):
         riskbench.run([*SMALL, "solver=bmrm,ocas"], folder, draw=False, quiet=True, debug=True)
     found = riskbench.verify("sweep", published, results, complete=True)
     assert found and "2 took exactly the published iterations" in str(found)
+
+
+@pytest.mark.slow
+def test_a_published_paper_is_rerun_by_one_command_that_needs_only_a_clone():
+    (one,) = set(invocations(riskbench.load_experiment("sublbfgs_2008", ROOT / "results")).values())
+    assert one.overrides[0] == "experiment=sublbfgs_2008" and not one.config_dirs
