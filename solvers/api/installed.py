@@ -121,11 +121,12 @@ def _version(package: str | None, program: str | None) -> str:
 def _distributions(package: str) -> str:
     from importlib import metadata
 
-    return " ".join(f"{name} {metadata.version(name)}" for name in _providers().get(package, []))
+    return " ".join(f"{name} {metadata.version(name)}" for name in providers().get(package, []))
 
 
 @cache
-def _providers() -> Mapping[str, list[str]]:
+def providers() -> Mapping[str, list[str]]:
+    """The installed packages that provide each top-level module."""
     from importlib import metadata
 
     return metadata.packages_distributions()

@@ -16,6 +16,7 @@ from harness.figures.tables.export import Table, markdown
 from harness.running.invocation import Invocation
 from harness.running.packing.own_files import OwnFiles
 from harness.store.files import Record
+from solvers.api.installed import providers
 
 
 def reader_files(
@@ -67,9 +68,8 @@ def _installed(modules: Iterable[str]) -> tuple[dict[str, str], list[str]]:
     """
     versions: dict[str, str] = {}
     absent = []
-    providers = metadata.packages_distributions() if (modules := list(modules)) else {}
     for module in modules:
-        packages = list(map(metadata.distribution, providers.get(module, ())))
+        packages = list(map(metadata.distribution, providers().get(module, ())))
         if packages and not any(package.read_text("direct_url.json") for package in packages):
             versions |= {package.name: package.version for package in packages}
         else:

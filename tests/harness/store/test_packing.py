@@ -54,6 +54,8 @@ def home(tmp_path, monkeypatch):
     home = write(tmp_path / "home" / "someone", FILES)
     monkeypatch.setattr(Path, "home", lambda: home)
     monkeypatch.setattr("harness.analysis.experiments.default_specs", lambda runs: [])
+    for module in ("claims.verdicts", "report.deciding.verify"):  # Reading the papers' claims is slow.
+        monkeypatch.setattr(f"harness.{module}.read_papers", list)
     monkeypatch.setenv("IMPORTED", str(tmp_path / "imported"))
     return home
 
