@@ -60,6 +60,12 @@ def test_the_example_of_a_saved_model_runs(tmp_path, monkeypatch):
     assert names["probabilities"].argmax(axis=1).tolist() == [0, 0, 1, 1]
 
 
+@pytest.mark.slow
+def test_the_examples_of_cross_validation_run():
+    exec("".join(code_blocks("paths.md", "python")), names := {})
+    assert 0 < (names["weights"] != 0).sum() < 30
+
+
 def test_the_readmes_example_runs():
     exec("".join(code_blocks("../README.md", "python")), names := {})
     assert names["result"].status == "converged"

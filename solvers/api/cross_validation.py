@@ -96,7 +96,9 @@ class CrossValidated(Linear):
             raise InputError("cross-validation needs all rows in one process: on shards, use solve_path")
         X, y = self._training_data(*computed(X, y))
         weights = None if sample_weight is None else as_weights(sample_weight, len(y))
-        rows, fits, short, scores = Rows(X, y, weights), self._fits_to(X, y, weights)[0], list[Result](), []
+        rows, fits = Rows(X, y, weights), self._fits_to(X, y, weights)[0]
+        scores: list[Array] = []
+        short: list[Result] = []
         self.scoring_ = self._default_scoring() if self.scoring is None else self.scoring
         with long_fit_notice(), limited_threads(fits[0].limits.threads):
             lams = sorted(set(chosen_lams(self.lams, fits)), reverse=True)
@@ -222,7 +224,7 @@ class CrossValidated(Linear):
 def _decisions(X: Features, w: Array, b: Array) -> Array:
     """The scores of the rows, as the last axis, from one product with the columns that have any weight."""
     flat = w.reshape(-1, w.shape[-1])
-    if 2 * np.count_nonzero(used := flat.any(axis=0)) < len(used):
+    if 2 * np.count_nonzero(used := flat.any(axis=0)) < flat.shape[1]:
         X, flat = X[:, used], flat[:, used]
     scores = np.ascontiguousarray(flat @ X.T).reshape(*b.shape, -1)
     scores += b[..., None]
