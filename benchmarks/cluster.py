@@ -7,6 +7,7 @@ It writes synthetic rows to FOLDER/gaussian_parts, unless they are there. It nee
 """
 
 import argparse
+import gc
 import logging
 import statistics
 import time
@@ -83,6 +84,7 @@ def cluster(workers: int, memory: float) -> Iterator[Client]:
 
 def loaded(client: Client, paths: list[Path], correlation: float = 0.0) -> list[da.Array]:
     """X and y, of which each worker holds an equal share."""
+    gc.collect()  # Dask then frees the rows that were loaded before.
     rows, workers, arrays = len(np.load(paths[0])["y"]), list(client.nthreads()), []
     for name, shape in (("X", (rows, FEATURES)), ("y", (rows,))):
         parts = [

@@ -1,14 +1,14 @@
 """Newton's method for a smooth loss under a ridge, with few features and rows in shards.
 
 A step is one round and one pass: each shard sends its part of the risk, of the gradient and of the Hessian.
-The Hessian comes from evenly spaced rows, until a step shows that they miss something.
+The Hessian comes from a sample of evenly spaced rows, until a step shows that it misses something.
 """
 
 import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,10 @@ from solvers.methods.auto.lagrangian.systems import Curvature, NewtonSystem
 
 MOST_WEIGHTS = 1000
 SAMPLED_ROWS = 500  # For each weight. The Hessian then errs by about a tenth in its worst direction.
+#: A cold start first fits the sample alone, if that is at most one row in so many, for up to so many steps.
+LEAST_STRIDE, MOST_SAMPLE_STEPS = 8, 8
 BLOCK_ENTRIES = 2**18  # So many are still in the cache when the gradient reads them again.
-SUFFICIENT_DECREASE, SHORTEST_STEP = 0.1, 0.05
+SUFFICIENT_DECREASE, SHORTEST_STEP = 0.1, 0.01
 
 
 def takes_shards(problem: Any) -> bool:
@@ -35,63 +37,85 @@ def takes_shards(problem: Any) -> bool:
     return bool(is_small and problem.smooth and problem.scaled_regularizer().quadratic)
 
 
+class _Point(NamedTuple):
+    #: The weights, and then any intercepts.
+    x: Array
+    objective: float
+    #: The loss's derivatives, which stay in the shards, and the gradients of the risk and of J.
+    a: Sharded
+    risk_gradient: Array
+    gradient: Array
+    #: The slope of J along the Newton step from here.
+    slope: float
+
+
 def shard_newton(problem: Any, run: Run) -> Iterator[Step]:
     """It ends where steps no longer help, and `auto` then goes on with its fallback."""
     yield Step(0, run.w0)
     size, K, ridge = problem.size, problem.scores_per_row(), problem.scaled_regularizer().strength
-    b = first_intercept(problem, problem.scores_at(run.w0))[: K * problem.intercept]
-    x, ridges = np.append(run.w0, b), np.append(np.full(size, ridge), np.zeros(len(b)))
+    x = np.append(run.w0, first_intercept(problem, problem.scores_at(run.w0))[: K * problem.intercept])
     stride = max(problem.n // (SAMPLED_ROWS * len(x)), 1)
-    origin, p, t, least, slope = x, np.zeros(len(x)), 1.0, math.inf, 0.0
-    for iteration in count(1):
-        x = origin + t * p
-        a, risk, gradient, hessian = _evaluated(problem, x, stride)
-        w, objective = x[:size], risk + problem.regularization(x[:size])
-        if not objective < least + SUFFICIENT_DECREASE * t * slope:
-            if stride == 1 and t < SHORTEST_STEP:
-                return
-            t, stride, least, slope = (t / 4, 1, least, slope) if stride == 1 else (0.0, 1, math.inf, 0.0)
-            continue
-        g, bound = gradient + ridges * x, -math.inf
-        if (gap := float(g @ g) / (2 * ridge)) <= 2 * run.tol * objective:
-            bound = problem.bound_from(a, objective, gradient[:size] if K == 1 else None)
-        iterate = Iterate(w, None if not problem.intercept else x[size:] if K > 1 else float(x[-1]))
-        yield Step(
-            iteration,
-            iterate,
-            bound,
-            objective,
-            {"gap": gap},
-            exact=True,
-        )
-        # No row need be curved, and softmax does not see a common shift, so the intercepts are damped.
-        damping = np.where(ridges, ridges, 1e-3 * np.abs(g[size:]).max(initial=0.0) + 1e-12)
-        origin, p, t, least = x, cholesky(hessian, damping)(-g), 1.0, objective
-        slope = float(g @ p)
+    if stride >= LEAST_STRIDE and not run.w0.any():
+        for point in islice(_points(problem, x, stride, reads_all=False), MOST_SAMPLE_STEPS):
+            x = point.x
+            if -point.slope <= point.objective / SAMPLED_ROWS:  # That is as near as the sample's optimum is.
+                break
+    for iteration, point in enumerate(_points(problem, x, stride, reads_all=True), 1):
+        (w, b), objective, bound = np.split(point.x, [size]), point.objective, -math.inf
+        if (gap := float(point.gradient @ point.gradient) / (2 * ridge)) <= 2 * run.tol * objective:
+            bound = problem.bound_from(point.a, objective, point.risk_gradient[:size] if K == 1 else None)
+        iterate = Iterate(w, None if not problem.intercept else b if K > 1 else float(b[0]))
+        yield Step(iteration, iterate, bound, objective, {"gap": gap}, exact=True)
 
 
-def _evaluated(problem: Any, x: Array, stride: int) -> tuple[Sharded, float, Array, Array]:
-    """The loss's derivatives, which stay in the shards, and the risk with its gradient and Hessian."""
-    X, K, shards = problem.X, problem.scores_per_row(), problem.X.shards
-    X.passes += 1
-    rows = X, problem.y, problem.row_weights
-    found = Sharded(shards, None, _one_pass, problem.shard_loss, *rows, K, problem.intercept, x, stride)
-    a = Sharded(shards, np.zeros((0, K) if K > 1 else 0), itemgetter(0), found)
-    risk, gradient, hessian = summed(itemgetter(1, 2, 3), found)
-    return a, risk, gradient, hessian
+def _points(problem: Any, origin: Array, stride: int, reads_all: bool) -> Iterator[_Point]:
+    """Newton's iterates for the risk of all rows, or of the sample alone."""
+    X, K, size, ridges = problem.X, problem.scores_per_row(), problem.size, np.zeros(len(origin))
+    ridges[:size] = problem.scaled_regularizer().strength
+    given = problem.shard_loss, X, problem.y, problem.row_weights, K, problem.intercept, reads_all
+    p, t, least, slope = np.zeros(len(origin)), 1.0, math.inf, 0.0
+    while True:
+        x, X.passes = origin + t * p, X.passes + (1 if reads_all else 1 / stride)
+        found = Sharded(X.shards, None, _one_pass, *given, x, stride)
+        risk, risk_gradient, hessian = summed(itemgetter(1, 2, 3), found)
+        objective, g = risk + problem.regularization(x[:size]), risk_gradient + ridges * x
+        if objective < least + SUFFICIENT_DECREASE * t * slope:
+            # No row need be curved, and softmax does not see a common shift, so the intercepts are damped.
+            damping = np.where(ridges, ridges, 1e-3 * np.abs(g[size:]).max(initial=0.0) + 1e-12)
+            origin, p, t, least = x, cholesky(hessian, damping)(-g), 1.0, objective
+            a = Sharded(X.shards, np.zeros((0, K) if K > 1 else 0), itemgetter(0), found)
+            yield _Point(x, objective, a, risk_gradient, g, slope := float(g @ p))
+        elif reads_all and stride > 1:
+            stride, t, least = 1, 0.0, math.inf
+        elif (t := t / 4) < SHORTEST_STEP:
+            return
 
 
 def _one_pass(
-    loss: RowLoss, X: Matrix, y: Array, c: Array, K: int, intercept: bool, x: Array, stride: int
-) -> tuple[Array, float, Array, Array]:
-    system, risk, gradient = NewtonSystem(X, K, intercept, False), 0.0, np.zeros(len(x))
-    a, step = np.empty((X.n, K) if K > 1 else X.n), int(BLOCK_ENTRIES / (X.row_length + K)) + 1
+    loss: RowLoss,
+    X: Matrix,
+    y: Array,
+    c: Array,
+    K: int,
+    intercept: bool,
+    reads_all: bool,
+    x: Array,
+    stride: int,
+) -> tuple[Array | None, float, Array, Array]:
+    system, rows = NewtonSystem(X, K, intercept, False), np.arange(0, X.n, stride)
+
+    def terms(scores: Array, rows: Array, y: Array, c: Array) -> tuple[Array, float, Array]:
+        values, a = loss.evaluate(scores, y)
+        return a, float(c @ values), system.combine((a.T * c).T, rows)
+
+    scores, shares = system.scores(x, rows), c[rows] * (c.sum() / c[rows].sum())
+    used, second, outer = curved(shares, *loss.smoothed(scores, y[rows])[1:])
+    hessian = system.hessian(Curvature(rows[used], 1.0, second, outer))
+    if not reads_all:
+        return None, *terms(scores, rows, y[rows], shares)[1:], hessian
+    parts, step = [], int(BLOCK_ENTRIES / (X.row_length + K)) + 1
     for start in range(0, X.n, step):
         rows, at = np.arange(start, min(start + step, X.n)), slice(start, start + step)
-        values, a[at] = loss.evaluate(system.scores(x, rows), y[at])
-        risk += float(c[at] @ values)
-        gradient += system.combine((a[at].T * c[at]).T, rows)
-    rows = np.arange(0, X.n, stride)
-    local = loss.smoothed(system.scores(x, rows), y[rows])
-    used, second, outer = curved(c[rows] * (c.sum() / c[rows].sum()), local.second, local.outer)
-    return a, risk, gradient, system.hessian(Curvature(rows[used], 1.0, second, outer))
+        parts.append(terms(system.scores(x, rows), rows, y[at], c[at]))
+    a, risks, gradients = zip(*parts, strict=True)
+    return np.concatenate(a), sum(risks), np.sum(gradients, axis=0), hessian
