@@ -177,8 +177,9 @@ def check_blocks(paper: Paper, experiments: Sequence[StoredExperiment], catalog:
     if paper.experiment not in (valid := {*catalog.names("experiment"), *stored, SWEEP}):
         hint = nearest(paper.experiment, valid)
         raise InputError(f"the claims of {paper.paper} name an unknown experiment {paper.experiment}: {hint}")
-    if paper.experiment in catalog.names("experiment"):
-        known |= blocks_of(paper.experiment, catalog)
+    # A block that needs a cluster is an experiment of its own, with the same name.
+    for name in {paper.experiment, *wanted}.intersection(catalog.names("experiment")):
+        known |= blocks_of(name, catalog)
     for block, claim in wanted.items():
         if block not in known:
             raise InputError(

@@ -50,7 +50,7 @@ def spread(spec: Spec, task: Task, data_folder: DataFolder, client: Any) -> Data
     with warnings.catch_warnings():  # As part of their tasks, the rows can be sent again if a worker dies.
         warnings.filterwarnings("ignore", "Sending large graph")
         X, y, weights = rows_of(DaskShards(client, Shard, parts))
-    summary = f"{dataset.summary}; in {recipe.shards} shards"
+    summary = f"{dataset.summary}; shards: {recipe.shards}"
     return replace(dataset, train=replace(train, X=X, y=y, weights=weights), summary=summary)
 
 
@@ -94,7 +94,7 @@ def _read_by_workers(name: str, paths: list[Path], recipe: Recipe, task: Task, c
         text_digest(repr([settings, client.gather(client.map(_hash, parts_of(p), pure=False))]))
         for p in paths
     ]
-    summary = f"{name}: {len(files):,} parts in {recipe.shards} shards; {describe(train, recipe, facts)}"
+    summary = f"{name}: {len(files):,} parts; shards: {recipe.shards}; {describe(train, recipe, facts)}"
     notes += [f"{part.origin}: {warning}" for part in outlines for warning in part.warnings]
     return Dataset(train, test, hashes[0], "".join(hashes[1:]), summary, notes, facts)
 

@@ -1,5 +1,7 @@
 """`dataset.shards=N` in a sweep, and datasets that are folders of parts."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,9 @@ from sklearn.datasets import dump_svmlight_file
 import riskbench
 from harness.data.load import file_spec, load
 from harness.data.sources import DataFolder
+from solvers.linalg.shards.rounds import Program
 from tests.clusters import local_cluster
+from tests.harness.support import wait_until
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(90, 6))
@@ -98,3 +102,18 @@ def test_a_sweep_on_shards_has_the_local_trace_with_its_traffic(cluster, tmp_pat
     assert trace.objective.min() == pytest.approx(local.objective, rel=1e-10)
     assert set(np.diff(trace.round_trips)[1:]) == {1}
     assert (np.diff(trace["bytes"]) < 8 * len(data.y) * 2).all() and (np.diff(trace["bytes"]) > 0).all()
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_leaves_the_trace_so_far(tmp_path, monkeypatch):
+    calls, run = [], Program.run
+    monkeypatch.setattr(Program, "run", lambda *arguments: calls.append(1) or run(*arguments))
+    overrides = ["dataset=breast_cancer", "dataset.shards=1", "solver=pegasos_n", "reference.seconds=0"]
+    with ThreadPoolExecutor(1) as pool, local_cluster(processes=False) as cluster:
+        sweep = pool.submit(
+            riskbench.run, overrides, tmp_path, scheduler=cluster.scheduler_address, **OPTIONS
+        )
+        wait_until(lambda: len(calls) > 100 or sweep.done())
+    (record,) = sweep.result().to_dict("records")
+    assert record["status"] == "failed" and "lost the Dask scheduler" in record["error"]
+    assert len(riskbench.load_traces(tmp_path)) > 0
