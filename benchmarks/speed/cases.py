@@ -100,11 +100,11 @@ TUNING = {
     "estimators": [
         *(
             Estimator(data, "svm")
-            for data in ("cancer", "digits_raw", "adult", "ccat", "usps", "mnist_classes_200")
+            for data in ("cancer", "digits_raw", "adult", "ccat", "usps", "mnist_classes_200", "counts")
         ),
         *(
             Estimator(data, "logistic")
-            for data in ("cancer_200", "digits", "adult", "ccat", "mnist_10k", "tall")
+            for data in ("cancer_200", "digits", "adult", "ccat", "mnist_10k", "tall", "counts")
         ),
         *(
             Estimator(data, "ridge")

@@ -50,6 +50,14 @@ def _counts(features: Callable[[], Examples]) -> Examples:
     return X, rng.poisson(np.exp(1 + 0.6 * scores)).astype(np.float64)
 
 
+def _counts(n: int, d: int, classes: int) -> Examples:
+    """Sparse, non-negative and unscaled features, with classes that overlap."""
+    rng = np.random.default_rng(0)
+    X = np.abs(rng.standard_normal((n, d))) * (rng.random((n, d)) < 0.1)
+    scores = scale(X) @ rng.standard_normal((d, classes)) * (2 / np.sqrt(d))
+    return csr_array(X), np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
+
+
 def _elevation(rows: int) -> Examples:
     """Covertype's first column, from the others."""
     X, _ = _load_named("covertype_standard_binary", rows=rows)
@@ -126,6 +134,7 @@ SOURCES = {
     "elevation_5k": Source(partial(_elevation, 5000), STAND_IN),
     "wide": Source(partial(_generated, 300, 20_000, True), GENERATED),
     "wide_targets": Source(partial(_generated, 300, 20_000, False), GENERATED),
+    "counts": Source(partial(_counts, 8000, 900, 5), GENERATED),
     "tall": Source(partial(_generated, 500_000, 20, True), GENERATED),
     "tall_targets": Source(partial(_generated, 500_000, 20, False), GENERATED),
     "small_counts": Source(partial(_counts, partial(_generated, 500, 20, False)), GENERATED),

@@ -42,7 +42,9 @@ ROUND_WORK = 4e5  # On small data it may go on for as long as its calls from Pyt
 #: Rows stay active within these multiples of a sweep's typical violation and of a round's typical change of
 #: score. Without the second, the active set dwindles to the rows that fix w, and the others go astray.
 SHRINK, MARGIN = 0.5, 0.25
-TALL = 5  # With fewer rows than this for each feature, the proximal term only slows a ridge down.
+TALL = 2  # With fewer rows than this for each feature, the proximal term only slows a ridge down.
+#: The proximal centre is a mean of at most so many sweeps. One that lags would make the tail sublinear.
+CENTRE_SWEEPS = 24
 #: Under the L1 norm: the first τ, over the curvature with which λ would move a score by a typical residual,
 PROXIMAL = 10.0
 FIRST_FEATURES = 1000  # the size of the first working set,
@@ -93,11 +95,14 @@ class _Labels(BlockAscent):
         X, table, weights = self.problem.X, self.table, self.weights
         if weights.factor == 1 and self.sweeps == self.began + 1:  # It is the mean that lags, so forget it.
             self.sweeps = 1
+        if weights.factor > 1:
+            self.sweeps = min(self.sweeps, CENTRE_SWEEPS)
         self.began = self.sweeps
         if X.n > TALL * X.d:
             steps = float(X.squared_norms.mean()) / table.weight
             damping = _rebalanced(weights.factor, self.loss_gap, self.gap) if self.sweeps else steps / 2
-            weights.recentre(self.mean, max(min(damping, 1.5 * steps), 1.0))
+            most = steps * min(max(math.sqrt(X.n / X.d) / 4, 0.7), 5.0)  # Taller data bears more.
+            weights.recentre(self.mean, max(min(damping, most), 1.0))
             self.shrinking = SHRINKING_FRACTION * (4 if weights.factor > 1 else 1)
 
 

@@ -89,7 +89,8 @@ class Newton:
         self.tol, self.unit = run.tol, problem.scaled_regularizer().times(1 / problem.lam)
         self.objective = objective = Objective(problem, run.tol, 1 + len(run.next_lams))
         self.whole = risk = objective.whole
-        self.working_set = WorkingSet(risk, takes_all=bool(objective.moments) or not self.unit.weight)
+        takes_all = bool(objective.moments) or not self.unit.weight
+        self.working_set = WorkingSet(risk, takes_all, is_path=bool(run.next_lams))
         self.curvature = Curvature(objective, self.working_set, bool(self.unit.weight), run)
         self.damping, self.point = 0.0 if objective.quadratic else FIRST_DAMPING, risk.origin
         # Under l2 with several classes, a short step tells of a rough Hessian, and is no reason to give up.

@@ -11,7 +11,8 @@ from solvers.runtime.compiled import vector_kernel
 
 #: A set may hold so many weights, with a dense or a sparse model, or twice as many as are in use.
 LEAST_DENSE, LEAST_SPARSE = 200, 2000
-FEW_WEIGHTS = 64  # So few are all taken, which spares choosing again.
+#: So few weights are all taken, which spares choosing again. At one λ of tall data, five times as many are.
+FEW_WEIGHTS = 64
 #: Columns are copied out of so many entries, if they hold at most this share of dense or sparse ones.
 LEAST_ENTRIES, DENSE_SHARE, SPARSE_SHARE = 100_000, 0.35, 0.7
 #: A path may take every weight once it has chosen this share of them. It then needs about so many Hessians.
@@ -21,10 +22,11 @@ PATH_SHARE, PATH_HESSIANS = 0.15, 6
 class WorkingSet:
     """`risk` is that of the chosen features, or the whole. `variables` are the chosen weights' rows in it."""
 
-    def __init__(self, whole: Risk, takes_all: bool) -> None:
+    def __init__(self, whole: Risk, takes_all: bool, is_path: bool) -> None:
         self.whole = self.risk = whole
         self._weights = whole.d * whole.width
-        self.is_complete = takes_all or whole.d * whole.outputs <= FEW_WEIGHTS
+        few = FEW_WEIGHTS * (1 if is_path or whole.outputs > 1 or whole.n < 20 * whole.d else 5)
+        self.is_complete = takes_all or whole.d * whole.outputs <= few
         self.chosen = self._every_weight() if self.is_complete else np.arange(0)
         self.variables = Variables.of(whole, self.chosen)
         #: Whether it has outgrown a dense Hessian, and then the weights that may soon be needed.
