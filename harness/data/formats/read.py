@@ -15,17 +15,20 @@ from harness.data.formats.file import DataFile, decompressed
 from harness.data.formats.libsvm import reader as libsvm
 from harness.data.formats.options import ReadOptions
 from harness.data.formats.table import containers
-from harness.data.formats.table import reader as table
-from harness.data.formats.table import stream as table_stream
 
-#: The first format that recognises a file reads it. The table reader accepts anything, so it comes last.
-FORMATS = (npz, unsupported, libsvm, table)
+#: The first format that recognises a file reads it. Any other file is read as a table, whose reader is
+#: imported only then, since Arrow is slow to import.
+FORMATS = (npz, unsupported, libsvm)
 
 
 def read_file(path: Path, options: ReadOptions = ReadOptions()) -> Examples:  # noqa: B008
     with errors_naming(path), decompressed(path) as stream:
         file = DataFile(stream)
-        return _reader(file).read(file, options)
+        if reader := _reader(file):
+            return reader.read(file, options)
+        from harness.data.formats.table.reader import read
+
+        return read(file, options)
 
 
 def stream_file(path: Path, options: ReadOptions, training: Columns) -> Iterator[Examples]:
@@ -33,13 +36,15 @@ def stream_file(path: Path, options: ReadOptions, training: Columns) -> Iterator
     options = options._replace(training=training, label_is_optional=True)
     with errors_naming(path), decompressed(path) as stream:
         file = DataFile(stream)
-        if (reader := _reader(file)) is table:
-            yield from table_stream.stream(file, options, training)
-        else:
+        if reader := _reader(file):
             yield from libsvm.stream(file) if reader is libsvm else [reader.read(file, options)]
+        else:
+            from harness.data.formats.table.stream import batches
+
+            yield from batches(file, options, training)
 
 
-def _reader(file: DataFile) -> ModuleType:
-    reader = table if containers.recognises(file) else next(r for r in FORMATS if r.recognises(file))
+def _reader(file: DataFile) -> ModuleType | None:
+    reader = None if containers.recognises(file) else next((r for r in FORMATS if r.recognises(file)), None)
     file.stream.seek(0)
     return reader

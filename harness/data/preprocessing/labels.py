@@ -1,5 +1,6 @@
 """What the labels mean: decided from the training data, and then applied to the test data."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -213,8 +214,13 @@ def positions(texts: list[str], known: list[str]) -> Array:
 
 
 def _meaning(text: str) -> object:
-    """A program that reads and saves a table may turn 07 into 7.0, and None into an empty cell."""
+    """A program that reads and saves a table may turn 07 into 7.0, and None into an empty cell.
+
+    People vary the case of a word, but a single letter may mean another thing in the other case.
+    """
     if is_missing(text) or text == "None":
         return None
     value = int(text) if text.isdecimal() and len(text) < 100 else _value(text)
-    return text if value is None else value
+    if value is not None:
+        return value
+    return unicodedata.normalize("NFKC", text).casefold() if len(text) > 1 else text

@@ -10,9 +10,6 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from harness.data.formats.file import DataFile, is_workbook
 from solvers.api.arrays import listing
 from solvers.runtime.errors import InputError
@@ -50,7 +47,8 @@ def _is_arff(file: DataFile) -> bool:
 
 
 def _parquet(file: DataFile) -> Iterator[list[str]]:
-    from pyarrow import parquet
+    import pyarrow as pa
+    from pyarrow import compute, parquet
 
     with _unreadable_as("Parquet", pa.ArrowException):
         table = parquet.ParquetFile(file.stream)
@@ -60,12 +58,17 @@ def _parquet(file: DataFile) -> Iterator[list[str]]:
         order = sorted(range(len(names)), key=lambda at: not is_index[at])
         header = [_line("" if is_index[at] else names[at] for at in order)]
         for batch in table.iter_batches(1 + BATCH_CELLS // max(len(names), 1), use_threads=False):
-            yield header + pc.binary_join_element_wise(*(_cells(batch[at]) for at in order), ",").to_pylist()
+            yield (
+                header
+                + compute.binary_join_element_wise(*(_cells(batch[at]) for at in order), ",").to_pylist()
+            )
             header = []
         yield header
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _cells(column: Any) -> Any:
+    import pyarrow as pa
+
     if pa.types.is_integer(column.type) or column.type in (pa.float32(), pa.float64()):
         return column.cast(pa.string()).fill_null('""')
     return pa.array([_line([value]) for value in column.to_pylist()], pa.string())

@@ -32,10 +32,6 @@ from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
 
-def recognises(file: DataFile) -> bool:
-    return True
-
-
 def read(file: DataFile, options: ReadOptions) -> Examples:
     container, training = container_of(file, options.sheet), options.training
     layout = find_layout(_all_lines(file, container), options, container)
@@ -79,6 +75,9 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
     notes = [_left_out(layout, at, why) for at, why in left_out.items()]
     if not features:
         raise InputError("; ".join(["there is no column of features beside the label", *notes]))
+
+    for j, texts in () if training else categories.items():
+        notes += _case_variants(layout.column(features[j]), texts)
 
     as_text = bool(training and training.has_text_labels)
     labels = [_labels(cells.texts(at), cells.lines, layout.column(at), mark, as_text) for at in layout.labels]
@@ -131,6 +130,15 @@ def _is_zero(cell: str) -> bool:
 def _left_out(layout: Layout, at: int, why: str) -> str:
     advice = f"; to use it as a feature, set {layout.setting('keep', at)}" * (why != NO_VALUES)
     return f"column {layout.column(at)} {why}, and is left out{advice}"
+
+
+def _case_variants(column: str, categories: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    return [
+        f"column {column} has both {other!r} and {text!r}, which are taken for two categories"
+        for text in categories
+        if (other := first.setdefault(text.lower(), text)) != text and len(text) > 1
+    ][:1]
 
 
 def _weight_column(layout: Layout, options: ReadOptions) -> list[int]:

@@ -24,17 +24,17 @@ from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
 
-def stream(file: DataFile, options: ReadOptions, training: Columns) -> Iterator[Examples]:
+def batches(file: DataFile, options: ReadOptions, training: Columns) -> Iterator[Examples]:
     """Yield every row, with or without a label. The training table says what each column holds."""
     container = container_of(file, options.sheet)
-    batches = container.batches if container else file.batches()
-    text = next(batches, [])
+    texts = container.batches if container else file.batches()
+    text = next(texts, [])
     layout, features = as_in_training(find_layout(text, options, container), training)
     copied = _identifiers(layout, features, options, training)
     columns = list(dict.fromkeys(features + layout.labels + copied))
     decided = "point" if container else options.decimal
     layout = layout._replace(keeps_empty_rows=True)
-    for part, is_last in _layouts(layout, chain([text], batches), is_text=not container):
+    for part, is_last in _layouts(layout, chain([text], texts), is_text=not container):
         decided = decided or part.decimal_mark(features + layout.labels)
         mark, warnings = decided or usual_mark(layout.delimiter), list[str]()
         if is_last and not (container and container.has_schema):
@@ -66,10 +66,10 @@ def _name(layout: Layout, at: int) -> str:
     return layout.names[at] if layout.names and layout.names[at] else "row"
 
 
-def _layouts(layout: Layout, batches: Iterator[list[str]], is_text: bool) -> Iterator[tuple[Layout, bool]]:
+def _layouts(layout: Layout, texts: Iterator[list[str]], is_text: bool) -> Iterator[tuple[Layout, bool]]:
     """Yield a layout for each batch of whole rows, and whether it is the last."""
     held: list[str] = []
-    for batch, following in pairwise(chain(filter(None, batches), [[]])):
+    for batch, following in pairwise(chain(filter(None, texts), [[]])):
         text = held + batch
         lines = without_comments(text, layout.delimiter, layout.before) if is_text else text
         end = _last_row(layout._replace(lines=lines)) - 1 if following and is_text else len(lines)

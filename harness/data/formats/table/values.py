@@ -86,7 +86,8 @@ def _is_quantity(words: Counter[str], numeric: Array, n_different: int) -> bool:
         return True
     with_unit = {word: found[1] for word in words if (found := _WITH_UNIT.fullmatch(word))}
     units = set(with_unit.values())
-    if n_different > MOST_CODES and _is_mostly(words, list(with_unit)) and len(units) <= 3:
+    are_many = n_different > min(MOST_CODES, max(5, (words.total() + len(numeric)) / 4))
+    if are_many and _is_mostly(words, list(with_unit)) and len(units) <= 3:
         return True
     if len(np.unique(numeric)) > MOST_CODES:
         return len(words) <= MOST_CODES or 5 * words.total() < len(numeric)

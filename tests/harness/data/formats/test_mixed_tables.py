@@ -170,6 +170,12 @@ def test_a_test_file_is_read_as_its_training_file_was(read):
         read(train, table(code=["A", "A"], size=["big", "big"]))
 
 
+def test_the_case_of_a_word_matters_only_where_training_tells_two_apart(read):
+    dataset = read(table(home=["own", "rent", "Rent", "own"]), table(home=["OWN", "Rent", "RENT"]))
+    assert dense(dataset.test.X)[:, 1:].tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
+    assert "both 'Rent' and 'rent'" in dataset.warnings[0]
+
+
 def test_a_last_example_may_have_a_category_called_average(read):
     assert len(read("state,kind,a,y\ngood,u,1,0\npoor,v,5,1\nAverage,u,4,0\n").train.y) == 3
 
