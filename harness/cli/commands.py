@@ -59,7 +59,7 @@ _EXPERIMENTS = argument("words", "all that are stored, if none is named", nargs=
     argument("--debug", "run cells in this process, and stop at a full traceback"),
     argument("--scheduler", "run on the Dask cluster at this address", metavar="ADDRESS"),
     epilog=_KEYS + EXAMPLES,
-    if_stopped="Finished cells are stored",
+    if_stopped="Finished cells are stored, and the same command resumes",
 )
 def run(arguments: Namespace) -> bool:
     """Run a cell, a sweep or a named experiment, and draw it."""
@@ -96,15 +96,14 @@ def run(arguments: Namespace) -> bool:
 )
 def fit(arguments: Namespace) -> None:
     """Fit a model to a file, choosing λ by cross-validation, and save it."""
-    from harness.models.file import output_file, refuse_overwriting, write_model
+    from harness.models.file import check_output, save_model
     from harness.models.fit import fit
     from harness.models.settings import fit_settings
 
     settings, recipe = fit_settings(arguments.words, arguments.label)
-    refuse_overwriting(arguments.model, "--model", {"--data": arguments.data})
-    with output_file(arguments.model) as stream:  # A file that cannot be written is refused before the fit.
-        model, report = fit(arguments.data, settings, recipe)
-        write_model(model, stream)
+    check_output(arguments.model, "--model", {"--data": arguments.data})
+    model, report = fit(arguments.data, settings, recipe)
+    save_model(model, arguments.model)
     print(*report, f"The model is in {arguments.model}", sep="\n")
 
 
@@ -123,7 +122,7 @@ def fit(arguments: Namespace) -> None:
 )
 def predict(arguments: Namespace) -> None:
     """Predict each row of a file with a saved model."""
-    from harness.models.file import load_model, output_file, refuse_overwriting
+    from harness.models.file import check_output, load_model, output_file
     from harness.models.predict import predict
     from harness.models.settings import predict_recipe
 
@@ -136,7 +135,7 @@ def predict(arguments: Namespace) -> None:
         )
         return
     output = Path(arguments.output)
-    refuse_overwriting(output, "--output", {"--data": arguments.data, "--model": arguments.model})
+    check_output(output, "--output", {"--data": arguments.data, "--model": arguments.model})
     with output_file(output) as stream:
         summary = predict(model, arguments.data, recipe, stream, arguments.probability)
     print(*summary, f"The predictions are in {output}", sep="\n")
@@ -229,7 +228,7 @@ def compare(arguments: Namespace) -> None:
     argument("--rerun", "first run it at the published tuned values, which executes the pack's code"),
     argument("--tolerance", "for iteration counts (0.1)", type=float, default=0.1, metavar="FRACTION"),
     argument("--complete", "count a published run that was not compared as a difference"),
-    if_stopped="Finished cells are stored",
+    if_stopped="Finished cells are stored, and the same command resumes",
 )
 def verify(arguments: Namespace) -> int:
     """Tell whether a rerun gave the published result: exit 0 if so, 1 if not, and 3 if only in part."""
@@ -242,7 +241,8 @@ def verify(arguments: Namespace) -> int:
 
 
 @command(
-    argument("source", "the other folder, which is only read", metavar="DIR"), if_stopped="Nothing is lost"
+    argument("source", "the other folder, which is only read", metavar="DIR"),
+    if_stopped="Nothing is lost, and the same command resumes",
 )
 def merge(arguments: Namespace) -> None:
     """Take in the runs and experiments of another results folder."""
@@ -251,7 +251,10 @@ def merge(arguments: Namespace) -> None:
     print(merge(arguments.source, arguments.results_dir))
 
 
-@command(argument("--dry-run", "list them, and remove nothing"), if_stopped="Nothing is lost")
+@command(
+    argument("--dry-run", "list them, and remove nothing"),
+    if_stopped="Nothing is lost, and the same command resumes",
+)
 def prune(arguments: Namespace) -> None:
     """Remove the runs that others supersede and that no experiment shows."""
     from harness.cli.stored import pruned_table

@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"riskbench: error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt as interruption:
-        print(f"\nriskbench: stopped. {arguments.if_stopped}, and the same command resumes.", file=sys.stderr)
+        print(f"\nriskbench: stopped. {arguments.if_stopped}.", file=sys.stderr)
         return INTERRUPTED if type(interruption) is KeyboardInterrupt else TERMINATED
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

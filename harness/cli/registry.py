@@ -35,7 +35,7 @@ _COMMON = (
 def command(
     *arguments: Argument,
     epilog: str | None = None,
-    if_stopped: str = "Finished files are kept",
+    if_stopped: str = "Finished files are kept, and the same command resumes",
     common: bool = True,
 ) -> Callable[[Action], Action]:
     """Register a function as the command of its name. Its docstring is the command's help.

@@ -143,9 +143,14 @@ def output_file(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def refuse_overwriting(output: Path, flag: str, inputs: dict[str, Path | None]) -> None:
+def check_output(output: Path, flag: str, inputs: dict[str, Path]) -> None:
+    """Refuse, before any work is done, a file that cannot be written or is one of the inputs."""
+    with errors_naming(output):
+        nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
+    if output.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{output} cannot be written: it is a folder, or permission is lacking")
     for name, path in inputs.items():
-        if path is not None and output.exists() and path.exists() and output.samefile(path):
+        if output.exists() and path.exists() and output.samefile(path):
             raise InputError(f"{flag} {output} would overwrite the file of {name}: choose another name")
 
 

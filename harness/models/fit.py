@@ -38,10 +38,15 @@ def fit(
     notes = [f"warning: {note}" for note in whole.warnings + ["qid is not used"] * (whole.qid is not None)]
     whole = replace(whole, qid=None)
     candidates = _candidates(whole, settings)
-    train, *test = chosen_rows([whole], recipe, _task(str(candidates[0].problem), whole))
+    task = _task(str(candidates[0].problem))
+    train, *test = chosen_rows([whole], recipe, task)
     if not train.columns:
         train = replace(train, X=scale([train.X], recipe)[0])
-    report = [f"{data.name}: {train.form}; {_describe(train, str(candidates[0].problem))}", *notes]
+    report = [f"{data.name}: {train.form}; {_describe(train, task)}", *notes]
+    if task == "multiclass" and train.y.dtype.kind == "f":  # scikit-learn takes no fractions for classes.
+        train = replace(train, y=train.y.astype(str))
+    if task == "multilabel" and train.classes is None:
+        raise InputError(f"{data}: each row has one label, so choose a problem such as multiclass_hinge")
     model, lines = _best([Training(train, candidate) for candidate in candidates])
     report += lines
     for rows in test:
@@ -80,7 +85,7 @@ def _suitable_problem(examples: Examples) -> str:
     return "poisson" if y.dtype.kind == "i" and y.min() in (0, 1) and is_skewed else "least_squares"
 
 
-def _task(problem: str, examples: Examples) -> Task:
+def _task(problem: str) -> Task:
     """Return how the labels are read. The estimators take any number of classes with a binary problem."""
     task = load_problem(problem)[1].task
     if task in ("sequence", "none"):
@@ -88,9 +93,9 @@ def _task(problem: str, examples: Examples) -> Task:
     return "multiclass" if task == "binary" else task
 
 
-def _describe(train: Examples, problem: str) -> str:
+def _describe(train: Examples, task: Task) -> str:
     """Labels that do not suit the problem are refused here, as `riskbench run` refuses them."""
-    data = training_data(replace(train, X=np.zeros((len(train), 1))), _task(problem, train))
+    data = training_data(replace(train, X=np.zeros((len(train), 1))), task)
     size = f"{len(train):,} rows × {train.X.shape[1]:,} {'columns' if train.columns else 'features'}"
     if data.task == "regression":
         return f"{size}; targets from {data.y.min():g} to {data.y.max():g}"

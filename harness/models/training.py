@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer_names
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from harness.data.examples import Examples
@@ -56,8 +57,7 @@ class Training:
 
     @property
     def is_regression(self) -> bool:
-        """A regression loss on labels of text classifies them."""
-        return load_problem(self.problem)[1].task == "regression" and self.examples.y.dtype.kind != "U"
+        return load_problem(self.problem)[1].task == "regression"
 
     @cached_property
     def folds(self) -> list[tuple[Array, Array]]:
@@ -102,6 +102,8 @@ class Training:
         if self.problem in OTHER_ESTIMATORS:
             return self._chosen_from_grid()
         settings, examples = self.settings, self.examples
+        if settings.scoring not in (None, *(scorers := [*get_scorer_names(), "neg_mean_loss"])):
+            raise unknown("scoring", settings.scoring, scorers)
         kind = LinearRegressorCV if self.is_regression else LinearClassifierCV
         estimator = kind(
             **self._linear_parameters(),
@@ -117,7 +119,14 @@ class Training:
             return own.apply(examples.take(train)), own.apply(examples.take(test))
 
         is_learned = examples.categories or has_gaps(examples)
-        estimator._cross_validate(X, examples.y, examples.weights, features=features if is_learned else None)
+        try:
+            estimator._cross_validate(
+                X, examples.y, examples.weights, features=features if is_learned else None
+            )
+        except (ValueError, AttributeError) as error:
+            if isinstance(error, InputError) or not settings.scoring:
+                raise
+            raise InputError(f"scoring={settings.scoring} does not suit {self.problem}: {error}") from error
         merit = np.nanmean(estimator.cv_scores_[:, estimator.lams_ == estimator.lam_])
         return Choice(
             self._model(estimator, encoding), estimator.lams_, float(merit), str(estimator.scoring_)

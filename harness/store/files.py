@@ -3,10 +3,11 @@
 import io
 import json
 import os
+import shutil
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -64,6 +65,8 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
     partial = file.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("wb") as stream:
+            with suppress(OSError):
+                shutil.copymode(file, partial)  # A private file stays private.
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

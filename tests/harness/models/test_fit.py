@@ -84,11 +84,12 @@ def test_the_test_rows_teach_nothing(fit, loans):
     ("target", "problem"),
     [
         (np.arange(90) % 3, "logistic"),
+        (np.arange(90) % 2 + 0.5, "logistic"),
         (np.random.default_rng(0).geometric(0.2, 90) - 1, "poisson"),
         (np.random.default_rng(0).integers(20, 45, 90), "least_squares"),
         (np.arange(90) / 7, "least_squares"),
     ],
-    ids=["classes", "counts", "ages", "fractions"],
+    ids=["classes", "two fractions", "counts", "ages", "fractions"],
 )
 def test_the_problem_suits_the_target(fit, loans, target, problem):
     fit(loans.assign(target=target), "lam=100")
@@ -129,6 +130,9 @@ def test_a_kernel_svm_is_that_of_scikit_learns_pipeline(fit, loans):
         ("problem=chain_crf", "one row alone"),
         ("class_weight={ugly:2} lam=1", "the labels are bad, good"),
         ("problem=kernel_hinge class_weight=balanced", "takes no"),
+        ("scoring=acuracy", "Did you mean accuracy"),
+        ("scoring=neg_log_loss problem=hinge lam=1,2", "does not suit hinge"),
+        ("problem=multilabel_hinge", "each row has one label"),
         ("--model train", "would overwrite the file of --data"),
         ("--model .", "cannot be written"),
     ],

@@ -150,6 +150,21 @@ def test_a_table_of_one_column_and_one_without_a_header(fit, predict):
     assert "accuracy 0.5" in predict("p,blue,1\np,red,1\n").attrs["said"]
 
 
+def test_columns_of_one_name_are_found_in_their_order(fit, predict):
+    fit("a,a,y\n1,0,1.5\n0,1,2.5\n0,0,0.5\n", "lam=1e-9")
+    assert predict("a,a\n0,2\n").prediction.astype(float).tolist() == pytest.approx([4.5])
+
+
+def test_another_column_can_be_scored_against(model, predict, loans):
+    assert "accuracy 1," in predict(loans.assign(own=model.predict(loans)), "--label", "own").attrs["said"]
+
+
+def test_a_private_output_stays_private(model, predict, loans):
+    Path("out").touch(0o600)
+    predict(loans)
+    assert Path("out").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_regression_is_scored_across_batches(fit, predict, loans, small_batches):
     loans["target"] = 1e9 + loans.age + np.arange(90) % 5 / 2
     fit(loans, "lam=0.1")

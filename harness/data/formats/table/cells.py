@@ -29,7 +29,7 @@ def read_cells(layout: Layout, columns: list[int]) -> Cells:
     batches = _by_arrow(layout, columns, size) or list(_by_rows(layout, columns, size))
     empty = [] if batches else [pa.array([], TEXT)]
     return Cells(
-        {at: pa.concat_arrays(empty or [batch.columns[at] for batch in batches]) for at in columns},
+        {at: pa.concat_arrays(empty or [batch.columns.pop(at) for batch in batches]) for at in columns},
         [layout.before + line for batch in batches for line in batch.lines],
     )
 

@@ -15,7 +15,9 @@ def as_in_training(layout: Layout, training: Columns) -> tuple[Layout, list[int]
         used = {training.names[at] for at in training.features if training.names}
         usual = [at for at, name in enumerate(layout.names) if name.lower() in LABEL_NAMES]
         layout = layout._replace(labels=[at for at in usual if layout.names[at] not in used][:1])
-    if not (layout.names and training.names) or layout.names == training.names:
+    unlabelled = [name for at, name in enumerate(training.names) if at not in training.labels]
+    is_alike = layout.names == training.names or (layout.names == unlabelled and not layout.labels)
+    if is_alike or not (layout.names and training.names):
         return _by_position(layout, training)
     labels, features = ([training.names[at] for at in part] for part in (training.labels, training.features))
     positions = {name: at for at, name in enumerate(layout.names)}

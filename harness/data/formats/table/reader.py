@@ -107,7 +107,8 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
             categories,
             identifiers,
         ),
-        warnings=notes + [f"line {line} sums up the rows above it, and is left out" for line in sums],
+        warnings=notes
+        + [f"line {layout.before + line} sums up the rows above it, and is left out" for line in sums],
         weights=next((_weights(cells, at, layout.column(at), mark) for at in weight), None),
         n_weightless=len(weightless),
     )

@@ -81,17 +81,23 @@ def without_comments(lines: list[str], delimiter: str, before: int = 0) -> list[
         for at, kept in cut.items()
         if delimiter != " " and (last := _last_cell(kept, delimiter)) and not is_number(last)
     }
-    in_cells = _signs_in_cells(lines, after_text, delimiter) if after_text else set()
+    if not after_text:
+        return _squeezed([cut.get(at, line) for at, line in enumerate(lines)], delimiter)
+    usual = mode([line.count(delimiter) for line in _top(lines)])
+    full = (
+        at for at, line in enumerate(lines) if line.count(delimiter) == usual and _last_cell(line, delimiter)
+    )
+    header = -1 if before else next(full, 0)
+    examples = {at for at, kept in after_text.items() if _has_number(kept, delimiter) or at > header}
+    in_cells = _signs_in_cells(lines, after_text, examples, usual, delimiter)
     for at, kept in after_text.items():
-        if at not in in_cells and _has_number(kept, delimiter):
+        if at in examples and at not in in_cells:
             remark = lines[at][len(kept) :].strip()[:40]
             raise InputError(
                 f"line {before + at + 1}: {remark!r} may be a comment or part of the cell; "
                 "remove it, or put the cell in double quotes"
             )
-    return _squeezed(
-        [line if at in in_cells else cut.get(at, line) for at, line in enumerate(lines)], delimiter
-    )
+    return [line if at in in_cells else cut.get(at, line) for at, line in enumerate(lines)]
 
 
 def _squeezed(lines: list[str], delimiter: str) -> list[str]:
@@ -114,18 +120,19 @@ def _before_comment(line: str, delimiter: str) -> str:
     return line[: comment.start()]
 
 
-def _signs_in_cells(lines: list[str], cut: dict[int, str], delimiter: str) -> set[int]:
+def _signs_in_cells(
+    lines: list[str], cut: dict[int, str], examples: set[int], usual: int, delimiter: str
+) -> set[int]:
     """Return the lines on which " # " follows text and is part of a cell, as in "ward # 1".
 
     It is if the row would otherwise be short. In the last cell it is unless "ward" also stands alone, or
     several labels are each followed by remarks that seldom repeat.
     """
-    usual = mode([line.count(delimiter) for line in _top(lines)])
     full = [at for at in cut if lines[at].count(delimiter) == usual]
     inside = {at for at in full if cut[at].count(delimiter) < usual}
     by_stem = defaultdict(list)
     for at in full:
-        if at not in inside and _has_number(cut[at], delimiter):
+        if at not in inside and at in examples:
             by_stem[_last_cell(cut[at], delimiter)].append(at)
     last_cells = Counter(_last_cell(line, delimiter) for line in lines)
     for stem, found in by_stem.items():

@@ -29,7 +29,9 @@ def batches(file: DataFile, options: ReadOptions, training: Columns) -> Iterator
     container = container_of(file, options.sheet)
     texts = container.batches if container else file.batches()
     text = next(texts, [])
-    layout, features = as_in_training(find_layout(text, options, container), training)
+    given = find_layout(text, options, container)
+    layout, features = as_in_training(given, training)
+    layout = layout._replace(labels=given.labels) if options.label else layout
     copied = _identifiers(layout, features, options, training)
     columns = list(dict.fromkeys(features + layout.labels + copied))
     decided = "point" if container else options.decimal

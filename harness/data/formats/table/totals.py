@@ -31,7 +31,8 @@ def totals(layout: Layout, columns: list[int], mark: str) -> list[int]:
         previous = _namesakes(last[0], layout.rows())[-1]
         group = values((other for other in layout.rows() if other[0] > previous), line)
         if len(group) > 1 and np.count_nonzero(row) > 1 and np.allclose(row, group.sum(axis=0), rtol=1e-4):
-            raise InputError(f"line {line}: the rows called {_name(cells)!r} are subtotals; remove them")
+            cause = f"the rows called {_name(cells)!r} are subtotals; remove them"
+            raise InputError(f"line {layout.before + line}: {cause}")
     # Sums outgrow the first rows in many columns, so that most tables need no second pass.
     outgrown = np.sum(np.abs(row) > np.abs(np.nan_to_num(values(top, line))).max(axis=0, initial=0))
     may_be_sums = outgrown and (len(top) < SAMPLED_ROWS or 3 * outgrown >= np.count_nonzero(row))
@@ -55,8 +56,8 @@ def named_totals(
         for line, cells in named:
             if not _summarises(_values(columns, mark, [(line, cells)])[0], above):
                 raise InputError(
-                    f"line {line}: the row is called {_name(cells)!r}, but does not hold the sums or the "
-                    "means of the rows above it; remove it, or if it is an example, rename it"
+                    f"line {layout.before + line}: the row is called {_name(cells)!r}, but does not hold the "
+                    "sums or the means of the rows above it; remove it, or if it is an example, rename it"
                 )
     return sorted(line for line, _ in named)
 

@@ -114,6 +114,10 @@ def test_a_table_may_have_no_number_at_all(read, header):
     assert dataset.train.X.shape == (N, 7)
 
 
+def test_a_sign_in_a_table_of_words_is_no_comment(read):
+    assert read("y,room\n" + "p,ward # 1\nq,ward # 2\n" * 2).train.X.shape == (4, 2)
+
+
 def test_without_a_header_the_last_column_may_be_mostly_empty(read):
     assert read("p,red,\nq,blue,\np,red,2.5\nq,red,\n", label="first").train.X.shape == (4, 4)
 
