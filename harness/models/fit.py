@@ -28,11 +28,7 @@ SHOWN_COEFFICIENTS = 10
 COUNT_SKEWNESS = 0.5
 
 
-def fit(
-    data: Path,
-    settings: Settings,
-    recipe: Recipe,
-) -> tuple[SavedModel, list[str]]:
+def fit(data: Path, settings: Settings, recipe: Recipe) -> tuple[SavedModel, list[str]]:
     """Return the model and the lines of its report."""
     whole = replace(read_file(data, recipe.read_options), origin=str(data))
     notes = [f"warning: {note}" for note in whole.warnings + ["qid is not used"] * (whole.qid is not None)]
@@ -48,6 +44,7 @@ def fit(
     if task == "multilabel" and train.classes is None:
         raise InputError(f"{data}: each row has one label, so choose a problem such as multiclass_hinge")
     model, lines = _best([Training(train, candidate) for candidate in candidates])
+    model = replace(model, first_index=index_bases([whole], recipe.index_bases)[0])
     report += lines
     for rows in test:
         (score := Score()).add(model, rows, model.scores(rows))
@@ -56,7 +53,7 @@ def fit(
         report.append(f"{model.coef.shape[1]:,} support vectors, {model.kernel['name']} kernel")
     else:
         report += _largest_coefficients(model, train)
-    return replace(model, first_index=index_bases([whole], recipe.index_bases)[0]), report
+    return model, report
 
 
 def _candidates(examples: Examples, settings: Settings) -> list[Settings]:
@@ -109,13 +106,16 @@ def _best(trainings: list[Training]) -> tuple[SavedModel, list[str]]:
         model, lines = training.fitted(None if isinstance(settings.lam, list) else settings.lam), []
     else:
         choice, training = max(((each.chosen(), each) for each in trainings), key=lambda pair: pair[0].merit)
-        model, lams, folds = choice.model, choice.lams, len(training.folds)
+        model, lams, measure = (
+            choice.model,
+            choice.lams,
+            choice.scoring.removeprefix("neg_").replace("_", " "),
+        )
+        rule = "has" if settings.rule == "best" else "is the largest within one standard error of"
+        both = ", under both l2 and l1" * (len(trainings) > 1)
         lines = [
-            f"λ has the {'best' if settings.rule == 'best' else 'nearly best'} "
-            f"{choice.scoring.removeprefix('neg_').replace('_', ' ')} in {folds}-fold cross-validation, "
-            f"of {len(lams)} values from {lams[0]:.3g} to {lams[-1]:.3g}"
-            + ", under both l2 and l1"
-            * (len(trainings) > 1),
+            f"λ {rule} the best {measure} in {len(training.folds)}-fold cross-validation, "
+            f"of {len(lams)} values from {lams[0]:.3g} to {lams[-1]:.3g}{both}",
             f"held-out score at that λ: {training.held_out(model.about['lam'])}",
         ]
     about = model.about
@@ -132,17 +132,17 @@ def _largest_coefficients(model: SavedModel, train: Examples) -> list[str]:
         coef, intercept = model.scaling.restored(coef, intercept)
     X = model.encoding.apply(train) if model.encoding else train.X
     effects = coef / standardizing(X, train.weights, False)[0]
-    order = np.argsort(-np.abs(effects), axis=None, kind="stable")[
-        : min(SHOWN_COEFFICIENTS, np.count_nonzero(coef))
-    ]
+    shown = min(SHOWN_COEFFICIENTS, int(np.count_nonzero(coef)))
+    order = np.argsort(-np.abs(effects), axis=None, kind="stable")[:shown]
     towards = f", positive for {model.classes[1]}" if len(coef) == 1 < len(model.classes) else ""
     lines = [
         f"{np.count_nonzero(coef.any(axis=0)):,} of {coef.shape[1]:,} features are in use. "
         f"The largest coefficients{towards}:",
         f"  {'per unit':>11}  {'per s.d.':>11}",
     ]
-    names = model.feature_names
+    names = model.feature_names if train.columns else None
     for k, j in zip(*np.unravel_index(order, coef.shape), strict=True):
         label = f" (for {model.classes[k]})" if len(coef) > 1 else ""
-        lines.append(f"  {coef[k, j]:>+11.4g}  {effects[k, j]:>+11.4g}  {names[j]}{label}")
+        name = names[j] if names else f"feature {j + model.first_index}"
+        lines.append(f"  {coef[k, j]:>+11.4g}  {effects[k, j]:>+11.4g}  {name}{label}")
     return lines + [f"  {intercept[0]:>+11.4g}  {'':>11}  (intercept)"] * (len(coef) == 1)

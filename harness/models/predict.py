@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +20,7 @@ from harness.data.preprocessing.recipe import Recipe
 from harness.data.spelling import inert
 from harness.models.model import SavedModel
 from harness.models.score import Score
+from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
 BATCH_SCORES = 2**19
@@ -36,9 +38,8 @@ def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], pr
         named = [(name, list(map(inert, cells))) for name, cells in rows.identifiers]
         named += _predictions(model, scores, probability)
         header = [] if n_rows else [[inert(name) for name, _ in named]]
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
-            [*header, *zip(*(cells for _, cells in named), strict=True)]
-        )
+        body = zip(*(cells for _, cells in named), strict=True)
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(chain(header, body))
         output.write(text.getvalue().encode())
         score.add(model, rows, scores)
         n_rows += len(rows)
@@ -71,21 +72,19 @@ def _batches(model: SavedModel, data: Path, recipe: Recipe) -> Iterator[Examples
             yield rows if len(rows) <= size else rows.take(slice(start, start + size))
 
 
-def _predictions(model: SavedModel, scores: Any, probability: bool) -> list[tuple[str, list[Any]]]:
+def _predictions(model: SavedModel, scores: Array, probability: bool) -> list[tuple[str, list[Any]]]:
     """Return the name and the cells of each column. Several labels share a cell, with commas between them."""
     decided = model.decided(scores)
     if model.task == "regression":
-        several = [
-            (f"prediction_{at}", column.tolist()) for at, column in enumerate(np.atleast_2d(decided.T), 1)
-        ]
-        return several if decided.ndim > 1 else [("prediction", several[0][1])]
+        if decided.ndim == 1:
+            return [("prediction", decided.tolist())]
+        return [(f"prediction_{at}", cells) for at, cells in enumerate(decided.T.tolist(), 1)]
     names = [str(label) for label in model.classes.tolist()]
     if model.task == "multilabel":
         return [("prediction", [inert(",".join(names[at] for at in np.flatnonzero(row))) for row in decided])]
     spelt = dict(zip(model.classes.tolist(), map(inert, names), strict=True))
     columns = [("prediction", [spelt[label] for label in decided.tolist()])]
     if probability:
-        columns += zip(
-            [f"probability_{name}" for name in names], model.probabilities(scores).T.tolist(), strict=True
-        )
+        probabilities = zip(names, model.probabilities(scores).T.tolist(), strict=True)
+        columns += [(f"probability_{name}", cells) for name, cells in probabilities]
     return columns

@@ -63,15 +63,12 @@ class Training:
     def folds(self) -> list[tuple[Array, Array]]:
         """The rows are shuffled, since files are often sorted, and stratified if they have one class each."""
         y = self.examples.y
-        counts = (
-            np.array([len(y)]) if self.is_regression or y.ndim > 1 else np.unique(y, return_counts=True)[1]
-        )
-        if (counts.max() < 3 and len(counts) == 1) or np.sort(counts)[-2:].min() < 2:
+        is_stratified = not self.is_regression and y.ndim == 1
+        sizes = np.sort(np.unique(y, return_counts=True)[1]) if is_stratified else [len(y) - 1, len(y)]
+        if sizes[-2] < 2:  # Every fold must train on two classes, or on two rows.
             raise InputError("there are too few rows, or too few of a class, to cross-validate: give lam")
-        kind = KFold if len(counts) == 1 else StratifiedKFold
-        splitter = kind(
-            min(self.settings.cv, int(counts.max())), shuffle=True, random_state=self.settings.seed
-        )
+        kind, n_folds = StratifiedKFold if is_stratified else KFold, min(self.settings.cv, int(sizes[-1]))
+        splitter = kind(n_folds, shuffle=True, random_state=self.settings.seed % 2**32)
         return list(splitter.split(y, y))
 
     def fitted(self, lam: float | None, rows: Array | None = None) -> SavedModel:
@@ -155,9 +152,8 @@ class Training:
             return parameters
         if self.is_regression:
             raise InputError(f"class_weight needs classes, and {self.problem} is a regression")
-        return parameters | {
-            "class_weight": _by_label(self.settings.class_weight, np.unique(self.examples.y))
-        }
+        labels = np.unique(self.examples.y)
+        return parameters | {"class_weight": _by_label(self.settings.class_weight, labels)}
 
     def _other_estimator(self, strength: dict[str, Any]) -> Any:
         (kind, options), settings = OTHER_ESTIMATORS[self.problem], self.settings

@@ -39,7 +39,7 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
     if training:
         layout, features = as_in_training(layout, training)
         weight = without(_weight_column(layout, options), features) if training.has_weights else []
-        kept, ignored, categorical = features, [], []
+        kept, ignored, categorical = features, [], [features[j] for j in training.categories]
     else:
         categorical = [layout.position("categorical", name) for name in options.categorical]
         kept = [layout.position("keep", name) for name in options.keep] + categorical
@@ -56,26 +56,21 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
     check_memory(8 * len(layout.lines) * len(features), "the table")
 
     used = features + layout.labels + qid + weight
-    mark = (
-        "point" if container else options.decimal or layout.decimal_mark(used) or usual_mark(layout.delimiter)
-    )
+    stated = "point" if container else options.decimal
+    mark = stated or layout.decimal_mark(without(used, categorical)) or usual_mark(layout.delimiter)
     if sums := totals(layout._replace(skipped=frozenset()), features + layout.labels, mark):
         layout = layout._replace(lines=layout.lines[: sums[0] - 1])
     cells = read_cells(layout, list(dict.fromkeys(used)))
     if training:
         X, features, categories = read_features(layout, cells, features, mark, training.categories)
     else:
-        (X, features, categories), unusable = choose_features(
-            layout, cells, features, mark, kept, categorical
-        )
-        left_out |= unusable
-    left_out = {
-        at: why for at, why in left_out.items() if why != NAMES_ROWS or any(r[at].strip() for r in top)
-    }
-    notes = [_left_out(layout, at, why) for at, why in left_out.items()]
+        chosen, unusable = choose_features(layout, cells, features, mark, kept, categorical)
+        (X, features, categories), left_out = chosen, left_out | unusable
+    blank = [at for at, why in left_out.items() if why == NAMES_ROWS and not any(r[at].strip() for r in top)]
+    notes = [_left_out(layout, at, left_out[at]) for at in without(left_out, blank)]
     if not features:
         raise InputError("; ".join(["there is no column of features beside the label", *notes]))
-
+    notes += [f"line {layout.before + line} sums up the rows above it, and is left out" for line in sums]
     for j, texts in () if training else categories.items():
         notes += _case_variants(layout.column(features[j]), texts)
 
@@ -86,10 +81,9 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
         _check_labels(y, layout, cells.lines[0], options, kept)
     identifiers = [
         at
-        for at in sorted({*left_out, *ignored})
+        for at in without(sorted({*left_out, *ignored}), blank)
         if left_out.get(at) == NAMES_ROWS or len({row[at] for row in top}) == len(top)
     ]
-    is_text = y.dtype.kind == "U"
     return Examples(
         X,
         y,
@@ -97,18 +91,17 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
         classes,
         form=_form(layout, container, mark, weight),
         columns=Columns(
-            layout.names,
-            layout.width,
-            features,
-            layout.labels,
-            is_text,
-            bool(weight),
-            mark,
-            categories,
-            identifiers,
+            names=layout.names,
+            width=layout.width,
+            features=features,
+            labels=layout.labels,
+            has_text_labels=y.dtype.kind == "U",
+            has_weights=bool(weight),
+            decimal=mark,
+            categories=categories,
+            identifiers=identifiers,
         ),
-        warnings=notes
-        + [f"line {layout.before + line} sums up the rows above it, and is left out" for line in sums],
+        warnings=notes,
         weights=next((_weights(cells, at, layout.column(at), mark) for at in weight), None),
         n_weightless=len(weightless),
     )

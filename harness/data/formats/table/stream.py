@@ -34,10 +34,11 @@ def batches(file: DataFile, options: ReadOptions, training: Columns) -> Iterator
     layout = layout._replace(labels=given.labels) if options.label else layout
     copied = _identifiers(layout, features, options, training)
     columns = list(dict.fromkeys(features + layout.labels + copied))
+    numeric = [at for j, at in enumerate(features) if j not in training.categories]
     decided = "point" if container else options.decimal
     layout = layout._replace(keeps_empty_rows=True)
     for part, is_last in _layouts(layout, chain([text], texts), is_text=not container):
-        decided = decided or part.decimal_mark(features + layout.labels)
+        decided = decided or part.decimal_mark(numeric + layout.labels)
         mark, warnings = decided or usual_mark(layout.delimiter), list[str]()
         if is_last and not (container and container.has_schema):
             part, warnings = _without_footer(part, features, mark, training, part.before == layout.before)
