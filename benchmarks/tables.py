@@ -17,7 +17,7 @@ from sklearn import metrics
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Lasso, LogisticRegression, PoissonRegressor, Ridge
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, KFold, RepeatedKFold, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -25,10 +25,15 @@ from benchmarks.common import heading, row
 from harness.cli.main import main as riskbench
 from harness.data.sources import DataFolder
 
+#: Each quarter of a table is held out in turn. With this few rows, that is done for three shuffles.
+FEW_ROWS = 500
 #: scikit-learn chooses from these models and strengths by the measure that is then reported.
 LOGISTIC = [
     {"model": [LogisticRegression(max_iter=1000)], "model__C": np.logspace(-4, 2, 7)},
-    {"model": [LogisticRegression(l1_ratio=1, solver="liblinear")], "model__C": np.logspace(-2, 2, 9)},
+    {
+        "model": [LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0)],
+        "model__C": np.logspace(-2, 2, 9),
+    },
 ]
 POISSON = [{"model": [PoissonRegressor(solver="newton-cholesky")], "model__alpha": np.logspace(-3, 1, 9)}]
 
@@ -69,8 +74,8 @@ def theirs(train: pd.DataFrame, test: pd.DataFrame, scoring: str, grid: list[dic
         (categories, make_column_selector(dtype_exclude="number")),
     )
     X, new = train.drop(columns="target"), test.drop(columns="target")
-    if X.shape == X.select_dtypes("number").shape:  # Checking the names of many columns is slow.
-        columns, X, new = numbers, X.to_numpy(), new.to_numpy()
+    if X.shape == X.select_dtypes("number").dropna().shape:  # This only saves time on many columns.
+        columns, X, new = StandardScaler(), X.to_numpy(), new.to_numpy()
     folds = (StratifiedKFold if scoring == "neg_log_loss" else KFold)(5, shuffle=True, random_state=0)
     search = GridSearchCV(
         Pipeline([("columns", columns), ("model", Ridge())]), grid, scoring=scoring, cv=folds
@@ -81,9 +86,6 @@ def theirs(train: pd.DataFrame, test: pd.DataFrame, scoring: str, grid: list[dic
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.tables", description=__doc__)
     parser.add_argument("names", nargs="*", default=list(TABLES), help=", ".join(TABLES))
-    parser.add_argument(
-        "--splits", type=int, default=4, help="how many of the four quarters to hold out in turn"
-    )
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     heading("table", "measure", "riskbench", "scikit-learn", "worst ratio on a split")
@@ -92,7 +94,9 @@ def main() -> None:
             print(f"{name} is left out: it is not in the data folder")
             continue
         frame, (scoring, grid) = pd.read_csv(file, keep_default_na=False, na_values=[""]), TABLES[name]
-        splits = list(KFold(4, shuffle=True, random_state=0).split(frame))[: arguments.splits]
+        splits = RepeatedKFold(n_splits=4, n_repeats=1 if len(frame) > FEW_ROWS else 3, random_state=0).split(
+            frame
+        )
         pairs = [(frame.iloc[train], frame.iloc[test]) for train, test in splits]
         scores = np.array([(ours(*pair, scoring), theirs(*pair, scoring, grid)) for pair in pairs])
         means = (f"{mean:.5g}" for mean in scores.mean(axis=0))
