@@ -147,7 +147,8 @@ def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
         return
     engine = first_engine(narrow := space.restated(problem))
     assert engine
-    for step in _solve(engine, narrow, replace(run, w0=space.narrowed(run.w0)), 0):
+    # Points for later λ would be narrow, and certified only for the narrow problem, so none are asked for.
+    for step in _solve(engine, narrow, replace(run, w0=space.narrowed(run.w0), next_lams=(), solved=[]), 0):
         yield Step(step.iteration, partial(space.widened, step.point().w), objective=math.inf)
         if (
             step.objective is not None

@@ -100,3 +100,11 @@ def test_a_regularized_intercept_does_not_spoil_a_far_column():
 def test_only_a_linear_model_is_standardized():
     with pytest.raises(InputError, match="needs a linear model"):
         solve(X, Y > 0, problem="kernel_hinge", standardize=True)
+
+
+def test_a_ridge_path_on_wide_data_has_a_weight_for_each_feature():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(20, 200)), rng.normal(size=20)
+    path = solve_path(X, y, problem="least_squares", lams=[10, 3, 1, 0.3, 0.1], tol=1e-12)
+    exact = [X.T @ np.linalg.solve(X @ X.T + 20 * lam * np.eye(20), y) for lam in path.lams]
+    np.testing.assert_allclose(path.coefs, exact, atol=1e-6)
