@@ -18,7 +18,6 @@ from harness.data.preprocessing.encoding import Encoding
 from harness.models.model import Link, ModelTask, SavedModel
 from harness.store.files import replacing
 from solvers.api.limits import MAX_FEATURES, check_memory
-from solvers.api.scaling import Scaling
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
@@ -220,6 +219,11 @@ def _model(document: _Document, arrays: dict[str, Array]) -> SavedModel:
         shape = len(indptr) - 1, encoding.n_features if encoding else len(inputs)
         vectors = sparse.csr_array((data, indices, indptr), shape=shape)
         vectors.check_format()
+    scaling = None
+    if "multipliers" in arrays:
+        from solvers.api.scaling import Scaling  # It imports numba, which a linear model does without.
+
+        scaling = Scaling(arrays["multipliers"], arrays.get("centres"))
     columns = Columns(
         names=document.columns,
         width=document.width,
@@ -242,7 +246,7 @@ def _model(document: _Document, arrays: dict[str, Array]) -> SavedModel:
         kernel=msgspec.structs.asdict(document.kernel) if document.kernel else None,
         support_vectors=vectors if document.kernel else None,
         encoding=encoding,
-        scaling=Scaling(arrays["multipliers"], arrays.get("centres")) if "multipliers" in arrays else None,
+        scaling=scaling,
         first_index=document.first_index,
         about=document.about,
     )

@@ -11,7 +11,6 @@ from harness.data.examples import Columns, Examples
 from harness.data.preprocessing.align import widened
 from harness.data.preprocessing.encoding import Encoding
 from solvers.api.arrays import as_features, read_only_rows
-from solvers.api.scaling import Scaling
 from solvers.linalg.data import Array, Features
 from solvers.runtime.errors import InputError
 
@@ -52,7 +51,8 @@ class SavedModel:
     kernel: dict[str, Any] | None = None
     support_vectors: Features | None = None
     encoding: Encoding | None = None
-    scaling: Scaling | None = None
+    #: This is a `Scaling` or None. The class is slow to import, and most models have none.
+    scaling: Any = None
     first_index: int = 1
     about: dict[str, Any] = field(default_factory=dict)
 
