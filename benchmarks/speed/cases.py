@@ -100,11 +100,11 @@ TUNING = {
     "estimators": [
         *(
             Estimator(data, "svm")
-            for data in ("cancer", "digits_raw", "adult", "ccat", "usps", "mnist_classes_200", "counts")
+            for data in ("cancer", "digits_raw", "adult", "ccat", "usps", "mnist_classes_200", "overlapping")
         ),
         *(
             Estimator(data, "logistic")
-            for data in ("cancer_200", "digits", "adult", "ccat", "mnist_10k", "tall", "counts")
+            for data in ("cancer_200", "digits", "adult", "ccat", "mnist_10k", "tall", "overlapping")
         ),
         *(
             Estimator(data, "ridge")

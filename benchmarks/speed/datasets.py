@@ -50,7 +50,7 @@ def _counts(features: Callable[[], Examples]) -> Examples:
     return X, rng.poisson(np.exp(1 + 0.6 * scores)).astype(np.float64)
 
 
-def _counts(n: int, d: int, classes: int) -> Examples:
+def _overlapping(n: int, d: int, classes: int) -> Examples:
     """Sparse, non-negative and unscaled features, with classes that overlap."""
     rng = np.random.default_rng(0)
     X = np.abs(rng.standard_normal((n, d))) * (rng.random((n, d)) < 0.1)
@@ -134,7 +134,7 @@ SOURCES = {
     "elevation_5k": Source(partial(_elevation, 5000), STAND_IN),
     "wide": Source(partial(_generated, 300, 20_000, True), GENERATED),
     "wide_targets": Source(partial(_generated, 300, 20_000, False), GENERATED),
-    "counts": Source(partial(_counts, 8000, 900, 5), GENERATED),
+    "overlapping": Source(partial(_overlapping, 8000, 900, 5), GENERATED),
     "tall": Source(partial(_generated, 500_000, 20, True), GENERATED),
     "tall_targets": Source(partial(_generated, 500_000, 20, False), GENERATED),
     "small_counts": Source(partial(_counts, partial(_generated, 500, 20, False)), GENERATED),

@@ -18,9 +18,9 @@ SCORE_ARRAYS = 6  # No multiclass solver does with fewer arrays of rows × class
 
 PROBLEMS: dict[Task, tuple[str, ...]] = {
     "binary": ("hinge", "logistic", "l1_logistic", "kernel_hinge"),
-    "multiclass": ("multiclass_hinge",),
+    "multiclass": ("multiclass_hinge", "softmax"),
     "multilabel": ("multilabel_hinge",),
-    "regression": ("least_squares", "epsilon_insensitive", "elastic_net"),
+    "regression": ("least_squares", "epsilon_insensitive", "elastic_net", "poisson"),
     "sequence": ("chain_hinge", "chain_crf"),
 }
 

@@ -11,7 +11,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from solvers.api.arrays import PROBLEMS
 from solvers.api.binding import Bound, bind_generator, bind_problem, bind_solver, first_fit, load_problem
 from solvers.api.budget import Limits, NoTimeForReference, on_one_clock, with_default_budget
 from solvers.api.catalog import OURS
@@ -29,7 +28,6 @@ from solvers.driver.method import Run, Solved, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
 from solvers.linalg.shards.array import by_rows
-from solvers.losses.logistic import Logistic
 from solvers.problems.base import Problem
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.loss import Loss
@@ -75,7 +73,10 @@ class Fit:
         standardize = typed("standardize", own.pop("standardize", False), bool)
         penalty_factor = own.pop("penalty_factor", None)
         self.problem, self.kind = _bound_problem(problem, self.spec, options), kind
-        self.data = placeholder("none") if kind.task == "none" else _checked_data(X, y, kind, qid, own)
+        with naming_columns(X):
+            self.data = (
+                placeholder("none") if kind.task == "none" else weighted_data(X, y, kind.task, qid, **own)
+            )
         self.feature_names = column_names(X) or feature_names
         self.solver, self.settings, self.limits = solver, settings or {}, limits
         self.scaling = Scaling(constant=constant)
@@ -251,16 +252,6 @@ class Fit:
             )
         measures.update(found)
         return measures
-
-
-def _checked_data(X: Any, y: Any, kind: type[Problem], qid: Any, weights: Mapping[str, Any]) -> Data:
-    try:
-        with naming_columns(X):
-            return weighted_data(X, y, kind.task, qid, **weights)
-    except InputError as error:
-        if getattr(kind, "loss_type", None) is Logistic and PROBLEMS["multiclass"][0] in str(error):
-            raise InputError(f"{error} For more than two classes, the logistic loss is softmax.") from None
-        raise
 
 
 def can_solve(problem: Any, options: Mapping[str, Any], solver: Any, settings: Any) -> bool:

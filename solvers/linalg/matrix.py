@@ -37,9 +37,9 @@ class Matrix:
 
         With `always`, a matrix that is sparse or has been compressed is expanded.
         """
-        is_dense = isinstance(self.source, np.ndarray)
-        if always or (is_dense and "rows" not in vars(self)):
-            self.rows = DenseRows(frozen(self.source if is_dense else self.source.toarray()))
+        X = self.source
+        if always or (isinstance(X, np.ndarray) and "rows" not in vars(self)):
+            self.rows = DenseRows(frozen(X if isinstance(X, np.ndarray) else X.toarray()))
             vars(self).pop("row_length", None)
 
     @cached_property

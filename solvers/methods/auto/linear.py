@@ -112,7 +112,7 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     run.notes.append(ROUNDING)
 
 
-def _solve(engine: Solver, problem: Linear, run: Run, done: int) -> Generator[Step, None, int]:
+def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step, None, int]:
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
     step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", set())
     if engine is newton and "newton" not in run.carry and is_small(problem, run):

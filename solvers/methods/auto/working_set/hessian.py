@@ -4,14 +4,15 @@ Rows are drawn in proportion to their curvature and their leverage, since a unif
 features. A large Hessian is kept in single precision, and the features are centred so that this suffices.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from solvers.linalg.blocks import dense_row
 from solvers.linalg.data import Array
 from solvers.linalg.gram import add_square, bordered_gram
-from solvers.linalg.narrow_gram import NARROW
+from solvers.linalg.narrow_gram import NARROW, narrow_gram
 from solvers.linalg.rows import DenseRows, Rows, row_entry, row_prefetch, row_span
 from solvers.linalg.threads import split
 from solvers.methods.auto.working_set.costs import LARGEST_DOUBLE
@@ -93,6 +94,26 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
     centre = _centre(risk, features)
     _add_squares(risk, features, np.zeros(0, np.int64), rows, np.sqrt(weights)[:, None], centre, 1.0, H)
     return Gram(H, centre)
+
+
+def whole_gram(rows: Rows, size: int, which: Array, weights: Array) -> Array:
+    """For compiled code: the matrix of `gram` in every feature of narrow data, about no centre."""
+    raise NotImplementedError
+
+
+@overload(whole_gram, inline="always", strict=False)
+def _whole_gram(rows: Any, size: Any, which: Any, weights: Any) -> Any:
+    def dense(rows: Any, size: Any, which: Any, weights: Any) -> Array:
+        return narrow_gram(rows.values, which, weights)
+
+    def sparse(rows: Any, size: Any, which: Any, weights: Any) -> Array:
+        H, slots = np.zeros((size, size)), np.empty(size, np.int32)
+        for v in range(size):
+            slots[v] = v
+        _scatter(rows, which, weights, slots, H)
+        return H
+
+    return dense if rows.instance_class is DenseRows else sparse
 
 
 def class_gram(risk: Risk, variables: Variables, rows: Array, weights: Array, p: Array) -> Gram:

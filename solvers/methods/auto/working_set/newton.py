@@ -151,10 +151,10 @@ class Newton:
     def _predicted(self, coefficients: tuple[float, ...]) -> Point:
         at, x, gradient = self.working_set.variables.at, self.point.x.copy(), self.point.gradient.copy()
         rows = self.working_set.whole_rows(at)
-        for array, which in ((x, 1), (gradient, 2)):
-            array[at] = sum(
-                c * old[which][rows] for c, old in zip(coefficients, self._passed[::-1], strict=True)
-            )
+        x[at] = gradient[at] = 0.0
+        for c, (_, old_x, old_gradient) in zip(coefficients, reversed(self._passed), strict=True):
+            x[at] += c * old_x[rows]
+            gradient[at] += c * old_gradient[rows]
         return Point(x, gradient, self.point.means)
 
     def _anticipate(self, gradients: Array, before: list[float], near: list[float]) -> None:

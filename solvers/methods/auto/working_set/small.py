@@ -5,7 +5,7 @@ Every weight is in the working set, and every row in the Hessian.
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.linalg.machine import inlined
-from solvers.linalg.narrow_gram import NARROW, narrow_gram
-from solvers.linalg.rows import DenseRows
+from solvers.linalg.narrow_gram import NARROW
+from solvers.linalg.rows import Rows
 from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, Constants, certify
-from solvers.methods.auto.working_set.hessian import decouple
+from solvers.methods.auto.working_set.hessian import decouple, whole_gram
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.passes import BLOCK_SCORES, OFFSET_SIZE, evaluate
 from solvers.methods.auto.working_set.prediction import extrapolation
@@ -35,7 +35,7 @@ _whole: Any = np.int64  # For a literal argument, numba would compile a second c
 
 
 class Task(NamedTuple):
-    rows: DenseRows
+    rows: Rows
     y: Array
     weights: Array
     loss: RowFunction
@@ -54,12 +54,18 @@ def is_small(problem: Composite, run: Run) -> bool:
     X, is_path = problem.X, len(run.next_lams) > 2
     if problem.task == "multiclass" or (is_path and problem.row_loss.quadratic):
         return False
-    return X.d < NARROW and X.n * X.d <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
+    entries = X.n * X.d if _is_expanded(problem) else 2 * X.nnz
+    return X.d < NARROW and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
+
+
+def _is_expanded(problem: Composite) -> bool:
+    """Whether the Hessian comes sooner from dense rows."""
+    return problem.X.nnz > 0.2 * problem.X.n * problem.X.d
 
 
 def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It reports its last step alone."""
-    problem.X.keep_dense(always=True)
+    problem.X.keep_dense(always=_is_expanded(problem))
     with np.errstate(all="ignore"):
         objective = Objective(problem, run.tol, path_length=0)
     risk, penalty, x = objective.whole, problem.scaled_regularizer(), objective.whole.origin.x
@@ -67,7 +73,7 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
         x = np.append(run.w0, problem.fit(problem.scores_at(run.w0)).b or 0.0).reshape(-1, 1)
     shares = np.array([problem.lam, *run.next_lams[:MOST_LAMS]]) / problem.lam
     l1, l2, out = penalty.weight * shares, penalty.strength * shares, np.empty((len(shares), len(x) + 3))
-    data = cast(DenseRows, risk.rows), risk.y, risk.weights, risk.loss, objective.quadratic, objective.scale
+    data = risk.rows, risk.y, risk.weights, risk.loss, objective.quadratic, objective.scale
     limits = run.tol, min(MOST_STEPS, run.max_iterations or MOST_STEPS)
     task = Task(*data, *risk.columns[1:], objective.constants, *limits)
     done, passes = _follow(task, x, l1, l2, 0.1 * run.tol * l1 if penalty.weight else None, out)
@@ -102,7 +108,7 @@ def _follow(
             if is_stale:
                 for i in range(n):
                     every_row[i], weighted[i] = i, task.weights[i] * curvatures[i]
-                H, passes = narrow_gram(task.rows.values, every_row, weighted), passes + 1
+                H, passes = whole_gram(task.rows, size, every_row, weighted), passes + 1
                 for v in range(size):
                     H[size - 1, v], centre[v] = H[size - 1, v] * given.intercept, 0.0
                 if accuracies is not None:

@@ -15,6 +15,7 @@ from solvers.losses.logistic import Logistic
 from solvers.losses.softmax import Softmax
 from solvers.methods.auto.working_set import costs, curvature, hessian, objective, selection, small
 from solvers.methods.auto.working_set.newton import newton, takes
+from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import Risk
 from solvers.methods.auto.working_set.small import small_newton
 from solvers.problems.linear.composite import composed
@@ -119,6 +120,28 @@ def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, in
     assert calls == [3.0] and last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
     assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
     assert last.objective == pytest.approx(best, rel=1.1e-6)
+
+
+def test_small_sparse_rows_stay_sparse_and_give_the_same_path():
+    X, y, options = arguments("logistic", "l1", True, lambda X: X * (np.abs(X) > 2))
+    paths = [riskbench.solve_path(A, y, lams=20, solver=small_newton, **options) for A in (X, csr_array(X))]
+    assert np.mean(X != 0) < 0.2 and paths[1].gaps.max() <= 1e-6
+    assert [result.objective for result in paths[1]] == pytest.approx(
+        [r.objective for r in paths[0]], rel=2e-6
+    )
+
+
+@pytest.mark.parametrize("loss", ["logistic", "softmax"])
+def test_extrapolation_saves_steps_along_a_path(monkeypatch, loss):
+    X, y, options = arguments(loss, "l2", True, np.asarray)
+
+    def steps():
+        path = riskbench.solve_path(X, y, lams=np.geomspace(1, 0.1, 40), solver=newton, tol=1e-5, **options)
+        return sum(result.iterations - 1 for result in path)
+
+    with_it = steps()
+    monkeypatch.setattr(extrapolation, "py_func", lambda *_: (0.0, 0.0, 0.0))
+    assert with_it < 0.8 * steps()
 
 
 def test_what_the_compiled_call_leaves_unfinished_goes_to_the_general_method(monkeypatch):
