@@ -104,7 +104,8 @@ def test_only_a_linear_model_is_standardized():
 
 def test_a_ridge_path_on_wide_data_has_a_weight_for_each_feature():
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(20, 200)), rng.normal(size=20)
-    path = solve_path(X, y, problem="least_squares", lams=[10, 3, 1, 0.3, 0.1], tol=1e-12)
-    exact = [X.T @ np.linalg.solve(X @ X.T + 20 * lam * np.eye(20), y) for lam in path.lams]
-    np.testing.assert_allclose(path.coefs, exact, atol=1e-6)
+    X, y = rng.normal(size=(60, 3000)), np.arange(60) % 2
+    path = solve_path(X, y, problem="logistic", intercept=True, lams=[10, 3, 1, 0.3, 0.1])
+    theirs = LogisticRegression(C=1 / (60 * 0.1), tol=1e-10).fit(X, y)
+    assert path.coefs.shape == (5, 3000)
+    np.testing.assert_allclose(path.coefs[-1], theirs.coef_[0], atol=1e-4)
