@@ -83,7 +83,7 @@ def _workbook(file: DataFile, sheet: str | None) -> Container:
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"dataset.sheet names {sheet!r}, but the sheets are {listing(book.sheet_names)}")
         for name in book.sheet_names if sheet is None else [sheet]:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            if rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
                 return Container(f"the sheet {name!r} of a workbook", iter([list(map(_line, rows))]), False)
     raise InputError("there are no rows")
 
