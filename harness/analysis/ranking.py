@@ -42,7 +42,7 @@ def ranking(runs: Sequence[TracedRecord], target: float) -> list[Standing]:
     for run in runs:
         standings[run["label"]].statuses[run["status"]] += 1
         standings[run["label"]].reached += has_reached(run, target)
-        if run["status"] != "failed":
+        if run["status"] != "failed" or run.is_failed_repeat:
             cases[run["optimum_id"], run["machine"]][run["label"]].append(run)
     for case in cases.values():
         for label, ratio in _ratios(case, target).items():

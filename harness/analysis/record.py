@@ -26,6 +26,8 @@ class TracedRecord:
     rows: Array = field(default_factory=lambda: np.zeros(0, dtype=int), repr=False)
     #: A figure's `labels`.
     wording: Mapping[str, str] = field(default_factory=dict, repr=False)
+    #: Whether it failed while other repeats did not. It then counts as a miss, or their median would flatter.
+    is_failed_repeat: bool = False
 
     def __getitem__(self, name: str) -> Any:
         return self.run.get(name)
@@ -77,15 +79,18 @@ class TracedRecord:
 
         Unless packs have `kept` the first point that meets it, a thinned trace gives only a range.
         """
-        if np.isnan(clock).all():
+        if np.isnan(clock).all() and (self.size or not self.is_failed_repeat):
             return BLANK
         if met.any():
             first, arrival = int(met.argmax()), float(clock[met].min())
             skips = first > 0 and np.diff(self.along("iteration"))[first - 1] > 1
             may_hide = skips and not kept and is_thinned(self.run)
             return Interval(min(arrival, float(clock[first - 1])) if may_hide else arrival, arrival)
-        ending = {"stalled": NEVER, "failed": BLANK}
-        return ending.get(self["status"], Interval(float(np.nanmax(clock)), math.inf))
+        if self["status"] == "failed" and not self.is_failed_repeat:
+            return BLANK
+        return (
+            NEVER if self["status"] == "stalled" else Interval(float(np.nanmax(clock, initial=0)), math.inf)
+        )
 
     def within(self, target: float) -> tuple[Array, Array]:
         """Return masks of the points that may have J − J* ≤ target·|J*|, and of those certified to."""
@@ -135,6 +140,9 @@ def records_of(runs: pd.DataFrame, traces: pd.DataFrame) -> list[TracedRecord]:
         run["requested_dataset"] = run.get("requested_dataset") or run.get("dataset")
         records.append(TracedRecord(run, table, rows.get(run["run_id"], np.zeros(0, dtype=int))))
     _tighten(records)
+    sound = {record.configuration for record in records if record["status"] != "failed"}
+    for record in records:
+        record.is_failed_repeat = record["status"] == "failed" and record.configuration in sound
     return records
 
 

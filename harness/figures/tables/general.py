@@ -220,7 +220,11 @@ def _best(columns: list[_Shown], formats: list[Format], cases: list[str]) -> Ite
         first = min(entrants, key=lambda one: one.median.high)
         others = [one for one in entrants if one.text != first.text]
         if first.median.high < math.inf and all(one.median.low >= first.median.high for one in others):
-            beaten = [one for one in others if one.scatter.low >= first.scatter.high]
+            beaten = [
+                one
+                for one in others
+                if one.scatter.low > first.scatter.high or one.scatter == (first.scatter.high, math.inf)
+            ]
             places = [one.place for one in entrants]
             winners = [one for one in entrants if one not in beaten and places.count(one.place) == 1]
             yield from (one.place for one in winners if beaten and one.median.high < math.inf)

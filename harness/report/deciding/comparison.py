@@ -147,12 +147,13 @@ class Comparison:
 
     def _summary_table(self) -> Table:
         form, rows = Format.common_to(one._deciding.value for one in self._all), []
-        for one in self._all:
+        intervals = [list(map(Interval.of, one._deciding.interval or ())) for one in self._all]
+        end_form = Format.common_to(end for ends in intervals for end in ends)
+        for one, ends in zip(self._all, intervals, strict=True):
             counts = map(str, (one.wins, one.ties, one.losses, one.undecided))
-            ends = [form.text(Interval.of(end)) for end in one._deciding.interval or ()]
             how = (one._average, one.over)
             remark = "" if how == (self._average, self.over) else " ({} over {})".format(*how)
-            ratio = [form.text(one._deciding.value), " to ".join(ends) or "–"]
+            ratio = [form.text(one._deciding.value), " to ".join(map(end_form.text, ends)) or "–"]
             rows.append([one.labels[1], *counts, *ratio, one.verdict + remark])
         about = (
             f"The ratio is that of the {self._cost} of {self.labels[0]} to the baseline's, as the "

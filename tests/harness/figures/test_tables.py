@@ -32,6 +32,12 @@ def test_times_show_spread_misses_and_wide_brackets():
     assert "J* is not certified tightly enough for 2% on toy (λ = 1)." in table.notes
 
 
+def test_seeds_whose_range_touches_the_rival_do_not_take_the_bold_alone():
+    ours = [run("ours", step=step, seed=seed) for seed, step in enumerate([1, 2])]
+    table = built(*ours, run("rival", step=2), run("slow", step=3), kind="times", targets=[0.02])
+    assert sorted(table.rows[row][2] for row, _ in table.best) == ["ours", "rival"]
+
+
 def test_printed_values_stand_beside_ours_even_for_a_stand_in_or_an_absent_dataset():
     table = built(
         run(dataset="small", requested_dataset="big", stands_in_for="big", trace={"k": [0, 1, 2, 7]}),

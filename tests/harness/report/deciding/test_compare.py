@@ -107,6 +107,25 @@ def test_the_costs_are_those_of_the_tables(results):
     assert found.cases[["solver_low", "baseline_low"]].values.tolist() == [[4, 2]] and not found.wins
 
 
+@pytest.mark.parametrize(("errors", "shown"), [(MISS, "> 2"), ((), "unknown")])
+def test_failed_seeds_are_misses_in_a_table_too(results, errors, shown):
+    """Its one lucky seed would put new first."""
+    failed = [store(results, errors=errors, seed=seed, status="failed") for seed in (1, 2)]
+    announce(results, "sweep", seeds(results, "new", [0.1]) + failed + seeds(results, "old", [0.5] * 3))
+    stored = riskbench.load_experiment("sweep", results)
+    draw([{"name": "t", "kind": "times", "blocks": ["sweep"]}], stored.runs, stored.traces, results)
+    assert pd.read_csv(results / "t.csv")["CPU seconds to 2%"].tolist() == [shown, "1"]
+    assert compare(results).losses == 1
+
+
+def test_a_wide_interval_does_not_print_as_zero(results):
+    for dataset, step in (("one", 0.1), ("two", 1.0)):
+        store(results, dataset=dataset, step=step)
+        store(results, "old", dataset=dataset)
+    (table,) = (file for file in compare(results).write(results / "t") if file.name == "t.md")
+    assert "1.40e-07 to 7.13e+05" in table.read_text()
+
+
 STEPS = {"new": [1, 1, 1, 1], "a": [2, 9, 3, 8], "b": [5, 0.5, 4, 6], "c": [7, 8, 9, 7]}
 
 
