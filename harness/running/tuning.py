@@ -39,7 +39,7 @@ class _Score(NamedTuple):
 
 def choice_id(block: str, config: Mapping[str, Any]) -> str:
     """Identify a solver's settings on one case. A grid that has a `pinned` one is not tuned again."""
-    return digest([block, *(config.get(key) for key in ("dataset", "problem", "solver", "lam"))])
+    return digest([block, *map(config.get, ("dataset", "problem", "solver", "lam", "tol", "threads"))])
 
 
 def trials(plans: list[Plan], pinned: Collection[str] = ()) -> list[Plan]:

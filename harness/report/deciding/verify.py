@@ -24,7 +24,7 @@ from harness.config.catalog import Catalog
 from harness.running.rerun import rerun_experiment
 from harness.running.run import draw_experiment, several, stored_names
 from harness.store.choice import has_larger_budget, is_not_run
-from harness.store.files import MANIFEST, existing
+from harness.store.files import MANIFEST, existing, experiment_folder, read_record
 from harness.store.packs import read_pack
 from harness.store.results import DEFAULT_RESULTS
 from harness.store.runs import read_records
@@ -34,6 +34,8 @@ from solvers.runtime.errors import InputError
 Pairs = list[tuple[TracedRecord, TracedRecord]]
 #: How many differences are printed.
 PRINTED_DIFFERENCES = 30
+#: Where the same time limit ended both runs, the rerun must have made this share of the published iterations.
+LEAST_SHARE = 0.1
 
 
 @dataclass
@@ -113,8 +115,7 @@ def verify(
         and `matched` counts how many of the `published` runs were compared.
     """
     tolerance, folders = bounded("tolerance", tolerance, float, zero=True), several(config_dir)
-    there = existing(against)
-    there = there.resolve().parent if (there / MANIFEST).is_file() else there
+    there = _results_folder(existing(against))
     if rerun:
         flags = {"data_dir": data_dir, "offline": offline, "mirror": mirror, "quiet": quiet}
         folders = _rerun(experiment, Path(results_dir), there, folders, flags)
@@ -132,6 +133,16 @@ def verify(
     if complete and (left := found.published - found.matched):
         found.differences.append(f"{left} published runs were not compared")
     return found
+
+
+def _results_folder(against: Path) -> Path:
+    """An experiment is found by its name, so under another one its neighbour would be run and compared."""
+    if not (manifest := read_record(against / MANIFEST, ["name"])):
+        return against
+    named = experiment_folder(against.resolve().parent, manifest["name"])
+    if not (named.exists() and named.samefile(against)):
+        raise InputError(f"{against.resolve()} holds {manifest['name']}: rename the folder to {named.name}")
+    return named.parent
 
 
 def _rerun(experiment: str, here: Path, there: Path, folders: list[Any], flags: dict[str, Any]) -> list[Any]:
@@ -215,17 +226,12 @@ def _matched(ours: StoredExperiment, theirs: StoredExperiment, found: Verificati
 def _count_compared(pairs: Pairs, theirs: StoredExperiment, found: Verification) -> None:
     """Count the published runs that a rerun has checked in full, and name the others."""
     copies = [other for run, other in pairs if run["created"] == other["created"]]
-    shorter = [
-        other
-        for run, other in pairs
-        if has_larger_budget(other.run, run.run) and not ended_by_itself(run)
-        if run["iterations"] < other["iterations"]
-    ]
+    shorter = [other for run, other in pairs if _is_only_the_start(run, other)]
     paired = {other["run_id"] for _, other in pairs}
     published = records_of(theirs.runs.drop_duplicates("run_id"), theirs.traces[:0])
     causes = {
         "are copies of the published ones, not reruns, and so prove nothing": copies,
-        "had a smaller budget, and check only the start of the published ones": shorter,
+        "ran out of budget sooner, and check only the start of the published ones": shorter,
         "were published but not rerun": [run for run in published if run["run_id"] not in paired],
     }
     found.notes += [
@@ -234,6 +240,15 @@ def _count_compared(pairs: Pairs, theirs: StoredExperiment, found: Verification)
         if runs
     ]
     found.matched = len(paired - {run["run_id"] for run in copies + shorter})
+
+
+def _is_only_the_start(run: TracedRecord, other: TracedRecord) -> bool:
+    """Whether a smaller budget, or a slower machine, kept a rerun from going as far as the published run."""
+    if ended_by_itself(run) or run["iterations"] >= other["iterations"]:
+        return False
+    share = LEAST_SHARE if is_cut_by_the_clock(other) else 1
+    is_short = run["status"] == "budget" and run["iterations"] < share * other["iterations"]
+    return is_short or has_larger_budget(other.run, run.run)
 
 
 def _place(run: TracedRecord) -> tuple[object, ...]:

@@ -24,7 +24,7 @@ def reader_files(
 ) -> dict[str, str]:
     """Return README.md and requirements.txt."""
     versions, absent_modules = _installed(own.outside_modules)
-    versions |= _versions(stored.records)
+    versions |= _versions(stored.records, absent_modules)
     made_by = f"riskbench {versions.pop('riskbench', '')}".strip()
     if commits := listing(run["commit"] for run in stored.records if run.get("commit")):
         made_by += f" (commit {commits})"
@@ -33,7 +33,7 @@ def reader_files(
     environment = Environment(
         loader=PackageLoader(__package__, "."), undefined=StrictUndefined, trim_blocks=True
     )
-    environment.filters |= {"markdown": markdown, "code": lambda text: f"`{printable(text)}`"}
+    environment.filters |= {"markdown": markdown, "code": _code}
     folders = {folder for one in commands for folder in one.config_dirs}
     readme = environment.get_template("README.md.jinja").render(
         name=stored.name,
@@ -52,12 +52,20 @@ def reader_files(
     return {"README.md": readme, "requirements.txt": pins}
 
 
-def _versions(records: list[Record]) -> dict[str, str]:
+def _code(text: str) -> str:
+    """Write a code span, which no backtick in the text can end."""
+    fence = "`" + max(re.findall("`+", text), key=len, default="")
+    return f"{fence} {printable(text)} {fence}" if "`" in text else f"`{printable(text)}`"
+
+
+def _versions(records: list[Record], absent_modules: list[str]) -> dict[str, str]:
     """The version of each package in the newest run that had it. A peer lists its own as `NAME VERSION`."""
     found: dict[str, str] = {}
+    unpublished = {name for module in absent_modules for name in providers().get(module, ())}
     for record in sorted(records, key=lambda record: record["created"]):
         versions = json.loads(record.get("versions") or "{}")
-        found |= dict(re.findall(r"([\w.-]+) (\d+\.[\w.+!]+)", versions.pop("peer", ""))) | versions
+        peers = re.findall(r"([\w.-]+) (\d+\.[\w.+!]+)", versions.pop("peer", ""))
+        found |= {name: version for name, version in peers if name not in unpublished} | versions
     return found
 
 

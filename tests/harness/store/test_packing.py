@@ -3,6 +3,7 @@
 import json
 import platform
 import shutil
+from importlib import metadata
 from pathlib import Path
 
 import pandas as pd
@@ -138,6 +139,33 @@ def test_data_is_sent_only_when_asked_for(home, tmp_path):
     assert "save it here as `data/train.svm`" in (sent / "README.md").read_text()
     with pytest.raises(riskbench.InputError, match=r"train\.svm did not come"):
         riskbench.verify("trial", sent, tmp_path / "again", rerun=True)
+
+
+def test_a_file_name_stays_code_in_the_readme(home):
+    run(home, "solver=bmrm lam=1", data=(home / "private/train.svm").rename(home / "a`*b*`.svm"))
+    assert "as `` data/a`*b*`.svm ``" in (pack(home, "sweep") / "README.md").read_text()
+
+
+def test_a_value_is_pinned_only_at_the_tolerance_for_which_it_was_tuned(home):
+    runs = run(home, "experiment=trial tol=1e-6,10")
+    assert set(runs.tuned) == {"step=0.5", "step=0.25"}
+    assert riskbench.verify("trial", pack(home, with_data=True), home / "again", rerun=True, quiet=True)
+
+
+def test_a_peer_that_was_installed_from_a_folder_is_not_asked_of_the_index(home, monkeypatch):
+    """A stranger's package may have its name there."""
+    write(home, {"conf/solver/base.yaml": "target: descent.py:descent\nrequires: {package: tabulate}"})
+    run(home)
+    assert "tabulate==" in (pack(home) / "requirements.txt").read_text()
+    read = metadata.PathDistribution.read_text
+    monkeypatch.setattr(
+        metadata.PathDistribution,
+        "read_text",
+        lambda it, name: "{}" if "direct_url" in name else read(it, name),
+    )
+    sent = pack(home)
+    assert "tabulate" not in (sent / "requirements.txt").read_text()
+    assert "also imports `tabulate`" in (sent / "README.md").read_text()
 
 
 def test_data_that_changed_since_the_run_is_refused(home):

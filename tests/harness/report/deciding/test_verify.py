@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,9 @@ def falling(iterations, alike=0):
 
 @pytest.fixture
 def published(tmp_path, monkeypatch):
-    monkeypatch.setattr("harness.running.run.draw_experiment", lambda *_: [])
+    # In this order, verify is imported first, and so does not keep the substitute for later tests.
+    for module in ("report.deciding.verify", "running.run"):
+        monkeypatch.setattr(f"harness.{module}.draw_experiment", lambda *_: [])
     return tmp_path / "published"
 
 
@@ -33,7 +37,6 @@ def holding(folder, *runs):
         ({"errors": falling(70)}, "70 iterations (converged), against 100"),
         ({"errors": falling(130, alike=20)}, None),
         ({"errors": falling(200, alike=20)}, "200 iterations"),
-        ({"errors": falling(100)[:40], "step": 300.0}, None),
         ({"errors": falling(400)[:60], "budget_seconds": 59}, "the rerun is at"),
         ({"errors": falling(100)[:40], "status": "stalled"}, "the rerun is at"),
         ({"errors": (), "status": "failed", "error": "no memory"}, "the rerun failed: no memory"),
@@ -52,11 +55,34 @@ def test_a_rerun(results, published, capsys, rerun, difference):
     assert (difference or "paper agrees") in text
 
 
-def test_a_rerun_with_a_smaller_budget_verifies_nothing(results, published):
-    holding(published, {})
-    holding(results, {"errors": falling(100)[:40], "budget_seconds": 39})
+def cut_at(iterations, **columns):
+    return {"errors": falling(100)[: iterations + 1], "step": 1e4 / iterations} | columns
+
+
+@pytest.mark.parametrize(
+    ("original", "rerun", "matched"),
+    [
+        ({}, cut_at(39, step=1.0, budget_seconds=39), 0),
+        ({}, cut_at(40), 0),
+        (cut_at(50), cut_at(20), 1),
+        (cut_at(50), cut_at(1), 0),
+    ],
+)
+def test_a_rerun_that_its_budget_ended_much_sooner_verifies_nothing(
+    results, published, original, rerun, matched
+):
+    holding(published, original)
+    holding(results, rerun)
     found = riskbench.verify("paper", published, results)
-    assert (found.agrees, found.differences, found.matched) == (False, [], 0)
+    assert (found.agrees, found.differences, found.matched) == (bool(matched), [], matched)
+
+
+def test_a_renamed_folder_is_not_taken_for_its_neighbour(results, published):
+    holding(published, {})
+    holding(results, {})
+    shutil.copytree(published / "paper", published / "paper (1)")
+    with pytest.raises(riskbench.InputError, match="rename the folder to paper"):
+        riskbench.verify("paper", published / "paper (1)", results)
 
 
 def test_a_low_point_that_only_one_trace_kept_is_no_difference(results, published):
