@@ -308,8 +308,8 @@ claims:
     partly: value > 1 or time_to(0.02) / of(solver == 'agm_inf', time_to(0.02)) > 1
     over: most
     explanation: >-
-      The bundle method converges far faster than its bound (see bmrm-2007). AGM leads on adult9 and at λ = 10⁻⁶, where the
-      bundle needs many planes, and is level or behind elsewhere.
+      The bundle method converges far faster than its bound (see bmrm-2007). AGM leads most on adult9 and at λ = 10⁻⁶, where
+      the bundle needs many planes. Elsewhere it is a little ahead, or behind.
     changed: >-
       AGM was once allowed the dual scheme. The cases without a bias were then added, and it is now judged as the entropy's
       claim is, which comes from the same sentence.
@@ -328,7 +328,8 @@ claims:
     partly: value > 1 or time_to(0.02) / of(solver == 'agm_inf', time_to(0.02)) > 1
     over: most
     explanation: >-
-      AGM's dual scheme reaches 2% 1.5 to 4 times as fast, but the bundle method ends exactly once it has found the right stumps.
+      AGM's dual scheme reaches 2% two to five times as fast, but the bundle method ends exactly once it has found the right
+      stumps.
     changed: AGM was once allowed the dual scheme. It was then judged only to 0.1%, though the paper names no accuracy.
     earlier: not reproduced
   - id: f1_faster_than_rivals
