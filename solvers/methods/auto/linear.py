@@ -8,7 +8,7 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from solvers.driver.method import Run, Solver, Step, needs
 from solvers.linalg.shards.array import Sharded
@@ -49,7 +49,9 @@ def first_engine(problem: Linear) -> Solver | None:
     """The table."""
     penalty = problem.scaled_regularizer()
     if isinstance(problem.regularizer, Factored):
-        return lagrangian
+        return (
+            newton if not isinstance(problem.X, Sharded) and takes(cast(Composite, problem)) else lagrangian
+        )
     if isinstance(problem.X, Sharded) and penalty.norm is not None:
         return shard_newton if takes_shards(problem) else lagrangian
     if row_space.repays(problem):
@@ -74,7 +76,7 @@ def _is_programme_like(problem: Any) -> bool:
     """Whether it is a piecewise loss under the L1 norm, of a shape that suits proximal dual ascent."""
     penalty, X = problem.scaled_regularizer(), problem.X
     is_piecewise = isinstance(problem.row_loss, PiecewiseLoss) and not problem.row_loss.quadratic
-    has_l1 = bool(penalty.weight) and penalty.norm.labels is None
+    has_l1 = bool(penalty.weight) and penalty.norm is not None and penalty.norm.labels is None
     return is_piecewise and has_l1 and (X.d > NARROW or (X.nnz < SMALL and not problem.smooth))
 
 

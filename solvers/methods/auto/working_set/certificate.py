@@ -8,6 +8,9 @@ those with a negative or a positive derivative, or those of each class. A row's 
 convex combination of feasible ones. Under the L1 norm it is then scaled by t ≤ 1 until the gradient is in the
 dual ball. A loss with curvature at most γ has a conjugate that is 1/γ strongly convex, so this costs less
 than the share 1 − t of the offset, by t(1 − t)·mean(a²)/(2γ).
+
+Where features are unpenalised, the means come adjusted for a scaling of the rows that cancels their gradient
+and r together, and nothing is mixed.
 """
 
 import math
@@ -47,9 +50,14 @@ def certify(
     l2: Array,
     sizes: Array,
     parts: Array,
+    factors: Array,
+    own_factors: Array,
     given: Constants,
 ) -> Array:
-    """A column for each point. x may leave out features that are 0, and the bound is for the gradient's."""
+    """A column for each point. x may leave out features that are 0, and the bound is for the gradient's.
+
+    `factors` are those of the gradient's features, and `own_factors` of x's. They are empty if all are 1.
+    """
     points, columns = x.shape[1], x.shape[1] * given.width
     found, mixtures = np.zeros((3, points)), np.zeros((len(given.totals), columns))
     # For each point: the mixed plane's offset and weight, and then the same for each column of the gradient.
@@ -57,13 +65,14 @@ def certify(
     for point in range(points):
         norm = square = 0.0
         for v in range(len(x) - given.width):
-            norm, square = norm + abs(x[v, point]), square + x[v, point] ** 2
+            factor = own_factors[v] if len(factors) else 1.0
+            norm, square = norm + factor * abs(x[v, point]), square + factor * x[v, point] ** 2
         found[NORM, point] = l1[point] * norm
         found[OBJECTIVE, point] = means[RISK, point] + l1[point] * norm + l2[point] * square / 2
         planes[0, point], planes[1, point], slack = _mixed_plane(gradient, means, point, given, mixtures)
         for column in range(point * given.width, (point + 1) * given.width):
             limits[column], slacks[column] = l1[point] * planes[1, point], slack
-    largest, excess = _past_the_limits(gradient.reshape(-1), limits, slacks, sizes, parts, mixtures)
+    largest, excess = _past_the_limits(gradient.reshape(-1), limits, slacks, sizes, parts, factors, mixtures)
     for point in range(points):
         offset, weight, steepest, beyond = planes[0, point], planes[1, point], 0.0, 0.0
         for column in range(point * given.width, point * given.width + given.outputs):
@@ -110,7 +119,7 @@ def _mixed_plane(
 
 @inlined
 def _past_the_limits(
-    gradient: Array, limits: Array, slacks: Array, sizes: Array, parts: Array, mixtures: Array
+    gradient: Array, limits: Array, slacks: Array, sizes: Array, parts: Array, factors: Array, mixtures: Array
 ) -> tuple[Array, Array]:
     """For each column of the mixed gradient, the largest magnitude past its limit, and the squared excess."""
     columns = len(limits)
@@ -127,8 +136,10 @@ def _past_the_limits(
                     slopes[j] += multiple * part[j]
             own_sizes, slack, limit = sizes[first:], slacks[column], limits[column]
             for j in range(count):
-                slopes[j] = slope = abs(slopes[j]) + slack * own_sizes[j]
-                total += 0.0 if slope <= limit else (slope - limit) ** 2
+                factor = factors[np.uint64(first + j)] if len(factors) else 1.0
+                slope = abs(slopes[j]) + slack * own_sizes[j]
+                slopes[j] = slope = slope if not len(factors) else slope / factor if factor else 0.0
+                total += 0.0 if slope <= limit else factor * (slope - limit) ** 2
                 count_past += not slope <= limit
             for j in range(count if count_past else 0):
                 top = top if top > slopes[j] else slopes[j]

@@ -33,7 +33,7 @@ class Variables(NamedTuple):
     starts: Array
     #: For a weight the position of its class's intercept, and otherwise −1.
     owners: Array
-    #: 1 for a weight, and 0 for an intercept.
+    #: A weight's factor in the regularizer, and 0 for an intercept.
     penalised: Array
 
     @classmethod
@@ -46,7 +46,8 @@ class Variables(NamedTuple):
         features, classes = np.divmod(at, risk.width)
         starts, is_weight = classes.searchsorted(np.arange(risk.outputs + 1)), at < first
         owners = starts[1:][classes] * (is_weight & risk.intercept) - 1
-        return cls(at, features, classes, starts, owners, is_weight.astype(np.float64))
+        factors = risk.factors.take(features, mode="clip") if len(risk.factors) else 1.0
+        return cls(at, features, classes, starts, owners, is_weight * factors)
 
 
 class Gram(NamedTuple):

@@ -26,11 +26,14 @@ from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE, Point, Risk
 from solvers.methods.auto.working_set.selection import WorkingSet
 from solvers.problems.linear.composite import Composite
+from solvers.regularizers.factors import Factored
 from solvers.regularizers.l1 import L1
+from solvers.regularizers.penalty import Penalty, scaled
 
 NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first.
 WITH_MOMENTS = 128  # The moments are one Hessian for all λ, so this many are solved at once.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
+UNPENALISED = 0.01  # An unpenalised weight's violation costs the gap more, so it must be this much smaller.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
@@ -38,9 +41,17 @@ MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most 
 ILL_CONDITIONED, PER_TALLNESS = 30, 1.5
 
 
+def _plain(problem: Composite) -> Penalty:
+    """λΩ, without any factors for the features."""
+    regularizer = problem.regularizer
+    return scaled(regularizer.plain if isinstance(regularizer, Factored) else regularizer, problem.lam)
+
+
 def takes(problem: Composite) -> bool:
     """Whether this method suits the loss and the regularizer, and under l2 can afford a Hessian."""
-    penalty = problem.scaled_regularizer()
+    penalty = _plain(problem)
+    if isinstance(problem.regularizer, Factored) and problem.task == "multiclass":
+        return False
     if not (problem.smooth and isinstance(penalty.norm, L1) and problem.row_loss.block_function()):
         return False
     X, outputs = problem.X, problem.scores_per_row()
@@ -86,7 +97,7 @@ class Newton:
     """`certificate` is for the working set's features alone, and `bounds` are for the whole problem."""
 
     def __init__(self, problem: Composite, run: Run) -> None:
-        self.tol, self.unit = run.tol, problem.scaled_regularizer().times(1 / problem.lam)
+        self.tol, self.unit = run.tol, _plain(problem).times(1 / problem.lam)
         self.objective = objective = Objective(problem, run.tol, 1 + len(run.next_lams))
         self.whole = risk = objective.whole
         takes_all = bool(objective.moments) or not self.unit.weight
@@ -118,6 +129,7 @@ class Newton:
         near = [lam for lam in lams[:LANES] if lam >= NEIGHBOURS * lams[0]]
         near = lams[:WITH_MOMENTS] if self.objective.moments else near
         shared = len(near) > 2 and self.unit.weight and self.whole.outputs == 1 and not working_set.is_sparse
+        shared = shared and not self.objective.unpenalised
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
@@ -205,7 +217,8 @@ class Newton:
             self.gradient = self.point.gradient
         elif gap <= 0.9 * self.tol or rate > 0.9 or self._violations()[0].max() < working_set.excluded:
             self.gradient = working_set.risk.whole_gradient(self.point)
-            bounds = self.objective.certificate(self.point, self.penalties, self.whole, self.gradient).bounds
+            given = self.penalties, working_set.risk, self.whole, self.gradient
+            bounds = self.objective.certificate(self.point, *given).bounds
         else:  # The working set's own problem is still the larger part of the gap.
             self.gradient, bounds = None, self.bounds
         self.bounds = np.maximum(self.bounds, bounds)
@@ -242,6 +255,7 @@ class Newton:
             0.3 * self.tol * np.minimum(objectives / stake, 1.0 if exact else 4.0),
             self._violations(),
         )
+        relative *= UNPENALISED if self.objective.unpenalised else 1.0
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))
         elif (self.working_set.excluded or not exact) and not is_predicted:
@@ -256,7 +270,8 @@ class Newton:
         return self.objective.at(self.working_set.risk, x, min(self.damping, 1.0) / self.objective.scale)
 
     def _certificate(self, point: Point) -> Certificate:
-        return self.objective.certificate(point, self.penalties, self.working_set.risk, point.gradient)
+        risk = self.working_set.risk
+        return self.objective.certificate(point, self.penalties, risk, risk, point.gradient)
 
     def _gap(self, own: int) -> float:
         """The widest relative gap on the working set, of this λ and its successors."""

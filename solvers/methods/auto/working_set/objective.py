@@ -8,7 +8,7 @@ from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.methods.auto.working_set.certificate import Constants, certify
 from solvers.methods.auto.working_set.moments import Moments
-from solvers.methods.auto.working_set.passes import OFFSET_SIZE, RISK, SQUARES
+from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.problems.linear.composite import Composite
 
@@ -44,12 +44,19 @@ class Objective:
         #: Roughly how far the scores have to move from w = 0.
         self.scale = float(origin.means[RISK, 0]) / slope if slope else 1.0
         intercept = float(origin.x[-1, 0]) if risk.outputs == 1 else 0.0
-        shape = risk.outputs, risk.width, risk.intercept
+        self.unpenalised = None if risk.factors.all() else problem.unpenalised
+        shape = risk.outputs, risk.width, risk.intercept and not self.unpenalised
         self.constants = Constants(
             *shape, problem.curvature, error(1.0, risk.n), slope, intercept, risk.totals
         )
         self.moments = None
-        if self.quadratic and path_length and 4 * risk.d**2 <= max(risk.entries, 1e5):
+        self._allow_for_unpenalised(origin)
+        if (
+            self.quadratic
+            and path_length
+            and not len(risk.factors)
+            and 4 * risk.d**2 <= max(risk.entries, 1e5)
+        ):
             repaid = MOMENT_PASSES * math.ceil(path_length / LANES) * risk.costs.of_pass()
             self.moments = Moments(risk, problem.curvature) if Moments.work(risk) <= repaid else None
 
@@ -62,10 +69,20 @@ class Objective:
         if x.size > risk.d + 1:
             x, unaligned = aligned_zeros(*x.shape), x
             x[:] = unaligned
-        return risk.at(x, damping)
+        return self._allow_for_unpenalised(risk.at(x, damping))
 
-    def certificate(self, point: Point, penalties: Penalties, risk: Risk, gradient: Array) -> Certificate:
-        """The gradient is that in the risk's features, which may be more than the point has."""
-        return Certificate(
-            *certify(point.x, gradient, point.means, *penalties, *risk.columns[1:], self.constants)
-        )
+    def _allow_for_unpenalised(self, point: Point) -> Point:
+        """Widen the last evaluation's means to hold for any multiples of its derivatives near enough to 1."""
+        if self.unpenalised:
+            doubt, means = self.unpenalised.doubt(self.whole.slopes), point.means
+            means[OFFSET] -= doubt * means[OFFSET_SIZE] if doubt < 1 else math.inf
+            means[SLOPE_SIZE] *= 1 + doubt / self.constants.rounding
+            means[SQUARES] *= (1 - doubt) ** 2
+        return point
+
+    def certificate(
+        self, point: Point, penalties: Penalties, own: Risk, risk: Risk, gradient: Array
+    ) -> Certificate:
+        """The point is in the features of `own`, and the gradient in those of `risk`, which may be more."""
+        columns = *risk.columns[1:], risk.factors, own.factors
+        return Certificate(*certify(point.x, gradient, point.means, *penalties, *columns, self.constants))

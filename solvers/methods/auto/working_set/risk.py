@@ -22,6 +22,7 @@ from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set import passes
 from solvers.methods.auto.working_set.costs import Costs
 from solvers.problems.linear.composite import Composite
+from solvers.regularizers.factors import Factored
 
 BLOCK_ENTRIES = 16_000  # A block of rows with so many entries stays in the second-level cache.
 #: The damping, as in the Levenberg-Marquardt method, falls after a full step and rises after a shortened one.
@@ -55,6 +56,8 @@ class Risk:
         self.width, self.loss = padded(self.outputs), cast(RowFunction, problem.row_loss.block_function())
         self.y = frozen(problem.y.astype(np.float64, copy=False))
         self._whole: Risk | None = None
+        #: Each feature's factor in the regularizer, if they have any.
+        self.factors = problem.regularizer.factors if isinstance(problem.regularizer, Factored) else _NONE
         self.features = np.arange(problem.X.d)
         self._use(problem.X.rows)
         self._slopes, self._curvatures = _NONE, np.zeros(0, np.float32)
@@ -96,7 +99,7 @@ class Risk:
         width, shared = self.width * x.shape[1], self.whole
         if len(shared._curvatures) != self.n * width:
             shared._curvatures = np.empty(self.n * width, np.float32)
-        keeps_slopes = self is not shared or not reads_data
+        keeps_slopes = self is not shared or not reads_data or len(self.factors)
         if keeps_slopes and len(shared._slopes) != self.n * width:
             shared._slopes = np.empty(self.n * width)
         fitting = min(passes.BLOCK_SCORES // width, BLOCK_ENTRIES * self.n // (self.entries + 1))
@@ -121,6 +124,11 @@ class Risk:
         )[0]
         gradient[-self.width :] = point.gradient[-self.width :]
         return gradient
+
+    @property
+    def slopes(self) -> Array:
+        """For the last evaluation of a risk with factors, each row's weighted derivative."""
+        return self.whole._slopes
 
     @property
     def curvatures(self) -> Array:
@@ -158,7 +166,7 @@ class Risk:
         """The risk on a compact copy of these columns of the whole. It replaces any earlier such risk."""
         whole, part = self.whole, copy(self.whole)
         vars(part).pop("leverages", None)
-        part._whole = whole
+        part._whole, part.factors = whole, whole.factors[features] if len(whole.factors) else _NONE
         part.features, part.columns = features, Columns(*(a.take(features, axis=-1) for a in whole.columns))
         if isinstance(whole.rows, DenseRows):
             values = whole._spare_entries[1][: self.n * len(features)].reshape(self.n, len(features))

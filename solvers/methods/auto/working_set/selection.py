@@ -39,6 +39,8 @@ class WorkingSet:
     def survey(self, gradient: Array, l1: Array) -> Array:
         """Each weight's largest ratio of its gradient to λ. This also renews `excluded`."""
         ratios = _ratios(gradient[: self._weights], l1)
+        if len(self.whole.factors):
+            ratios = np.nan_to_num(ratios / self.whole.factors, posinf=np.inf)
         self._note_excluded(ratios)
         return ratios
 
@@ -47,7 +49,9 @@ class WorkingSet:
 
         The first row has the worst as a share of λ, and the second their mean over the sizes of the features.
         """
-        return _violations(*point[:2], *self.variables[:2], self.risk.columns.sizes, l1, l2)
+        return _violations(
+            *point[:2], *self.variables[:2], self.variables.penalised, self.risk.columns.sizes, l1, l2
+        )
 
     def choose(self, point: Point, gradient: Array, ratios: Array, threshold: float) -> Point:
         """Take the weights whose ratio is above the threshold. Return the point in the new risk's rows.
@@ -136,14 +140,15 @@ def _ratios(gradient: Array, l1: Array) -> Array:
 
 @vector_kernel
 def _violations(
-    x: Array, gradient: Array, at: Array, features: Array, sizes: Array, l1: Array, l2: Array
+    x: Array, gradient: Array, at: Array, features: Array, factors: Array, sizes: Array, l1: Array, l2: Array
 ) -> Array:
     out = np.zeros((2, len(l1)))
     for v in range(len(at)):
         if features[v] < len(sizes) and sizes[features[v]] > 0.0:
             for point in range(len(l1)):
                 weight = x[at[v], point]
-                off = max(violation(gradient[at[v], point] + l2[point] * weight, weight, l1[point]), 0.0)
+                slope = gradient[at[v], point] + factors[v] * l2[point] * weight
+                off = max(violation(slope, weight, factors[v] * l1[point]), 0.0)
                 out[0, point] = max(out[0, point], off / l1[point])
                 out[1, point] += off / sizes[features[v]] / len(at)
     return out

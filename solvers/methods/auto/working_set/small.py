@@ -24,6 +24,7 @@ from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE
 from solvers.methods.auto.working_set.subproblem import minimise_from
 from solvers.problems.linear.composite import Composite
+from solvers.regularizers.factors import Factored
 from solvers.runtime.compiled import vector_kernel
 
 #: With more entries, a sampled Hessian saves more than Python costs. A path needs few Hessians for each λ.
@@ -52,7 +53,9 @@ class Task(NamedTuple):
 def is_small(problem: Composite, run: Run) -> bool:
     """A path of least squares is left to the moments, from which all its λ are solved at once."""
     X, is_path = problem.X, len(run.next_lams) > 2
-    if problem.task == "multiclass" or (is_path and problem.row_loss.quadratic):
+    if problem.task == "multiclass" or isinstance(problem.regularizer, Factored):
+        return False
+    if is_path and problem.row_loss.quadratic:
         return False
     entries = X.n * X.d if _is_expanded(problem) else 2 * X.nnz
     return X.d < NARROW and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
@@ -99,9 +102,10 @@ def _follow(
     damping, passes, is_stale = 0.0 if task.quadratic else FIRST_DAMPING, 1, True
     gradient, means = _at(task, x, damping, curvatures)
     H, centre, gradients = np.empty((size, size)), np.empty(size), np.empty((len(l1), size))
+    none = centre[:0]
     for k in range(len(l1)):
         own_l1, own_l2 = l1[k : k + 1], l2[k : k + 1]
-        found = certify(x, gradient, means, own_l1, own_l2, sizes, parts, given)
+        found = certify(x, gradient, means, own_l1, own_l2, sizes, parts, none, none, given)
         objective, bound, steps = found[OBJECTIVE, 0], found[BOUND, 0], 0
         gap = objective - bound
         while objective - bound > task.tol * bound and steps < task.most_steps:
@@ -136,7 +140,9 @@ def _follow(
             steps, is_stale = steps + 1, not task.quadratic
             for shortened in range(1 if a else 12):  # An extrapolated step need not go downhill.
                 new_gradient, new_means = _at(task, target, damping, curvatures)
-                found = certify(target, new_gradient, new_means, own_l1, own_l2, sizes, parts, given)
+                found = certify(
+                    target, new_gradient, new_means, own_l1, own_l2, sizes, parts, none, none, given
+                )
                 passes += 1
                 if found[OBJECTIVE, 0] <= allowed:
                     x, gradient, means, objective = target, new_gradient, new_means, found[OBJECTIVE, 0]

@@ -53,7 +53,7 @@ class SparseModel:
                 signs,
             )
         risk.X.passes += entries / max(risk.entries, 1)
-        self.penalised = features < risk.d
+        self.penalised = variables.penalised[order]
         self.H = lasso.Hessian(
             rows, np.arange(len(slots)), diagonal, np.zeros(len(slots)), True, size + 1, signed
         )

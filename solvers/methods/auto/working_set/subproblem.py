@@ -62,13 +62,13 @@ def _descend(H: Array, x: Array, g: Array, l1: Array, l2: Array, accuracy: float
     """Coordinate descent, on x and the model's gradient g in place. Return whether it reached the accuracy.
 
     A sweep passes over the variables that are far nearer to optimal than the worst. It stops when its updates
-    have cost about as much as a factorisation would. Each sweep updates the intercepts, whose l1 is 0.
+    have cost about as much as a factorisation would. Each sweep updates the unpenalised variables.
     """
     size, updates = len(x), 0
     while True:
         worst, used = 0.0, 0
         for v in range(size):
-            off = violation(g[v] + l2[v] * x[v], x[v], l1[v]) if l1[v] > 0.0 else 0.0
+            off = violation(g[v] + l2[v] * x[v], x[v], l1[v])
             worst, used = off if off > worst else worst, used + (x[v] != 0.0)
         for v in range(size):
             slope = g[v] + l2[v] * x[v]

@@ -36,7 +36,7 @@ def examples(loss, n=150, d=30):
 
 
 @cache
-def optimum(loss, regularizer, intercept, lam, shape=()):
+def optimum(loss, regularizer, intercept, lam, shape=(), factors=None):
     X, y, weights = examples(loss, *shape)
     K = 3 if loss == "softmax" else 1
     W, b = cp.Variable((X.shape[1], K)), cp.Variable((1, K))
@@ -52,7 +52,8 @@ def optimum(loss, regularizer, intercept, lam, shape=()):
             "huber": cp.huber(residuals) / 2,
         }[loss]
     ratio = L1_RATIOS[regularizer]
-    penalty = ratio * cp.sum(cp.abs(W)) + (1 - ratio) / 2 * cp.sum_squares(W)
+    each = cp.sum(ratio * cp.abs(W) + (1 - ratio) / 2 * cp.square(W), axis=1)
+    penalty = cp.sum(each) if factors is None else np.array(factors) @ each
     return clarabel(lam * penalty + weights @ values / weights.sum())
 
 
@@ -102,6 +103,21 @@ def test_every_bound_holds_and_the_last_meets_the_optimum(storage, loss, regular
     assert result.objective == pytest.approx(best, rel=1.1e-6)
     assert true_objective(result, X, y, options) == pytest.approx(result.objective, rel=1e-6)
     assert not result.w[..., 2].any() or regularizer == "l2"
+
+
+@pytest.mark.parametrize("least", [0.0, 0.2])
+@pytest.mark.parametrize(
+    ("loss", "regularizer", "intercept"),
+    [("logistic", "elastic_net", True), ("least_squares", "l1", False), ("squared_hinge", "l2", True)],
+)
+def test_penalty_factors_hold_along_a_path(storage, loss, regularizer, intercept, least):
+    X, y, options = arguments(loss, regularizer, intercept, storage)
+    factors = (least, least, least, 3.0, least, *np.linspace(0.5, 2, 25))
+    options |= {"penalty_factor": factors, "solver": newton, "max_iterations": 200}
+    last = riskbench.solve_path(X, y, lams=np.geomspace(0.05, 0.01, 9), **options)[-1]
+    best = optimum(loss, regularizer, intercept, 0.01, (), factors)
+    assert last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
+    assert last.objective == pytest.approx(best, rel=1.1e-6)
 
 
 @pytest.mark.parametrize("intercept", [False, True])
