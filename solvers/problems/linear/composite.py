@@ -37,7 +37,7 @@ from solvers.problems.linear.kinks import least_class_slopes, least_slopes
 from solvers.problems.linear.loss import Loss
 from solvers.problems.linear.positions import Fit, ScorePosition
 from solvers.problems.linear.saddle import PROX_FUNCTIONS, BoxSaddle
-from solvers.problems.linear.unpenalised import Unpenalised
+from solvers.problems.linear.unpenalised import Unpenalised, spanning
 from solvers.problems.smoothing import SmoothedRisk
 from solvers.regularizers.factors import Factored
 from solvers.regularizers.l1 import L1
@@ -83,9 +83,18 @@ class Composite(Loss):
         return problem
 
     def set_factors(self, factors: Array) -> None:
-        """Multiply each feature's part of the regularizer by its factor."""
-        factors = factors[self._in_use[0]] if self._in_use else factors
-        self.regularizer = Factored(scaled(self.regularizer, 1.0), factors, self.scores_per_row())
+        """Multiply each feature's part of the regularizer by its factor.
+
+        An unpenalised column that repeats others, or the intercept, is penalised. That leaves the optimum as
+        it is, and keeps their weights from drifting until the scores lose their digits.
+        """
+        factors = factors[self._in_use[0]] if self._in_use else factors.copy()
+        plain = scaled(self.regularizer, 1.0)
+        if len(free := np.flatnonzero(factors == 0)) and isinstance(plain.norm, L1):
+            columns = self.X.source[:, free]
+            columns = columns if isinstance(columns, np.ndarray) else columns.toarray()
+            factors[np.delete(free, spanning(columns, self.intercept))] = 1.0
+        self.regularizer = Factored(plain, factors, self.scores_per_row())
 
     def on_columns(self, features: Array) -> "Composite":
         """A copy that has only these columns. The caller gives it a regularizer to suit them."""

@@ -81,11 +81,17 @@ class Unpenalised:
         """These rows of the matrix, in columns that span all of its columns there."""
         if not np.array_equal(rows, self._kept[0]):
             part = self.matrix[rows]
-            largest = np.abs(part).max(axis=0)
-            R, order = linalg.qr(part / np.where(largest > 0, largest, 1.0), mode="r", pivoting=True)
-            rank = np.count_nonzero(np.abs(R.diagonal()) > DEPENDENT * abs(R[0, 0]))
-            self._kept = rows, part.take(order[:rank], axis=1)
+            self._kept = rows, part.take(spanning(part), axis=1)
         return self._kept[1]
+
+
+def spanning(columns: Array, intercept: bool = False) -> Array:
+    """The numbers of some independent columns that span them all, with any intercept's column of ones."""
+    largest = np.abs(columns).max(axis=0)
+    columns = columns / np.where(largest > 0, largest, 1.0)
+    least = DEPENDENT * np.linalg.norm(columns, axis=0).max()
+    R, order = linalg.qr(columns - intercept * columns.mean(axis=0), mode="r", pivoting=True)
+    return np.asarray(order[: np.count_nonzero(np.abs(R.diagonal()) > least)])
 
 
 def _scales(Z: Array, slopes: Array) -> tuple[Array, float]:

@@ -146,3 +146,12 @@ def test_the_default_classifier_takes_them_with_several_classes():
 def test_bad_factors_are_refused(changes, message):
     with pytest.raises(InputError, match=message):
         solve(*pairs.examples("hinge")[:2], **{"penalty_factor": FREE} | changes)
+
+
+@pytest.mark.parametrize("loss", ["logistic", "huber"])
+def test_an_unpenalised_constant_column_leaves_the_intercept_its_work(loss):
+    X, y, _ = pairs.examples(loss)
+    given = {"problem": loss, "regularizer": "l1", "intercept": True, "lam": 0.02}
+    with_it = solve(np.c_[np.full(len(y), 0.3), X], y, penalty_factor=np.r_[0, FREE], **given)
+    without = solve(X, y, penalty_factor=FREE, **given)
+    assert with_it.w[0] == 0 and with_it.objective == pytest.approx(without.objective, rel=2e-6)
