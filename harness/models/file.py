@@ -54,6 +54,7 @@ class _Document(_Version):
     marked: list[_Position]
     first_index: Literal[0, 1]
     about: dict[str, Any]
+    decimal: Literal["point", "comma"] = "point"
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
@@ -172,6 +173,7 @@ def write_model(model: SavedModel, stream: IO[bytes]) -> None:
         marked=encoding.marked if encoding else [],
         first_index=1 if model.first_index else 0,
         about=model.about,
+        decimal="comma" if columns.decimal == "comma" else "point",
     )
     with zipfile.ZipFile(stream, "w") as archive:
         # A member that is named by a ZipInfo has a fixed date, so the same model gives the same bytes.
@@ -231,7 +233,7 @@ def _model(document: _Document, arrays: dict[str, Array]) -> SavedModel:
         labels=document.labels,
         has_text_labels=document.task == "classification" and classes.dtype.kind == "U",
         has_weights=False,
-        decimal="point",
+        decimal=document.decimal,
         categories=document.categories,
         identifiers=document.identifiers,
     )

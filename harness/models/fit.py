@@ -8,6 +8,7 @@ from msgspec import structs
 
 from harness.data.examples import Examples
 from harness.data.formats.read import read_file
+from harness.data.formats.table.decimals import MOST_CODES, WITH_UNIT
 from harness.data.preprocessing.align import index_bases
 from harness.data.preprocessing.labels import Undecided, as_targets, suitable_task, training_data
 from harness.data.preprocessing.recipe import Recipe
@@ -75,11 +76,25 @@ def _suitable_problem(examples: Examples) -> str:
         if not examples.columns or examples.columns.has_text_labels:
             raise
         task = "regression"
+    if task == "multiclass" and examples.y.dtype.kind == "U":
+        _check_classes(examples)
     if task != "regression":
         return "multilabel_hinge" if task == "multilabel" else "logistic"
     y = as_targets(examples).y
     is_skewed = np.mean((y - y.mean()) ** 3) >= COUNT_SKEWNESS * y.std() ** 3
     return "poisson" if y.dtype.kind == "i" and y.min() in (0, 1) and is_skewed else "least_squares"
+
+
+def _check_classes(examples: Examples) -> None:
+    """Prices, percentages and names are text too, and a class for each would be a slow and useless model."""
+    labels = np.unique(examples.y).tolist()
+    are_amounts = 2 * sum(bool(WITH_UNIT.fullmatch(label)) for label in labels) > len(labels)
+    if len(labels) > MOST_CODES and (are_amounts or 2 * len(labels) > len(examples)):
+        raise InputError(
+            f"{examples.origin}: its {len(labels):,} different labels ({listing(labels)}) do not look like "
+            "classes. If they are amounts, save them as plain numbers, and if they are classes, set "
+            "problem=logistic"
+        )
 
 
 def _task(problem: str) -> Task:
@@ -117,6 +132,7 @@ def _best(trainings: list[Training]) -> tuple[SavedModel, list[str]]:
             f"λ {rule} the best {measure} in {len(training.folds)}-fold cross-validation, "
             f"of {len(lams)} values from {lams[0]:.3g} to {lams[-1]:.3g}{both}",
             f"held-out score at that λ: {training.held_out(model.about['lam'])}",
+            *_rare_classes(training),
         ]
     about = model.about
     how = [about["problem"], about.get("regularizer"), "standardised" * settings.standardize]
@@ -125,11 +141,21 @@ def _best(trainings: list[Training]) -> tuple[SavedModel, list[str]]:
     return model, [*encoding, f"{', '.join(filter(None, how))}; certified gap {about['gap']:.2g}", *lines]
 
 
+def _rare_classes(training: Training) -> list[str]:
+    if training.is_regression or training.examples.y.ndim > 1:
+        return []
+    labels, counts = np.unique(training.examples.y, return_counts=True)
+    rare = labels[counts < len(training.folds)]
+    return [f"warning: these classes have fewer rows than there are folds: {listing(rare)}"] * bool(len(rare))
+
+
 def _largest_coefficients(model: SavedModel, train: Examples) -> list[str]:
     """They are ranked by their effect over one standard deviation, which does not depend on the units."""
     coef, intercept = model.coef, model.intercept
     if model.scaling:
         coef, intercept = model.scaling.restored(coef, intercept)
+    if not coef.any():
+        return ["No feature is in use, so every row gets the same prediction"]
     X = model.encoding.apply(train) if model.encoding else train.X
     effects = coef / standardizing(X, train.weights, False)[0]
     shown = min(SHOWN_COEFFICIENTS, int(np.count_nonzero(coef)))

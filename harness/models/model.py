@@ -1,5 +1,6 @@
 """A fitted model as plain data, from a table's raw columns to predictions."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from harness.data.examples import Columns, Examples
 from harness.data.preprocessing.align import widened
-from harness.data.preprocessing.encoding import Encoding
+from harness.data.preprocessing.encoding import Encoding, new_categories
 from solvers.api.arrays import as_features, read_only_rows
 from solvers.linalg.data import Array, Features
 from solvers.runtime.errors import InputError
@@ -82,7 +83,10 @@ class SavedModel:
         """A score for each row, positive for `classes[1]`; with more classes, a score for each of them."""
         from harness.data.formats.table.frames import from_frame
 
-        return self.scores(from_frame(X, self.columns))
+        scores = self.scores(from_frame(X, self.columns), unseen := Counter[int]())
+        for note in new_categories(unseen, self.columns.feature_names) if unseen else ():
+            warnings.warn(note, stacklevel=2)
+        return scores
 
     def scores(self, rows: Examples, unseen: Counter[int] | None = None) -> Array:
         """Score rows as a reader gives them. Further features count only in a Gaussian kernel's distances."""

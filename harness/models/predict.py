@@ -50,7 +50,7 @@ def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], pr
     notes += [f"missing values filled in with the training median: {n_filled:,}"] * bool(n_filled)
     notes += new_categories(unseen, model.columns.feature_names) if unseen else []
     notes += [f"score on the {score.n_rows:,} rows that have a label: {score}"] if score.n_rows else []
-    return [f"{n_rows:,} rows predicted", *dict.fromkeys(notes)]
+    return [f"{n_rows:,} row{'s' * (n_rows > 1)} predicted", *dict.fromkeys(notes)]
 
 
 def _batches(model: SavedModel, data: Path, recipe: Recipe) -> Iterator[Examples]:

@@ -1,5 +1,6 @@
 """Fitting a model to examples as a reader gives them. All that is learned comes from the rows it is given."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -69,7 +70,8 @@ class Training:
             raise InputError("there are too few rows, or too few of a class, to cross-validate: give lam")
         kind, n_folds = StratifiedKFold if is_stratified else KFold, min(self.settings.cv, int(sizes[-1]))
         splitter = kind(n_folds, shuffle=True, random_state=self.settings.seed % 2**32)
-        return list(splitter.split(y, y))
+        with warnings.catch_warnings(action="ignore"):  # The report names any class that is too rare.
+            return list(splitter.split(y, y))
 
     def fitted(self, lam: float | None, rows: Array | None = None) -> SavedModel:
         """Fit these rows, or all. Without `lam`, the settings give C."""

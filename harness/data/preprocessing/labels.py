@@ -1,7 +1,9 @@
 """What the labels mean: decided from the training data, and then applied to the test data."""
 
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -214,7 +216,8 @@ def positions(texts: list[str], known: list[str]) -> Array:
 
 
 def _meaning(text: str) -> object:
-    """A program that reads and saves a table may turn 07 into 7.0, and None into an empty cell.
+    """A program that reads and saves a table may turn 07 into 7.0 and None into an empty cell, and add
+    a time to a date.
 
     People vary the case of a word, but a single letter may mean another thing in the other case.
     """
@@ -223,4 +226,7 @@ def _meaning(text: str) -> object:
     value = int(text) if text.isdecimal() and len(text) < 100 else _value(text)
     if value is not None:
         return value
+    if text[4:5] == text[7:8] == "-":
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     return unicodedata.normalize("NFKC", text).casefold() if len(text) > 1 else text

@@ -67,6 +67,7 @@ def test_a_frames_columns_are_found_by_name():
     np.testing.assert_allclose(scores, fitted.decision_function(frame))
 
 
+@pytest.mark.filterwarnings("ignore:cells with a category")
 def test_files_of_version_1_predict_as_the_manual_specifies():
     rows = pd.DataFrame({"home": ["rent", "boat"], "income": [np.nan, 30.0]})
     # The features are income, its mark, home=own and home=rent, and the median of income is 20.

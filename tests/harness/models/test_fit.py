@@ -146,3 +146,19 @@ def test_a_refusal_leaves_every_file_as_it_was(fit, loans, words, cause):
 
 def test_a_class_of_one_row_cannot_be_cross_validated(fit):
     fit("a,y\n1.5,p\n2,p\n4,p\n3,q\n", fails="give lam")
+
+
+@pytest.mark.parametrize("labels", [[f"${n % 30},900" for n in range(90)], [f"Ann {n}" for n in range(90)]])
+def test_amounts_and_names_are_not_taken_for_classes(fit, loans, labels):
+    fit(loans.assign(target=labels), fails="do not look like classes")
+
+
+def test_a_rare_class_is_named(fit, loans):
+    loans.loc[:1, "target"] = "ugly"
+    assert "fewer rows than there are folds: ugly\n" in fit(loans, "lam=0.1,1", "problem=logistic")
+
+
+@pytest.mark.parametrize("form", ["%d %b %Y", "%d-%b-%y", "%B %d, %Y"])
+def test_dates_with_the_names_of_months_are_left_out(fit, loans, form):
+    days = pd.date_range("2020-01-20", periods=30).strftime(form).repeat(3)
+    assert "column day holds dates or times" in fit(loans.assign(day=days), "lam=1000")

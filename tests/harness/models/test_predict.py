@@ -227,3 +227,33 @@ def test_predicting_on_a_table_imports_no_slow_library(model):
         [sys.executable, "-c", f"__import__('sys').path[:0] = [{str(root)!r}];{code}"]
     )
     assert printed.decode().split()[::91] == ["id,prediction", "set()"]
+
+
+@pytest.mark.parametrize("days", [["2020-01-31", "2020-02-29"], ["2020-01-31 00:00", "2020-01-31 09:30"]])
+def test_dates_are_the_same_categories_in_every_format(fit, predict, days):
+    frame = pd.DataFrame({"day": pd.to_datetime(days * 3), "target": [1.5, 4.5] * 3})
+    forms = [frame, saved(frame.to_parquet), frame.assign(day=days * 3)]
+    for train in forms:
+        fit(train, "lam=1e-9", "problem=least_squares")
+        for new in forms:
+            assert predict(new).prediction.astype(float).tolist() == pytest.approx(frame.target.tolist())
+        assert riskbench.load_model("model").predict(frame) == pytest.approx(frame.target.tolist())
+
+
+def test_a_frame_with_a_new_category_gets_a_warning(model, loans):
+    with pytest.warns(UserWarning, match="never saw: 90, in code"):
+        model.predict(loans.assign(code="new"))
+
+
+def test_a_blank_line_is_a_row_of_a_table_with_one_column(fit, predict):
+    fit("a,target\n1.5,1.5\n2.5,2.5\n7.5,7.5\n", "lam=1e-9")
+    assert predict("a\n1\n\n3\n\n").prediction.astype(float).tolist() == pytest.approx([1, 2.5, 3])
+
+
+def test_the_training_table_tells_what_an_ambiguous_number_may_mean(fit, predict):
+    fit("a\tb\ttarget\n1.500\t0\t1500\n2,5\t0\t2,5\n7,5\t0\t7,5\n", "lam=1e-12")
+    predict("a\tb\n1.234\t0\n", fails="'1.234' may be 1.234 or 1234")
+    assert float(predict("a\tb\n1,234\t0\n").prediction[0]) == pytest.approx(1.234)
+    assert float(predict("a,b\n1.234,0\n").prediction[0]) == pytest.approx(1.234)
+    frame = pd.DataFrame({"a": ["1,234"], "b": [0]})
+    assert riskbench.load_model("model").predict(frame) == pytest.approx([1.234])

@@ -20,7 +20,8 @@ class Cells(NamedTuple):
     lines: list[int]
 
     def texts(self, at: int) -> list[str]:
-        return [cell_text(cell) for cell in self.columns[at].to_pylist()]
+        cells = self.columns[at].to_pylist()
+        return list(map({cell: cell_text(cell) for cell in set(cells)}.__getitem__, cells))
 
 
 def read_cells(layout: Layout, columns: list[int]) -> Cells:
@@ -55,11 +56,18 @@ def _by_arrow(layout: Layout, columns: list[int], size: int) -> list[Cells] | No
         except pa.ArrowInvalid:
             return None
         batch = Cells(dict(zip(columns, (c.combine_chunks() for c in table.columns), strict=True)), part)
-        repeats_header = layout.names and all(layout.names[at] in batch.texts(at) for at in columns)
-        if len(table) != len(part) or repeats_header:
+        if len(table) != len(part) or _may_repeat_header(batch, layout.names, text):
             return None
         batches.append(batch)
     return batches
+
+
+def _may_repeat_header(batch: Cells, names: list[str], text: bytes) -> bool:
+    """Searching the text for the plain names is much quicker than comparing cells."""
+    if not names:
+        return False
+    plain = (names[at].encode() for at in batch.columns if names[at].isascii() and names[at].isalnum())
+    return all(name in text for name in plain) and all(names[at] in batch.texts(at) for at in batch.columns)
 
 
 def _by_rows(layout: Layout, columns: list[int], size: int) -> Iterator[Cells]:

@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -107,6 +108,8 @@ def _cell(value: Any) -> str:
     """Text is always quoted, so that none is taken for a comment."""
     if isinstance(value, int | float):
         return repr(value).removesuffix(".0")
+    if isinstance(value, datetime):  # pandas stores a date as its midnight, and writes a CSV file without it.
+        return str(value).removesuffix(" 00:00:00")
     text = "" if value is None else value.decode(errors="replace") if type(value) is bytes else str(value)
     return '"' + text.replace('"', '""') + '"'
 

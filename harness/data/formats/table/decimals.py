@@ -15,6 +15,9 @@ _FORMS = {
 }
 _BARE = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",", ".", ". '")}
 _EITHER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+WITH_UNIT = re.compile(r"[$€£¥<>≤≥~(+\-\s]*\d[\d.,' ]*(?:\s*([^\d\s]{1,8}))?")
+#: A column with more different numbers than this holds a quantity, whatever words are among them.
+MOST_CODES = 20
 TRUTH = {"true": 1.0, "false": 0.0}
 MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>"} | {
     f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!")
@@ -47,13 +50,14 @@ def numbers(cells: list[str], mark: str) -> list[float]:
     return [TRUTH.get(cell.strip().lower(), math.nan) if value is None else value for cell, value in values]
 
 
-def usual_mark(delimiter: str) -> str:
-    return "comma" if delimiter == ";" else "point"
+def usual_mark(delimiter: str, in_training: str) -> str:
+    """Commas and semicolons suggest a mark. Between other delimiters, that of training is likely."""
+    return {",": "point", ";": "comma"}.get(delimiter, in_training)
 
 
-def decimal_mark(rows: Iterable[tuple[int, list[str]]], delimiter: str) -> str | None:
-    """The first number that can be read in only one way decides. Without one, `usual_mark` will do."""
-    unusual = "." if usual_mark(delimiter) == "comma" else ","
+def decimal_mark(rows: Iterable[tuple[int, list[str]]], usual: str) -> str | None:
+    """The first number that can be read in only one way decides. Without one, the usual mark will do."""
+    unusual = "." if usual == "comma" else ","
     doubt = ""
     for line, cells in rows:
         joined = "".join(cells)

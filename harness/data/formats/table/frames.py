@@ -30,7 +30,7 @@ def from_frame(X: Any, training: Columns) -> Examples:
         if j in training.categories:
             values[:, j], categories[j] = as_categories(_cells(column))
             continue
-        values[:, j] = column if column.dtype.kind in "biuf" else as_numbers(_cells(column), "point")
+        values[:, j] = column if column.dtype.kind in "biuf" else _numbers(column, training.decimal)
         for row in np.flatnonzero(strays(values[:, j]))[:1]:
             raise InputError(
                 f"row {row} of X has {str(column[row])!r} for {name}, which needs a finite number"
@@ -54,7 +54,13 @@ def _columns(X: Any, training: Columns) -> list[Array]:
     return [np.asarray(X.iloc[:, at] if hasattr(X, "iloc") else X[given[at]]) for at in found]
 
 
+def _numbers(column: Array, decimal: str) -> Array:
+    """Text with a comma has the training table's decimal mark, so that 1,234 means what it did there."""
+    has_comma = any(isinstance(value, str) and "," in value for value in column)
+    return as_numbers(_cells(column), decimal if has_comma else "point")
+
+
 def _cells(column: Array) -> pa.Array:
     """pandas turns whole numbers into floats once one of them is missing."""
-    texts = (str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in column.tolist())
+    texts = (str(v).removesuffix(".0") if isinstance(v, float | np.floating) else str(v) for v in column)
     return pa.array(["" if gap else text for text, gap in zip(texts, pd.isna(column), strict=True)], TEXT)

@@ -65,14 +65,14 @@ class Layout(NamedTuple):
     def may_be_row(self, line: str) -> bool:
         return bool(line.strip(" " if self.keeps_empty_rows else f'{self.delimiter} \t"'))
 
-    def decimal_mark(self, columns: list[int]) -> str | None:
+    def decimal_mark(self, columns: list[int], usual: str) -> str | None:
         """Return the mark that the numbers in these columns show, if they show one."""
         # Between commas, a point is the usual mark, and only a quoted number can show another.
         signs = r'"[-+]?[\d.]*,\d' if self.delimiter == "," else "[.,]"
         if not any(map(re.compile(signs).search, self.lines[self.start - 1 :])):
             return None
         rows = ((self.before + line, [row[at] for at in columns]) for line, row in self.rows())
-        return decimal_mark(rows, self.delimiter)
+        return decimal_mark(rows, usual)
 
     def position(self, key: str, name: str) -> int:
         """Return the column that the setting `key` means by a name or a number."""

@@ -57,7 +57,8 @@ def read(file: DataFile, options: ReadOptions) -> Examples:
 
     used = features + layout.labels + qid + weight
     stated = "point" if container else options.decimal
-    mark = stated or layout.decimal_mark(without(used, categorical)) or usual_mark(layout.delimiter)
+    usual = usual_mark(layout.delimiter, training.decimal if training else "point")
+    mark = stated or layout.decimal_mark(without(used, categorical), usual) or usual
     if sums := totals(layout._replace(skipped=frozenset()), features + layout.labels, mark):
         layout = layout._replace(lines=layout.lines[: sums[0] - 1])
     cells = read_cells(layout, list(dict.fromkeys(used)))

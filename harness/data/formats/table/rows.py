@@ -71,11 +71,7 @@ def find_delimiter(lines: list[str]) -> str:
 
 def without_comments(lines: list[str], delimiter: str, before: int = 0) -> list[str]:
     """Return the lines without their comments. It is an error if one of those could be part of a cell."""
-    cut = {
-        at: kept
-        for at, line in enumerate(lines)
-        if "#" in line and (kept := _before_comment(line, delimiter)) != line
-    }
+    cut = {at: kept for at, line in enumerate(lines) if (kept := _before_comment(line, delimiter)) != line}
     after_text = {
         at: kept
         for at, kept in cut.items()
@@ -111,6 +107,8 @@ def _top(lines: list[str]) -> list[str]:
 
 
 def _before_comment(line: str, delimiter: str) -> str:
+    if "#" not in line:
+        return line
     if line.startswith("# ") or (line.startswith("#") and delimiter not in line and '"' not in line):
         return ""
     comment = None if '"' in line else _COMMENT.search(line)

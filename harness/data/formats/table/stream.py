@@ -36,10 +36,10 @@ def batches(file: DataFile, options: ReadOptions, training: Columns) -> Iterator
     columns = list(dict.fromkeys(features + layout.labels + copied))
     numeric = [at for j, at in enumerate(features) if j not in training.categories]
     decided = "point" if container else options.decimal
-    layout = layout._replace(keeps_empty_rows=True)
+    layout, usual = layout._replace(keeps_empty_rows=True), usual_mark(layout.delimiter, training.decimal)
     for part, is_last in _layouts(layout, chain([text], texts), is_text=not container):
-        decided = decided or part.decimal_mark(numeric + layout.labels)
-        mark, warnings = decided or usual_mark(layout.delimiter), list[str]()
+        decided = decided or part.decimal_mark(numeric + layout.labels, usual)
+        mark, warnings = decided or usual, list[str]()
         if is_last and not (container and container.has_schema):
             part, warnings = _without_footer(part, features, mark, training, part.before == layout.before)
         cells = read_cells(part, columns)
@@ -74,6 +74,8 @@ def _layouts(layout: Layout, texts: Iterator[list[str]], is_text: bool) -> Itera
     held: list[str] = []
     for batch, following in pairwise(chain(filter(None, texts), [[]])):
         text = held + batch
+        if layout.width == 1:  # This is how a spreadsheet saves an empty cell of its only column.
+            text = [line if line.strip() else '""' for line in text]
         lines = without_comments(text, layout.delimiter, layout.before) if is_text else text
         end = _last_row(layout._replace(lines=lines)) - 1 if following and is_text else len(lines)
         yield layout._replace(lines=lines[:end]), not following

@@ -10,18 +10,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.data.formats.table.cells import Cells
-from harness.data.formats.table.decimals import MISSING, is_missing, is_number, number, numbers
+from harness.data.formats.table.decimals import (
+    MISSING,
+    MOST_CODES,
+    WITH_UNIT,
+    is_missing,
+    is_number,
+    number,
+    numbers,
+)
 from harness.data.spelling import cell_text
 from solvers.api.arrays import LARGEST
 from solvers.linalg.data import Array
 
 Kind: TypeAlias = Literal["numbers", "categories", "free text", "dates or times"]
 
-#: A column with more different numbers than this holds a quantity, whatever words are among them.
-MOST_CODES = 20
 _MISSING = f"(?i)^({'|'.join(map(re.escape, sorted(MISSING)))})$"
-_WITH_UNIT = re.compile(r"[$€£¥<>≤≥~(+\-\s]*\d[\d.,' ]*(?:\s*([^\d\s]{1,8}))?")
-_DATE = re.compile(r"(\d{4}([-/]\d\d?){1,2}|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T].*)?|\d\d?:\d\d\S*( [AP]M)?")
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    r"(\d{4}([-/]\d\d?){1,2}|\d\d?([-/.])\d\d?\3(\d\d){1,2}"
+    rf"|(\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?, )(\d\d){{1,2}})([ T].*)?|\d\d?:\d\d\S*( [AP]M)?"
+)
 
 
 def as_numbers(cells: pa.Array, mark: str) -> Array:
@@ -84,7 +93,7 @@ def _is_quantity(words: Counter[str], numeric: Array, n_different: int) -> bool:
     """Codes may mix numbers and words, as 0, 1, 2 and 3+ do, but then they are few and the words recur."""
     if all(map(is_number, words)):
         return True
-    with_unit = {word: found[1] for word in words if (found := _WITH_UNIT.fullmatch(word))}
+    with_unit = {word: found[1] for word in words if (found := WITH_UNIT.fullmatch(word))}
     units = set(with_unit.values())
     are_many = n_different > min(MOST_CODES, max(5, (words.total() + len(numeric)) / 4))
     if are_many and _is_mostly(words, list(with_unit)) and len(units) <= 3:
