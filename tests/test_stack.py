@@ -29,6 +29,8 @@ def examples(problem):
     scores = X @ rng.normal(size=(5, 3)) + rng.normal(size=(60, 3))
     task = problem_target(CATALOG.get("problem", problem)).load().task
     labels = {"binary": np.sign(scores[:, 0]), "multiclass": scores.argmax(1), "regression": scores[:, 0]}
+    if problem == "poisson":
+        return X, np.round(np.exp(scores[:, 0] / 4))
     return (X, labels[task]) if task in labels else None
 
 
