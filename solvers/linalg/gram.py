@@ -19,6 +19,7 @@ from solvers.runtime.interrupts import checkpoint
 # BLAS does about this many multiplications in the time of one scattered update.
 BLAS_ADVANTAGE = 16
 BLOCK_ROWS = 512
+SMALL_PRODUCT = 1e6  # With fewer multiplications, nothing is worth compiling.
 
 
 def row_cost(X: Matrix) -> float:
@@ -31,6 +32,10 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
     X.passes += len(which) / X.n
     if X.row_length**2 * BLAS_ADVANTAGE < X.d**2:
         _scatter(X.rows, which, weights, out)
+        return
+    if isinstance(X.rows, DenseRows) and len(which) * X.d**2 < SMALL_PRODUCT:
+        block = X.rows.values[which]
+        out += block.T @ (block * weights[:, None])
         return
     if isinstance(X.rows, DenseRows) and X.d < NARROW:
         out += bordered_gram(X.rows, which, weights, X.threads)[:-1, :-1]

@@ -4,15 +4,14 @@ Rows are drawn in proportion to their curvature and their leverage, since a unif
 features. A large Hessian is kept in single precision, and the features are centred so that this suffices.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from solvers.linalg.blocks import dense_row
 from solvers.linalg.data import Array
 from solvers.linalg.gram import add_square, bordered_gram
-from solvers.linalg.narrow_gram import NARROW, narrow_gram
+from solvers.linalg.narrow_gram import NARROW
 from solvers.linalg.rows import DenseRows, Rows, row_entry, row_prefetch, row_span
 from solvers.linalg.threads import split
 from solvers.methods.auto.working_set.costs import LARGEST_DOUBLE
@@ -87,7 +86,7 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
     if risk.costs.of_scattered_row() <= risk.costs.of_row(len(features)):
         slots = np.full(risk.d + 1, -1, np.int32)
         slots[features] = np.arange(len(features))
-        _scatter(risk.rows, rows, weights, slots, H)
+        scatter(risk.rows, rows, weights, slots, H)
         return Gram(H, np.zeros(len(features)))
     if isinstance(risk.rows, DenseRows) and risk.d < min(NARROW, 1.5 * len(features)):
         whole = bordered_gram(risk.rows, rows, weights, risk.X.threads)
@@ -95,26 +94,6 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
     centre = _centre(risk, features)
     _add_squares(risk, features, np.zeros(0, np.int64), rows, np.sqrt(weights)[:, None], centre, 1.0, H)
     return Gram(H, centre)
-
-
-def whole_gram(rows: Rows, size: int, which: Array, weights: Array) -> Array:
-    """For compiled code: the matrix of `gram` in every feature of narrow data, about no centre."""
-    raise NotImplementedError
-
-
-@overload(whole_gram, inline="always", strict=False)
-def _whole_gram(rows: Any, size: Any, which: Any, weights: Any) -> Any:
-    def dense(rows: Any, size: Any, which: Any, weights: Any) -> Array:
-        return narrow_gram(rows.values, which, weights)
-
-    def sparse(rows: Any, size: Any, which: Any, weights: Any) -> Array:
-        H, slots = np.zeros((size, size)), np.empty(size, np.int32)
-        for v in range(size):
-            slots[v] = v
-        _scatter(rows, which, weights, slots, H)
-        return H
-
-    return dense if rows.instance_class is DenseRows else sparse
 
 
 def class_gram(risk: Risk, variables: Variables, rows: Array, weights: Array, p: Array) -> Gram:
@@ -201,7 +180,7 @@ def _gather(
 
 
 @kernel
-def _scatter(rows: Rows, which: Array, weights: Array, slots: Array, H: Array) -> None:
+def scatter(rows: Rows, which: Array, weights: Array, slots: Array, H: Array) -> None:
     at, values = np.empty(len(H) + 1, np.uint32), np.empty(len(H) + 1, H.dtype)
     for r in range(len(which)):
         (start, stop), count = row_span(rows, which[r]), np.uint64(0)

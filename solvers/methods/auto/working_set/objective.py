@@ -51,12 +51,7 @@ class Objective:
         )
         self.moments = None
         self._allow_for_unpenalised(origin)
-        if (
-            self.quadratic
-            and path_length
-            and not len(risk.factors)
-            and 4 * risk.d**2 <= max(risk.entries, 1e5)
-        ):
+        if self.quadratic and not len(risk.factors) and 4 * risk.d**2 <= max(risk.entries, 1e5):
             repaid = MOMENT_PASSES * math.ceil(path_length / LANES) * risk.costs.of_pass()
             self.moments = Moments(risk, problem.curvature) if Moments.work(risk) <= repaid else None
 

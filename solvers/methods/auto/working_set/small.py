@@ -13,11 +13,11 @@ from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.linalg.machine import inlined
-from solvers.linalg.narrow_gram import NARROW
-from solvers.linalg.rows import Rows
+from solvers.linalg.narrow_gram import NARROW, narrow_gram
+from solvers.linalg.rows import DenseRows, Rows
 from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, Constants, certify
-from solvers.methods.auto.working_set.hessian import decouple, whole_gram
+from solvers.methods.auto.working_set.hessian import decouple, scatter
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.passes import BLOCK_SCORES, OFFSET_SIZE, evaluate
 from solvers.methods.auto.working_set.prediction import extrapolation
@@ -40,7 +40,6 @@ class Task(NamedTuple):
     y: Array
     weights: Array
     loss: RowFunction
-    quadratic: bool
     #: `Objective.scale`, and the columns and constants that `certify` takes.
     scale: float
     sizes: Array
@@ -51,11 +50,13 @@ class Task(NamedTuple):
 
 
 def is_small(problem: Composite, run: Run) -> bool:
-    """A path of least squares is left to the moments, from which all its λ are solved at once."""
+    """Least squares is left to the moments, which need as few calls and less compiling."""
     X, is_path = problem.X, len(run.next_lams) > 2
-    if problem.task == "multiclass" or isinstance(problem.regularizer, Factored):
-        return False
-    if is_path and problem.row_loss.quadratic:
+    if (
+        problem.task == "multiclass"
+        or problem.row_loss.quadratic
+        or isinstance(problem.regularizer, Factored)
+    ):
         return False
     entries = X.n * X.d if _is_expanded(problem) else 2 * X.nnz
     return X.d < NARROW and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
@@ -70,16 +71,21 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It reports its last step alone."""
     problem.X.keep_dense(always=_is_expanded(problem))
     with np.errstate(all="ignore"):
-        objective = Objective(problem, run.tol, path_length=0)
+        objective = Objective(problem, run.tol, path_length=1)
     risk, penalty, x = objective.whole, problem.scaled_regularizer(), objective.whole.origin.x
     if run.w0.any():
         x = np.append(run.w0, problem.fit(problem.scores_at(run.w0)).b or 0.0).reshape(-1, 1)
     shares = np.array([problem.lam, *run.next_lams[:MOST_LAMS]]) / problem.lam
     l1, l2, out = penalty.weight * shares, penalty.strength * shares, np.empty((len(shares), len(x) + 3))
-    data = risk.rows, risk.y, risk.weights, risk.loss, objective.quadratic, objective.scale
+    data = risk.rows, risk.y, risk.weights, risk.loss, objective.scale
     limits = run.tol, min(MOST_STEPS, run.max_iterations or MOST_STEPS)
     task = Task(*data, *risk.columns[1:], objective.constants, *limits)
-    done, passes = _follow(task, x, l1, l2, 0.1 * run.tol * l1 if penalty.weight else None, out)
+    storage = (
+        (risk.rows.values, None)
+        if isinstance(risk.rows, DenseRows)
+        else (None, np.arange(len(x), dtype=np.int32))
+    )
+    done, passes = _follow(task, *storage, x, l1, l2, 0.1 * run.tol * l1 if penalty.weight else None, out)
     problem.X.passes += passes
     w, (b, objectives, bounds, steps) = out[:done, :-4], out[:done, -4:].T.tolist()
     b = b if problem.intercept else [None] * done
@@ -90,16 +96,25 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
 
 @vector_kernel
 def _follow(
-    task: Task, x: Array, l1: Array, l2: Array, accuracies: Array | None, out: Array
+    task: Task,
+    dense: Array | None,
+    slots: Array | None,
+    x: Array,
+    l1: Array,
+    l2: Array,
+    accuracies: Array | None,
+    out: Array,
 ) -> tuple[int, int]:
     """Solve for each pair of penalties in turn, from the point x, until one is not certified.
 
     A row of `out` gets the point, the objective, the bound and the number of steps. Return the number of rows
     that were filled, and of passes. `accuracies` are those of the subproblems, or None without the L1 norm.
+    Dense rows come as `dense` too, and sparse ones with `slots`. What an argument of None rules out is not
+    compiled.
     """
     size, n, given, sizes, parts = len(x), len(task.y), task.constants, task.sizes, task.parts
     curvatures, weighted, every_row = np.empty(n, np.float32), np.empty(n), np.empty(n, np.int64)
-    damping, passes, is_stale = 0.0 if task.quadratic else FIRST_DAMPING, 1, True
+    damping, passes, is_stale = FIRST_DAMPING, 1, True
     gradient, means = _at(task, x, damping, curvatures)
     H, centre, gradients = np.empty((size, size)), np.empty(size), np.empty((len(l1), size))
     none = centre[:0]
@@ -112,7 +127,12 @@ def _follow(
             if is_stale:
                 for i in range(n):
                     every_row[i], weighted[i] = i, task.weights[i] * curvatures[i]
-                H, passes = whole_gram(task.rows, size, every_row, weighted), passes + 1
+                if dense is not None:
+                    H = narrow_gram(dense, every_row, weighted)
+                if slots is not None:
+                    H = np.zeros((size, size))
+                    scatter(task.rows, every_row, weighted, slots, H)
+                passes += 1
                 for v in range(size):
                     H[size - 1, v], centre[v] = H[size - 1, v] * given.intercept, 0.0
                 if accuracies is not None:
@@ -137,7 +157,7 @@ def _follow(
             else:
                 _lasso_step(H, centre, l1[k], l2[k], accuracies[k : k + 1], slope, target)
             allowed = objective + given.rounding * (objective + means[OFFSET_SIZE, 0])
-            steps, is_stale = steps + 1, not task.quadratic
+            steps, is_stale = steps + 1, True
             for shortened in range(1 if a else 12):  # An extrapolated step need not go downhill.
                 new_gradient, new_means = _at(task, target, damping, curvatures)
                 found = certify(
@@ -146,9 +166,9 @@ def _follow(
                 passes += 1
                 if found[OBJECTIVE, 0] <= allowed:
                     x, gradient, means, objective = target, new_gradient, new_means, found[OBJECTIVE, 0]
-                    is_stale &= objective - found[BOUND, 0] > max(FAST * gap, task.tol * objective)
+                    is_stale = objective - found[BOUND, 0] > max(FAST * gap, task.tol * objective)
                     gap, bound = objective - found[BOUND, 0], max(bound, found[BOUND, 0])
-                    if damping and not shortened:
+                    if not shortened:
                         damping = max(damping * FALL, LEAST_DAMPING)
                     break
                 damping = min(damping * RISE, 1.0)

@@ -122,7 +122,7 @@ def test_penalty_factors_hold_along_a_path(storage, loss, regularizer, intercept
 
 @pytest.mark.parametrize("intercept", [False, True])
 @pytest.mark.parametrize("regularizer", L1_RATIOS)
-@pytest.mark.parametrize("loss", LOSSES[:-1])
+@pytest.mark.parametrize("loss", ["logistic", "squared_hinge", "huber"])
 def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, intercept):
     X, y, options = arguments(loss, regularizer, intercept, csr_array if intercept else np.asarray)
     lams, calls = [3.0, 0.5, *np.geomspace(0.1, 0.01, 30)], []
