@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from sklearn.metrics import get_scorer_names
 from sklearn.model_selection import KFold, StratifiedKFold
 
@@ -19,7 +20,13 @@ from harness.models.settings import Settings
 from solvers.api.arrays import listing
 from solvers.api.binding import load_problem
 from solvers.api.cross_validation import LinearClassifierCV, LinearRegressorCV
-from solvers.api.estimators import KernelClassifier, LinearClassifier, LinearRegressor, MultilabelClassifier
+from solvers.api.estimators import (
+    KernelClassifier,
+    LinearClassifier,
+    LinearRegressor,
+    MultilabelClassifier,
+    is_logistic,
+)
 from solvers.api.scaling import Scaling, standardizing
 from solvers.linalg.data import Array, Features
 from solvers.runtime.errors import InputError
@@ -32,6 +39,9 @@ OTHER_ESTIMATORS = {
 }
 #: For them, λ is 1/(Cn) for the best of these C.
 GRIDS = {"kernel_hinge": 4.0 ** np.arange(-2, 5), "multilabel_hinge": 4.0 ** np.arange(-6, 1)}
+#: A classification is large if its stored values, times the number of classes less one, are more than this.
+#: Cross-validation then tries fewer λ, at a tolerance that still leaves about three digits of a score.
+LARGE, LARGE_LAMS, LARGE_TOL = 2_000_000, 25, 1e-3
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,17 @@ class Training:
         with warnings.catch_warnings(action="ignore"):  # The report names any class that is too rare.
             return list(splitter.split(y, y))
 
+    @cached_property
+    def _is_large(self) -> bool:
+        if self.settings.lam or self.settings.lams or self.is_regression or self.problem in OTHER_ESTIMATORS:
+            return False
+        return bool(self.examples.X.size * (len(np.unique(self.examples.y)) - 1) > LARGE)
+
+    @property
+    def _in_folds(self) -> "Training":
+        tol = max(self.settings.tol, LARGE_TOL * self._is_large)
+        return replace(self, settings=structs.replace(self.settings, tol=tol))
+
     def fitted(self, lam: float | None, rows: Array | None = None) -> SavedModel:
         """Fit these rows, or all. Without `lam`, the settings give C."""
         train = self.examples if rows is None else self.examples.take(rows)
@@ -92,7 +113,7 @@ class Training:
         """Score each row by a model that was fitted to the other folds."""
         score = Score()
         for train, test in self.folds:
-            model, rows = self.fitted(lam, train), self.examples.take(test)
+            model, rows = self._in_folds.fitted(lam, train), self.examples.take(test)
             score.add(model, rows, model.scores(rows))
         return score
 
@@ -105,13 +126,15 @@ class Training:
             raise unknown("scoring", settings.scoring, scorers)
         kind = LinearRegressorCV if self.is_regression else LinearClassifierCV
         estimator = kind(
-            **self._linear_parameters(),
-            lams=settings.lam or settings.lams or 100,
+            **self._in_folds._linear_parameters(),
+            lams=settings.lam or settings.lams or (LARGE_LAMS if self._is_large else 100),
             cv=self.folds,
             scoring=settings.scoring,
             rule=settings.rule,
         )
         encoding, X = _encoded(examples)
+        # Accuracy, or any score on few rows, is too rough to show where it stops rising.
+        is_smooth = len(examples) >= 1000 and not settings.scoring and is_logistic(estimator)
 
         def features(train: Array, test: Array) -> tuple[Features, Features]:
             own = Encoding.learn(examples.take(train))
@@ -120,16 +143,19 @@ class Training:
         is_learned = examples.categories or has_gaps(examples)
         try:
             estimator._cross_validate(
-                X, examples.y, examples.weights, features=features if is_learned else None
+                X,
+                examples.y,
+                examples.weights,
+                features=features if is_learned else None,
+                stops_early=self._is_large and is_smooth,
             )
         except (ValueError, AttributeError) as error:
             if isinstance(error, InputError) or not settings.scoring:
                 raise
             raise InputError(f"scoring={settings.scoring} does not suit {self.problem}: {error}") from error
         merit = np.nanmean(estimator.cv_scores_[:, estimator.lams_ == estimator.lam_])
-        return Choice(
-            self._model(estimator, encoding), estimator.lams_, float(merit), str(estimator.scoring_)
-        )
+        model = self.fitted(estimator.lam_) if self._is_large else self._model(estimator, encoding)
+        return Choice(model, estimator.lams_, float(merit), str(estimator.scoring_))
 
     def _chosen_from_grid(self) -> Choice:
         settings, grid = self.settings, GRIDS[self.problem]

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
@@ -43,6 +44,9 @@ from solvers.runtime.thread_limits import limited_threads
 
 MOST_SCORES = 2**21  # The held-out rows are scored for as many λ at a time as fill an array of this size.
 TIE = 1e-12  # Mean scores that are this close, relative to their size, count as equal.
+#: To stop early, so many λ are scored first. Two more follow while the last one raises the score by this
+#: fraction of its size, or of its rise from the first λ.
+FIRST_LAMS, LEAST_GAIN = 10, 0.005
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -84,10 +88,12 @@ class CrossValidated(Linear):
         sample_weight: Any = None,
         groups: Any = None,
         features: FoldFeatures | None = None,
+        stops_early: bool = False,
     ) -> Self:
         """As `fit`. With `features`, X serves only the fit to all rows, and a fold may have other columns.
 
-        That is for features that are learned from data, which must not see the held-out rows.
+        That is for features that are learned from data, which must not see the held-out rows. With
+        `stops_early`, the smallest λ, which cost the most, are left out once the score has stopped rising.
         """
         typed("rule", self.rule, Literal["best", "1se"])
         if not (self.scoring is None or isinstance(self.scoring, str) or callable(self.scoring)):
@@ -97,20 +103,17 @@ class CrossValidated(Linear):
         X, y = self._training_data(*computed(X, y))
         weights = None if sample_weight is None else as_weights(sample_weight, len(y))
         rows, fits = Rows(X, y, weights), self._fits_to(X, y, weights)[0]
-        scores: list[Array] = []
         short: list[Result] = []
         self.scoring_ = self._default_scoring() if self.scoring is None else self.scoring
         with long_fit_notice(), limited_threads(fits[0].limits.threads):
             lams = sorted(set(chosen_lams(self.lams, fits)), reverse=True)
-            for train, test in self._folds(rows, self._splits(rows, groups), features):
-                fold = copy(self)
-                try:
-                    fold_fits = fold._fits_to(*train)[0]
-                except InputError as error:
-                    raise InputError(f"in the training rows of fold {len(scores) + 1}, {error}") from error
-                scores.append(fold._held_out_scores(fold_fits, lams, test, short))
+            score = partial(self._fold_scores, rows, self._splits(rows, groups), features, short)
+            scores = score(lams[:FIRST_LAMS] if stops_early else lams)
+            while (done := scores.shape[1]) < len(lams) and self._is_rising(scores.mean(axis=0)):
+                scores = np.hstack([scores, score(lams[done : done + 2])])
+            lams = lams[:done]
             paths = [Path(fit.solve(lams)) for fit in fits]
-        self.lams_, self.cv_scores_ = np.array(lams), np.array(scores).reshape(-1, len(lams))
+        self.lams_, self.cv_scores_ = np.array(lams), scores
         self.path_ = paths[0] if len(paths) == 1 else paths
         chosen = self._choices()[self.rule]
         self.lam_ = lams[chosen]
@@ -118,6 +121,30 @@ class CrossValidated(Linear):
         if short := short + [result for path in paths for result in path if result.status != "converged"]:
             warn_unconverged(type(self).__name__, short, self.tol, stacklevel=3)
         return self
+
+    def _fold_scores(
+        self,
+        rows: Rows,
+        splits: list[Split],
+        features: FoldFeatures | None,
+        short: list[Result],
+        lams: list[float],
+    ) -> Array:
+        """The held-out scores, as folds × λ."""
+        scores: list[Array] = []
+        for train, test in self._folds(rows, splits, features):
+            fold = copy(self)
+            try:
+                fits = fold._fits_to(*train)[0]
+            except InputError as error:
+                raise InputError(f"in the training rows of fold {len(scores) + 1}, {error}") from error
+            scores.append(fold._held_out_scores(fits, lams, test, short))
+        return np.array(scores).reshape(-1, len(lams))
+
+    def _is_rising(self, means: Array) -> bool:
+        """Among columns of unlike scales, the score may level off and then rise again."""
+        least = LEAST_GAIN * min(abs(means[-1] - means[0]), abs(means[-1])) if self.standardize else 0.0
+        return bool(means[-1] - means[-2] >= least)
 
     def _splits(self, rows: Rows, groups: Any) -> list[Split]:
         """A user's own may be masks or lists. Rows of weight 0 are left out."""

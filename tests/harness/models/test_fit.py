@@ -162,3 +162,15 @@ def test_a_rare_class_is_named(fit, loans):
 def test_dates_with_the_names_of_months_are_left_out(fit, loans, form):
     days = pd.date_range("2020-01-20", periods=30).strftime(form).repeat(3)
     assert "column day holds dates or times" in fit(loans.assign(day=days), "lam=1000")
+
+
+def test_a_large_classification_tries_few_values(fit, monkeypatch):
+    monkeypatch.setattr("harness.models.training.LARGE", 1000)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1000, 30))).add_prefix("x")
+    frame["target"] = frame.x0 + 2 * rng.normal(size=1000) > 0
+    assert "of 25 values" in fit(frame, "regularizer=l1", "scoring=roc_auc")
+    fit(frame, "regularizer=l1", "lams=25")
+    whole = load_model("model")
+    assert "of 25 values" not in fit(frame, "regularizer=l1")
+    assert load_model("model").about["lam"] == whole.about["lam"] and load_model("model").about["gap"] <= 1e-6

@@ -155,3 +155,12 @@ def test_folds_that_leave_rows_out_keep_their_own_rows():
     rows = Rows(np.sin(np.arange(80_000.0) ** 2).reshape(-1, 8), np.cos(np.arange(10_000.0) ** 2), None)
     splits = list(TimeSeriesSplit(3).split(rows.y))
     assert [len(train.y) for train, _ in least_squares_folds(rows, splits, 1e-6, True)] == [2500, 5000, 7500]
+
+
+@pytest.mark.parametrize(("best", "tried"), [(3, 10), (12, 14), (19, 20)])
+def test_stopping_early_keeps_the_choice(best, tried):
+    lams = np.geomspace(1, 1e-2, 20)
+    model = LinearClassifierCV(problem="logistic", lams=lams, cv=2)
+    model.scoring = lambda fitted, *_: -abs(np.log(fitted.lam_ / lams[best]))
+    model._cross_validate(X, TWO, stops_early=True)
+    assert model.lam_ == lams[best] and model.cv_scores_.shape == (2, tried) == (2, len(model.path_))
