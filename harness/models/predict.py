@@ -35,8 +35,11 @@ def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], pr
     for rows in _batches(model, data, recipe):
         with errors_naming(data):
             scores = model.scores(rows, unseen)
-        named = [(name, list(map(inert, cells))) for name, cells in rows.identifiers]
-        named += _predictions(model, scores, probability)
+        named = _predictions(model, scores, probability)
+        taken = {name for name, _ in named}
+        named[:0] = [
+            ("input_" * (name in taken) + name, list(map(inert, cells))) for name, cells in rows.identifiers
+        ]
         header = [] if n_rows else [[inert(name) for name, _ in named]]
         body = zip(*(cells for _, cells in named), strict=True)
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(chain(header, body))
@@ -49,7 +52,8 @@ def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], pr
         raise InputError(f"{data}: there are no rows")
     notes += [f"missing values filled in with the training median: {n_filled:,}"] * bool(n_filled)
     notes += new_categories(unseen, model.columns.feature_names) if unseen else []
-    notes += [f"score on the {score.n_rows:,} rows that have a label: {score}"] if score.n_rows else []
+    labelled = "row that has" if score.n_rows == 1 else f"{score.n_rows:,} rows that have"
+    notes += [f"score on the {labelled} a label: {score}"] if score.n_rows else []
     return [f"{n_rows:,} row{'s' * (n_rows > 1)} predicted", *dict.fromkeys(notes)]
 
 

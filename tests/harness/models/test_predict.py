@@ -257,3 +257,10 @@ def test_the_training_table_tells_what_an_ambiguous_number_may_mean(fit, predict
     assert float(predict("a,b\n1.234,0\n").prediction[0]) == pytest.approx(1.234)
     frame = pd.DataFrame({"a": ["1,234"], "b": [0]})
     assert riskbench.load_model("model").predict(frame) == pytest.approx([1.234])
+
+
+def test_a_number_that_rows_share_as_an_identifier_is_copied_and_is_no_feature(fit, predict, loans):
+    loans = loans.sort_values("target").assign(order_id=np.arange(90) // 3, prediction="old")
+    assert "order_id names or counts the rows" in fit(loans, "lam=0.1")
+    output = predict(loans, "dataset.keep=prediction")
+    assert list(output) == ["id", "order_id", "input_prediction", "prediction"]

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from harness.data.formats.table.decimals import is_number
+from harness.data.formats.table.decimals import MOST_CODES, is_number
 from harness.data.formats.table.header import UNNAMED, are_resampled, can_name_rows
 from harness.data.formats.table.layout import Layout
 from solvers.linalg.data import Array
@@ -62,6 +62,8 @@ def is_counter(layout: Layout, at: int, values: Array) -> bool:
     n, name = len(values), layout.names[at] if layout.names else None
     if n < 4 or (values[:1000] % 1).any() or name == "x" or _VARIABLE.fullmatch(_words(name or "")):
         return False
+    if _words(name or "").endswith(" id") and len(np.unique(values)) > MOST_CODES:
+        return True  # It numbers groups of rows, such as orders, and is no quantity.
     if len(np.unique(values[:1000])) < min(n / 4, 300):  # This spares most columns a full pass.
         return False
     distinct, steps, span = len(np.unique(values)), np.diff(values), np.ptp(values) + 1
