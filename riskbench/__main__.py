@@ -7,12 +7,10 @@ from harness.cli import main as cli
 
 
 def main() -> int:
-    """Searching the imported modules for garbage, as they load and at exit, is a third of a short command."""
-    if sys.argv[1:2] not in (["fit"], ["predict"]):  # The others may run users' code, and time it.
-        return cli.main()
-    gc.set_threshold(100_000)
+    """At exit, searching the imported modules for garbage would be a large part of a short command."""
     status = cli.main()
-    gc.freeze()
+    if sys.argv[1:2] in (["fit"], ["predict"]):  # The others may run users' code that leaves files open.
+        gc.freeze()
     return status
 
 

@@ -4,6 +4,7 @@ Each function imports what it needs in its body, so that `--help` answers at onc
 the process exit with status 1, or else a number for that status.
 """
 
+import gc
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -96,10 +97,12 @@ def run(arguments: Namespace) -> bool:
 )
 def fit(arguments: Namespace) -> None:
     """Fit a model to a file, choosing λ by cross-validation, and save it."""
+    gc.disable()  # These imports leave no garbage, and looking for it makes them much slower.
     from harness.models.file import check_output, save_model
     from harness.models.fit import fit
     from harness.models.settings import fit_settings
 
+    gc.enable()
     settings, recipe = fit_settings(arguments.words, arguments.label)
     check_output(arguments.model, "--model", {"--data": arguments.data})
     model, report = fit(arguments.data, settings, recipe)
