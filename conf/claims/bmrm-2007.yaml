@@ -193,8 +193,8 @@ claims:
     counted: iteration
     holds: value > 1
     explanation: >-
-      It leads on adult9, by up to 63 times at the least λ. On web8 it leads only at the least λ, and is level or behind at
-      the others.
+      It leads on adult9, by about 60 times at the least λ. On web8 it leads at the two least values of λ, and is behind at
+      the two others.
     changed: It judged only the stand-ins for Figure 3, on which the race is over in half a second.
     earlier: reproduced
   - id: line_search_beats_pegasos
@@ -211,7 +211,9 @@ claims:
     counted: iteration
     holds: value > 1
     over: most
-    explanation: The paper's text gives no λ for Figures 5 to 10, so the grid is ours.
+    explanation: >-
+      It is about three to four times as fast on adult9, but behind on web8 at every λ. The paper's text gives no λ for
+      Figures 5 to 10, so the grid is ours.
   - id: line_search_converges_alike
     brief: the line search converges as the QP does
     section: "5"

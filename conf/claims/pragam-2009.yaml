@@ -188,7 +188,7 @@ claims:
     holds: value >= 3
     partly: value > 1
     over: most
-    explanation: It is much faster on one of the two sets that we have, and about level on the other.
+    explanation: It is over four times as fast as the next on web8, but less than twice as fast on adult9.
   - id: liblinear_needs_fewer_iterations
     brief: LIBLINEAR needs far fewer iterations
     section: 5, Figures 1 and 6
@@ -324,8 +324,8 @@ claims:
     holds: value > 1
     over: most
     explanation: >-
-      Pragam-b takes twice the time on web8, where its costlier steps outweigh the few that it saves, and twenty times on
-      adult9.
+      Pragam-b takes twice the time on web8, where its costlier steps outweigh the few that it saves, and over fifteen
+      times on adult9.
     changed: It took the first visit to an accuracy, which can be luck. The accuracy must now stay there.
     earlier: partly
   - id: pragam_bound_on_multiclass

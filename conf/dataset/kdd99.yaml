@@ -5,7 +5,6 @@ train:
   file: kdd99
 features: 127
 stand_in: kdd99_10_percent
-published_on: letter_standard_binary
 obtain: 'No public source is known for the 127-feature encoding: supply it as LIBSVM text.'
 cut: {sample: 100000}
 credit: KDD Cup 1999 (UCI)

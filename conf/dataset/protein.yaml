@@ -13,6 +13,5 @@ test:
   rows: 6621
 features: 357
 stand_in: protein_2871
-published_on: null
 credit: From the LIBSVM data collection
 terms: none known

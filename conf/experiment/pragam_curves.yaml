@@ -86,7 +86,9 @@ figures:
     y: at_best(test_accuracy)
     yscale: linear
     ylim: *near
-    note: The λ is the paper's, and was not chosen for the stand-ins. Where accuracy falls as J is minimised, it overfits them.
+    note: >-
+      The λ is the paper's. Where accuracy falls as J is minimised, it overfits a stand-in, and figure_04_chosen_lambda has a
+      better one.
   - name: figure_06
     title: Least primal error so far against iterations
     kind: curves
@@ -117,7 +119,8 @@ figures:
     note: >-
       Covertype's features are scaled to at most 1.
       LIBLINEAR reports no iterates, so our dual coordinate descent, the same method, takes its place.
-      The λ is the paper's, and was not chosen for the stand-ins. Where accuracy falls as J is minimised, it overfits them.
+      The λ is the paper's. Where accuracy falls as J is minimised, it overfits a stand-in, and figure_08_chosen_lambda has a
+      better one.
     y: at_best(test_accuracy)
     yscale: linear
     ylim: *near

@@ -23,6 +23,7 @@ figures:
     where: solver != 'hybrid'
     y: least(objective)
     lines: [{y: optimum_lower, label: certified lower bound on J*}]
+    note: A curve that ends above the line has used up its budget, which is far shorter than the paper's, and has not converged.
     labels: &labels {subLBFGS (scaled=true): subLBFGS, hybrid (scaled=true): hybrid, ocas: ls-BMRM (OCAS)}
   - name: figure_13_hybrid
     title: The least suboptimality so far, with the hybrid
