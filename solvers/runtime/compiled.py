@@ -1,7 +1,9 @@
 """The decorator for compiled loops, and the cache that keeps them between processes."""
 
+import gc
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -81,7 +83,20 @@ def _compile(function: F, fastmath: bool | set[str]) -> F:
         pass  # No folder can be written, so each process compiles for itself.
     finally:
         settings.CACHE_DIR = previous
+    dispatcher.compile = _without_collection()(dispatcher.compile)
     return cast(F, dispatcher)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, and the garbage collector would add a tenth to its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @cache

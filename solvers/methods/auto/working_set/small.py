@@ -80,12 +80,10 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     data = risk.rows, risk.y, risk.weights, risk.loss, objective.scale
     limits = run.tol, min(MOST_STEPS, run.max_iterations or MOST_STEPS)
     task = Task(*data, *risk.columns[1:], objective.constants, *limits)
-    storage = (
-        (risk.rows.values, None)
-        if isinstance(risk.rows, DenseRows)
-        else (None, np.arange(len(x), dtype=np.int32))
-    )
-    done, passes = _follow(task, *storage, x, l1, l2, 0.1 * run.tol * l1 if penalty.weight else None, out)
+    dense = risk.rows.values if isinstance(risk.rows, DenseRows) else None
+    slots = np.arange(len(x), dtype=np.int32) if dense is None else None
+    accuracies = 0.1 * run.tol * l1 if penalty.weight else None
+    done, passes = _follow(task, dense, slots, x, l1, l2, accuracies, out)
     problem.X.passes += passes
     w, (b, objectives, bounds, steps) = out[:done, :-4], out[:done, -4:].T.tolist()
     b = b if problem.intercept else [None] * done
