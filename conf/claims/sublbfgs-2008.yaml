@@ -569,6 +569,20 @@ claims:
     counted: none
     holds: value >= 1.5
     partly: value >= 1.2
+  - id: easy_to_parallelise_over_workers
+    reading_of: easy_to_parallelise
+    brief: on two Dask workers
+    section: "8"
+    claim: >-
+      The risk and the line search of subLBFGS split well over processes that each hold half of the data. Ours are two
+      Dask workers on one machine.
+    blocks: [sublbfgs_shards]
+    where: dataset.shards == 2
+    value: of(dataset.shards == 1, wall_seconds) / wall_seconds
+    unit: times as fast
+    counted: none
+    holds: value >= 1.5
+    partly: value >= 1.2
   - id: direction_finding_bound
     brief: Theorem 6
     section: Appendix B, Theorem 6

@@ -136,6 +136,9 @@ SUBLBFGS = {
     "hybrid_is_promising": race("hybrid", "sublbfgs", "ocas"),
     "direction_finding_bound": [curve("sublbfgs", direction_iterations=T, direction_bound_share=T / 30)],
     "easy_to_parallelise": [curve("sublbfgs", threads=count, config_id=count) for count in (1, 2)],
+    "easy_to_parallelise_over_workers": [
+        curve("sublbfgs", config_id=count, **{"dataset.shards": count}) for count in (1, 2)
+    ],
 }
 
 FIXED, ADAPTIVE = {"adaptive": False}, {"adaptive": True}
