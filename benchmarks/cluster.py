@@ -198,7 +198,7 @@ def main() -> None:
     if given.claim:
         with cluster(2, 3 * size) as client:
             options = {"data_dir": given.folder, "scheduler": client.scheduler.address}
-            riskbench.run(["experiment=sublbfgs_shards"], given.claim, **options)
+            riskbench.run(["experiment=sublbfgs_shards", "scale=standard"], given.claim, **options)
 
 
 if __name__ == "__main__":
