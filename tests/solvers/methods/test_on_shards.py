@@ -165,6 +165,7 @@ def test_the_line_search_is_exact_in_a_few_rounds(curvature, digits):
 @pytest.mark.parametrize(
     "solver, problem", [("saga", "logistic"), ("dual_cd", "hinge"), ("sklearn", "hinge")]
 )
+@pytest.mark.slow
 def test_a_solver_that_needs_single_rows_is_refused_with_those_that_fit(solver, problem):
     with pytest.raises(riskbench.InputError, match=r"rows.*Solvers that can: agm_inf, .*auto, .*bmrm"):
         riskbench.solve(*in_shards(X, SIGNS), problem=problem, solver=solver)
