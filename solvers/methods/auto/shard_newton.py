@@ -16,6 +16,7 @@ from solvers.driver.method import Iterate, Run, Step
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
+from solvers.linalg.rows import DenseRows
 from solvers.linalg.shards.array import Sharded, summed
 from solvers.losses.base import RowLoss
 from solvers.methods.auto.duals import first_intercept
@@ -104,18 +105,22 @@ def _one_pass(
 ) -> tuple[Array | None, float, Array, Array]:
     system, rows = NewtonSystem(X, K, intercept, False), np.arange(0, X.n, stride)
 
-    def terms(scores: Array, rows: Array, y: Array, c: Array) -> tuple[Array, float, Array]:
-        values, a = loss.evaluate(scores, y)
-        return a, float(c @ values), system.combine((a.T * c).T, rows)
-
     scores, shares = system.scores(x, rows), c[rows] * (c.sum() / c[rows].sum())
     used, second, outer = curved(shares, *loss.smoothed(scores, y[rows])[1:])
     hessian = system.hessian(Curvature(rows[used], 1.0, second, outer))
     if not reads_all:
-        return None, *terms(scores, rows, y[rows], shares)[1:], hessian
-    parts, step = [], int(BLOCK_ENTRIES / (X.row_length + K)) + 1
+        values, a = loss.evaluate(scores, y[rows])
+        return None, float(shares @ values), system.combine((a.T * shares).T, rows), hessian
+    a, risk, step = np.empty((X.n, *scores.shape[1:])), 0.0, int(BLOCK_ENTRIES / (X.row_length + K)) + 1
+    W, b = x[: system.split].reshape(system.shape), x[system.split :] if intercept else 0.0
+    gradient = np.zeros_like(W)
     for start in range(0, X.n, step):
-        rows, at = np.arange(start, min(start + step, X.n)), slice(start, start + step)
-        parts.append(terms(system.scores(x, rows), rows, y[at], c[at]))
-    a, risks, gradients = zip(*parts, strict=True)
-    return np.concatenate(a), sum(risks), np.sum(gradients, axis=0), hessian
+        at = slice(start, min(start + step, X.n))
+        # On a dense block that is in the cache, BLAS is faster than our products by rows.
+        dense = X.rows.values[at] if isinstance(X.rows, DenseRows) else None
+        rows = np.arange(at.start, at.stop)
+        values, a[at] = loss.evaluate((X.dot(W, rows) if dense is None else dense @ W) + b, y[at])
+        slopes = (a[at].T * c[at]).T
+        risk += float(c[at] @ values)
+        gradient += X.combine(slopes, rows) if dense is None else dense.T @ slopes
+    return a, risk, np.append(gradient, c @ a if intercept else []), hessian
