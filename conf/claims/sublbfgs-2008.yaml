@@ -583,6 +583,7 @@ claims:
     counted: none
     holds: value >= 1.5
     partly: value >= 1.2
+    explanation: Two of the three repeats meet the criterion. In the third, the single worker took 3.5 s in place of about 5.
   - id: direction_finding_bound
     brief: Theorem 6
     section: Appendix B, Theorem 6
