@@ -104,11 +104,11 @@ def test_the_article_notices_a_verdict_that_turns(papers, records):
     assert article(papers[1:], records) == ""
 
 
-def test_the_mark_of_stale_times_goes_once_the_runs_are_repeated(papers, records, monkeypatch):
-    monkeypatch.setattr("harness.store.choice.TIMING_VERSION", 1)
-    assert "†" not in article(papers, records) + ledger(papers, [])
-    monkeypatch.setattr("harness.store.choice.TIMING_VERSION", 1000)
-    assert "† marks" in article(papers, records) and "reproduced† |" in ledger(papers, [])
+def test_no_verdict_rests_on_stale_times_and_one_that_did_would_be_marked(papers, records):
+    assert [f.claim.id for paper in papers for f in paper.own if f.stale] == []
+    assert "† marks" not in article(papers, records)
+    old = [replace(p, findings=[replace(f, stale=f.claim.timed) for f in p.findings]) for p in papers]
+    assert "† marks" in article(old, records) and "reproduced† |" in ledger(old, [])
 
 
 def test_every_claim_with_runs_leads_to_a_figure(papers, published):

@@ -569,6 +569,9 @@ claims:
     counted: none
     holds: value >= 1.5
     partly: value >= 1.2
+    explanation: >-
+      Two threads are about 1.7 times as fast in the median, but one of the five repeats gained nothing, which makes the case
+      a tie. An earlier set of five, on a busy machine, gained nothing either.
   - id: easy_to_parallelise_over_workers
     reading_of: easy_to_parallelise
     brief: on two Dask workers
