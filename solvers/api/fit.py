@@ -182,11 +182,12 @@ class Fit:
                 if done:
                     evaluator, problem = evaluator.with_lam(lam, build), problem.with_lam(lam, build)
                 evaluator.share(problem)
-                run = Run(start, *self.limits, carry=carry, next_lams=() if labels else lams[done + 1 :])
+                run = Run(start, *self.limits, carry=carry, next_lams=lams[done + 1 :])
                 has_outliers = trial.has_outliers if trial else None
                 trial = Trial(evaluator, run, traced=False, has_outliers=has_outliers)
                 result = self._result(trial, problem, solver)
-                later = self._within_tol(Solved(*run.solved[-1]), len(run.next_lams)) if run.solved else None
+                most = 0 if labels else len(run.next_lams)
+                later = self._within_tol(Solved(*run.solved[-1]), most) if run.solved else None
                 runs.append((result, later))
                 assert trial.best is not None
                 start, done = (

@@ -157,9 +157,10 @@ def test_a_peer_that_was_installed_from_a_folder_is_not_asked_of_the_index(home,
     write(home, {"conf/solver/base.yaml": "target: descent.py:descent\nrequires: {package: tabulate}"})
     run(home)
     assert "tabulate==" in (pack(home) / "requirements.txt").read_text()
-    read = metadata.PathDistribution.read_text
+    kind = type(metadata.distribution("tabulate"))  # Importing Dask can bring another class for it.
+    read = kind.read_text
     monkeypatch.setattr(
-        metadata.PathDistribution,
+        kind,
         "read_text",
         lambda it, name: "{}" if "direct_url" in name else read(it, name),
     )

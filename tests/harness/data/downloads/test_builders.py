@@ -38,7 +38,9 @@ def write_frame(path, *columns):
 def test_only_four_datasets_are_not_public_and_every_builder_exists():
     catalog = Catalog()
     specs = [catalog.get("dataset", name) for name in catalog.names("dataset")]
-    assert {spec["name"] for spec in specs if not is_public(spec)} == {"astro_ph", "aut_avn", "inex", "kdd99"}
+    private = {spec["name"] for spec in specs if not is_public(spec)}
+    generated = {"gaussian_parts"}  # A benchmark writes it.
+    assert private - generated == {"astro_ph", "aut_avn", "inex", "kdd99"}
     assert all(callable(Target.parse(spec["builder"], ".").load()) for spec in specs if "builder" in spec)
 
 
