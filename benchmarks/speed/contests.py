@@ -33,6 +33,9 @@ ESTIMATORS = {
 }
 
 
+_CORES = os.sched_getaffinity(0) if sys.platform == "linux" else set()
+
+
 class Contest(NamedTuple):
     ours: Contender
     #: For each group, a function that prepares the rival. None if no rival arrives.
@@ -67,6 +70,9 @@ class Threads(Linear):
     """Two threads beside one, in wall seconds."""
 
     def contest(self) -> Contest:
+        if sys.platform == "linux":  # Importing adelie has OpenMP pin this thread to one core.
+            os.sched_setaffinity(0, _CORES)
+
         def check(results: list[Any]) -> None:
             with limited_threads(1):  # Otherwise BLAS would leave a thread spinning during the next call.
                 excess = self.excess(self.certified_answer(results), [results[0].lower_bound])
