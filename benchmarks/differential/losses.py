@@ -30,6 +30,10 @@ def logistic(y: Array) -> Term:
     return Term(lambda f: cp.logistic(-cp.multiply(y, f)), lambda f: softplus(-exact(y) * f))
 
 
+def poisson(y: Array) -> Term:
+    return Term(lambda f: cp.exp(f) - cp.multiply(y, f), lambda f: np.exp(f) - exact(y) * f)
+
+
 def squares(y: Array, factor: float = 0.5) -> Term:
     return Term(lambda f: factor * cp.square(f - y), lambda f: exact(factor) * (f - exact(y)) ** 2)
 

@@ -80,7 +80,7 @@ def _has_bound(solver: str, budget: int, pairs: tuple[tuple[str, Any], ...]) -> 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             result = riskbench.solve(
                 sample.X,
-                sample.y,
+                np.abs(sample.y) if options["problem"] == "poisson" else sample.y,
                 qid=sample.qid,
                 lam=0.1,
                 tol=0.1,

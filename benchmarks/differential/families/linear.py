@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
 from benchmarks.differential import losses, terms
 from benchmarks.differential.case import TOL, Case
@@ -50,6 +51,17 @@ def of_loss(problem: str, loss: str, rng: np.random.Generator) -> Case:
     return linear_case(
         sample, arguments, risk, penalty, (sample.y.max() + 1,) if task == "multiclass" else ()
     )
+
+
+def poisson(rng: np.random.Generator) -> Case:
+    sample = draw(rng, "regression")
+    sample.y[:] = np.round(np.abs(sample.y) / (np.abs(sample.y).mean() or 1.0) * rng.choice([1, 30]))
+    risk, weights = _weighted(losses.poisson(sample.y), sample, rng)
+    penalty, regularizer = _penalty("poisson", sample.lam, rng)
+    arguments = {"problem": "poisson", "intercept": rng.random() < 0.5, **regularizer, **weights}
+    # Its gap is relative to J less the risk of a perfect fit.
+    perfect = np.average(sample.y - xlogy(sample.y, sample.y), weights=weights.get("sample_weight"))
+    return replace(linear_case(sample, arguments, risk, penalty), absolute_tol=TOL * abs(float(perfect)))
 
 
 def roc_area(rng: np.random.Generator) -> Case:
@@ -132,6 +144,7 @@ FAMILIES = {
     for loss in LOSSES
     if problem_class(problem) is problem_class(loss)
 } | {
+    "poisson": poisson,
     "roc_area": roc_area,
     "elastic_net": elastic_net,
     "multiclass_hinge": partial(labels, "multiclass_hinge"),
