@@ -10,6 +10,7 @@ import numpy as np
 
 from solvers.driver.method import Run, Step, needs
 from solvers.linalg.data import Array
+from solvers.linalg.rounding import error
 from solvers.problems.abilities import HasBoxDual
 
 
@@ -29,7 +30,10 @@ def svmperf(problem: HasBoxDual, run: Run) -> Iterator[Step]:
         b = np.append(b, violated.mean())
         shares = _dual_solution(a @ a.T / lam, b, np.append(shares, 0.0))
         w = shares @ a / lam
-        earlier, bound = bound, float(shares @ b - lam * (w @ w) / 2)
+        # The bound allows for the rounding of each entry of λw, and of its own sums.
+        slope = np.abs(lam * w) + error(problem.X.column_sizes / problem.n, problem.n + len(b))
+        gain, cost = float(shares @ b), float(slope @ slope) / (2 * lam)
+        earlier, bound = bound, gain - cost - error(gain + cost, len(b) + len(w))
         if t and bound <= earlier:
             run.notes.append("a new constraint no longer raises the value of the QP")
             return
