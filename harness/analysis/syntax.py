@@ -2,8 +2,6 @@
 
 import ast
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -60,15 +58,6 @@ def _text_field(kind: type[str], value: object) -> str:
     if kind is Expression:
         parse(str(value))
     return kind(str(value).strip())
-
-
-@contextmanager
-def about(subject: object) -> Iterator[None]:
-    """Name the file, figure or claim that an InputError concerns."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{subject}: {error}") from None
 
 
 @cache

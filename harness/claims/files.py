@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from harness.analysis.syntax import Expression, Text, about, converted, dotted, on_clock, parse
+from harness.analysis.syntax import Expression, Text, converted, dotted, on_clock, parse
 from harness.config.catalog import CONF, read_yaml
 from harness.config.schema import Flag, Mappings, Names, checked
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import nearest
+from solvers.runtime.subjects import about
 
 #: The values of `over` that reduce the cases to one number. The others count the cases.
 SUMMARIES = ("median", "geomean")

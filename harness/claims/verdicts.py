@@ -9,7 +9,7 @@ from harness.analysis.interval import combine
 from harness.analysis.record import TracedRecord, records_of
 from harness.analysis.selection import Missing, Selection, repeats
 from harness.analysis.stale import SIGN
-from harness.analysis.syntax import about, names, parse
+from harness.analysis.syntax import names, parse
 from harness.analysis.vocabulary import Vocabulary, blocks_of
 from harness.analysis.wording import dataset_name, listing
 from harness.claims.cases import Case, cases_of, summarised
@@ -29,6 +29,7 @@ from harness.config.experiments import SWEEP
 from harness.store.choice import stale_set_apart
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import nearest
+from solvers.runtime.subjects import about
 
 _OVER = {
     "all": "in every case",

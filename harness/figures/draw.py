@@ -20,13 +20,13 @@ from tqdm import tqdm
 from harness.analysis.experiments import StoredExperiment
 from harness.analysis.record import TracedRecord, records_of
 from harness.analysis.selection import Missing, Selection
-from harness.analysis.syntax import about
 from harness.analysis.vocabulary import Vocabulary
 from harness.config.catalog import Catalog
 from harness.figures.kinds import read_specs
 from harness.figures.specs import PlotSpec, Spec, TableSpec
 from harness.figures.tables.export import Table
 from harness.store.drawn import remove_stale, write_drawn
+from solvers.runtime.subjects import about
 
 #: Raise this with any change to the code that alters a figure, and then run `riskbench report`.
 REVISION = 6

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from harness.analysis.syntax import about, converted
+from harness.analysis.syntax import converted
 from harness.figures.plots import curves, paths, profile, smoothing, summary  # noqa: F401
 from harness.figures.specs import KINDS, Spec
 from harness.figures.tables import datasets, general, race, times  # noqa: F401
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import nearest
+from solvers.runtime.subjects import about
 
 
 def read_spec(written: Mapping[str, Any]) -> Spec:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 from msgspec import Meta, Struct, structs
 
 from harness.analysis.selection import Selection
-from harness.analysis.syntax import ColumnName, Expression, Text, about, converted
+from harness.analysis.syntax import ColumnName, Expression, Text, converted
 from harness.analysis.vocabulary import Vocabulary
 from harness.config.schema import Count, Flag, Labels, Names
 from harness.figures.tables.export import Table
 from solvers.runtime.errors import InputError
+from solvers.runtime.subjects import about
 
 if TYPE_CHECKING:
     from harness.figures.drawing.canvas import Canvas

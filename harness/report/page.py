@@ -16,7 +16,6 @@ from harness.analysis import stale
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.analysis.record import records_of
 from harness.analysis.selection import Selection
-from harness.analysis.syntax import about
 from harness.claims.files import Paper, own_papers, read_papers
 from harness.claims.rule import VERDICTS
 from harness.claims.verdicts import Finding, PaperFindings, check_blocks, evaluate_paper
@@ -32,6 +31,7 @@ from harness.report.unfinished import states, unfinished
 from harness.store.files import write_atomically, writing_to
 from harness.store.results import experiments_in
 from solvers.runtime.errors import InputError
+from solvers.runtime.subjects import about
 
 _TEMPLATES = Environment(
     loader=PackageLoader("harness.report", "assets"), autoescape=True, undefined=StrictUndefined

@@ -1,8 +1,7 @@
 """Dask arrays, and memory-mapped files that are larger than memory, checked and encoded where they lie."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, wraps
 from itertools import pairwise
@@ -19,6 +18,7 @@ from solvers.linalg.shards.matrix import ShardedMatrix, measured
 from solvers.linalg.shards.rounds import SHARD, LocalShards, MappedShard, Shard, Shards
 from solvers.runtime.errors import InputError
 from solvers.runtime.memory import memory_size
+from solvers.runtime.subjects import about
 
 #: A file is read in blocks of so many entries, or in so many blocks if that makes them larger.
 BLOCK_ENTRIES, MOST_BLOCKS = 2**22, 256
@@ -87,7 +87,7 @@ def labels_of(y: Any) -> Array:
 
 def checked_shard(name: str, X: Any, y: Any, weights: Any, is_held: bool = False) -> Shard:
     """`is_held` says whether Dask keeps X for its own sake."""
-    with _naming(name):
+    with about(f"in {name}"):
         if hasattr(X, "to_scipy_sparse"):
             X = X.to_scipy_sparse()
         y, weights, rows = _checked_labels(X.shape[0], y, weights)
@@ -196,7 +196,7 @@ def _mapped_shards(X: Array, y: Any, weights: Any) -> Shards:
     if y.shape[:1] != X.shape[:1]:
         raise InputError(f"X has {len(X)} rows, but y has shape {y.shape}")
     for block in _blocks(X):
-        with _naming(f"the block that begins at row {block.start}"):
+        with about(f"in the block that begins at row {block.start}"):
             own = None if weights is None else weights[block]
             labels, own, rows = _checked_labels(len(X[block]), y[block], own)
             as_features(X[block], rows=rows)
@@ -222,14 +222,6 @@ def _checked_labels(n: int, y: Any, weights: Any) -> tuple[Array, Array | None, 
     if (y := as_labels(y, rows=rows)).ndim == 2:
         raise InputError(f"y has {y.shape[1]} columns, and rows in shards can have only one label each")
     return y, weights, rows
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"in {name}: {error}") from None
 
 
 def _samples(shard: Shard) -> tuple[Array, bool]:
