@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from solvers.linalg.data import Array
-from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_store, vector_zero
+from solvers.linalg.machine import inlined, prefetch, vector_add, vector_load, vector_store, vector_zero
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot, row_entry, row_span
 from solvers.runtime.compiled import REORDERED
 
@@ -25,13 +25,18 @@ def padded(outputs: int) -> int:
     return 1 if outputs == 1 else -(-outputs // LANES) * LANES
 
 
+@inlined
+def aligned(size: int) -> Array:
+    """Return zeros of which no group of `LANES` crosses a cache line."""
+    memory = np.zeros(size + LANES)
+    start = -np.int64(memory.ctypes.data) // 8 % LANES
+    return memory[start : start + size]
+
+
 def aligned_zeros(rows: int, columns: int) -> Array:
-    """Return zeros that are aligned so that no group of `LANES` entries crosses a cache line."""
-    if columns == 1:
+    if columns == 1 and rows < 1000:  # The alignment would cost more than it saves.
         return np.zeros((rows, 1))
-    memory = np.zeros(rows * columns + LANES)
-    start = -memory.ctypes.data // 8 % LANES
-    return memory[start : start + rows * columns].reshape(rows, columns)
+    return np.reshape(aligned.py_func(rows * columns), (rows, columns))
 
 
 def block_scores(rows: Rows, first: int, count: int, W: Array, out: Array) -> None:

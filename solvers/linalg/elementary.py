@@ -68,3 +68,10 @@ def log1p_unit(x: float) -> float:
     odd = c[1] + s4 * (c[3] + s4 * (c[5] + s4 * (c[7] + s4 * c[9])))
     even = c[2] + s4 * (c[4] + s4 * (c[6] + s4 * (c[8] + s4 * c[10])))
     return (math.log(2) if halved else 0.0) + s * (c[0] + s2 * (odd + s2 * even))
+
+
+@register_jitable(**_INLINED)
+def log1p_positive(x: float) -> float:
+    """ln(1 + x) for x ≥ 0. The last term puts back what rounding takes from 1 + x."""
+    total = 1.0 + x
+    return log_positive(total) + (x - (total - 1.0)) / total

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers.linalg.blocks import LANES
+from solvers.linalg.blocks import LANES, aligned
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_store, vector_zero
 from solvers.runtime.compiled import vector_kernel
@@ -17,8 +17,7 @@ def narrow_gram(X: Array, which: Array, weights: Array) -> Array:
     """The lower triangle of Σₖ weights[k]·xxᵀ, where x is row which[k] with a last feature of 1."""
     d = X.shape[1]
     width = (d // TILE + 1) * TILE
-    memory = np.zeros(2 * BLOCK_ENTRIES + width * width + LANES)
-    plain = memory[-np.int64(memory.ctypes.data) // 8 % LANES :]
+    plain = aligned(2 * BLOCK_ENTRIES + width * width)
     weighted, sums, end = plain[BLOCK_ENTRIES:], plain[2 * BLOCK_ENTRIES :], 0
     for k in range(len(which)):
         i, weight, ahead = which[k], weights[k], which[min(k + 24, len(which) - 1)]

@@ -11,6 +11,7 @@ from solvers.runtime.compiled import kernel
 LEAST_ENTRIES = 200_000
 # A dense matrix is made sparse below the first density of non-zeros, and a sparse one dense above the second.
 SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6
+SAMPLED_ENTRIES = 50_000
 LONGEST = 62  # Longer rows are not grouped by length.
 WIDE = 2**16  # Up to this many columns, the empty ones cost too little to be worth leaving out.
 
@@ -26,7 +27,7 @@ def stored(X: Features) -> Rows:
     """X with the very same values, sharing its memory where the form does not change."""
     large = X.size >= LEAST_ENTRIES
     if isinstance(X, np.ndarray):
-        if not (large and X.size < 2**32 and np.mean(X[:: len(X) // 200 + 1] != 0) < SPARSE_BELOW):
+        if not (large and X.size < 2**32 and _density(X) < SPARSE_BELOW):
             return DenseRows(frozen(X))
         indptr, indices, values = _compress(frozen(X))
     elif large and X.size > DENSE_ABOVE * X.shape[0] * X.shape[1]:
@@ -38,6 +39,12 @@ def stored(X: Features) -> Rows:
     if large and _find_scales(rows, scales := np.zeros(X.shape[0])):
         return UniformRows(rows.indptr, rows.indices, frozen(scales))
     return rows
+
+
+def _density(X: Array) -> float:
+    """The share of non-zeros in up to 200 rows, or in fewer if they are long."""
+    sample = X[:: len(X) // min(200, SAMPLED_ENTRIES // X.shape[1] + 4) + 1]
+    return float(np.count_nonzero(sample != 0) / sample.size)
 
 
 def without_empty_columns(*matrices: Features) -> tuple[Array | None, list[Features]]:

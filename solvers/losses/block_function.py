@@ -2,7 +2,8 @@
 
 A loss passes the address of a kernel `function(block, count, stride, outputs, parameters)`. The block holds
 five arrays, `stride` entries apart. The kernel reads the first `count` scores and their labels, and writes
-each one's value and two derivatives. With several outputs, a row takes `padded(outputs)` entries.
+each one's value and two derivatives. With several outputs, a row takes `padded(outputs)` entries, and
+those past its outputs have the score `PADDING`.
 """
 
 from collections.abc import Callable
@@ -12,10 +13,11 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from solvers.linalg.machine import intrinsic
-from solvers.losses.row_function import RowFunction, address, array_data, emit_call
+from solvers.linalg.machine import array_data, intrinsic
+from solvers.losses.row_function import RowFunction, address, emit_call
 
 SCORE, LABEL, VALUE, FIRST, SECOND = range(5)
+PADDING = -1e300
 _POINTER = types.CPointer(types.float64)
 _SIGNATURE = (_POINTER, types.int64, types.int64, types.int64, _POINTER)
 

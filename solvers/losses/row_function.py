@@ -19,7 +19,7 @@ from llvmlite import ir
 from numba import types
 
 from solvers.linalg.data import Array
-from solvers.linalg.machine import intrinsic
+from solvers.linalg.machine import array_data, intrinsic
 
 _POINTER = types.CPointer(types.float64)
 _SIGNATURE = (_POINTER, _POINTER, types.int64, types.float64, types.float64, _POINTER)
@@ -59,10 +59,6 @@ def dual_step(
 
     whole, real = types.int64, types.float64
     return types.void(loss, scores, whole, duals, whole, whole, real, real), generate
-
-
-def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
-    return context.make_array(kind)(context, builder, array).data
 
 
 def emit_call(context: Any, builder: Any, kind: Any, function: Any, arguments: list[Any]) -> None:

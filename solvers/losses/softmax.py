@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solvers.linalg.blocks import padded
+from solvers.linalg.blocks import LANES, padded
 from solvers.linalg.data import Array
-from solvers.linalg.elementary import exp_negative
+from solvers.linalg.elementary import exp_negative, log1p_positive
+from solvers.linalg.machine import vector_load, vector_of, vector_store, vector_zero
 from solvers.linalg.storage import frozen
 from solvers.losses.base import Derivatives
 from solvers.losses.block_function import FIRST, LABEL, SECOND, VALUE, block_function
@@ -55,23 +56,30 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
     """A row's value goes with its first class, and its probabilities stand for its second derivatives."""
     width, values, slopes, odds = padded(outputs), VALUE * stride, FIRST * stride, SECOND * stride
     for row in range(0, count, width):
-        top = block[row]
-        for k in range(row, row + outputs):
-            top = block[k] if block[k] > top else top
-        for k in range(row, row + outputs):
-            block[odds + k] = block[k] - top
-        block[values + row] = top - block[row + int(block[LABEL * stride + row])]
+        tops, true = vector_load(block, row, LANES), row + int(block[LABEL * stride + row])
+        for k in range(row + LANES, row + width, LANES):
+            tops = max(tops, vector_load(block, k, LANES))
+        top = max(tops)
+        for k in range(row, row + width, LANES):
+            vector_store(block, odds + k, vector_load(block, k, LANES) - vector_of(top, LANES))
+        block[values + row] = top - block[true]
     for k in range(count):
         block[odds + k] = exp_negative(block[odds + k])
+    for row in range(0, count, width):  # The true class is set aside, so that a loss near 0 keeps its digits.
+        true = row + int(block[LABEL * stride + row])
+        block[slopes + row], block[odds + true] = block[odds + true], 0.0
     for row in range(0, count, width):
-        true, wrong = row + int(block[LABEL * stride + row]), 0.0
-        for k in range(row, row + outputs):
-            wrong += block[odds + k] * (k != true)
-        block[values + row] += math.log1p(wrong + (block[odds + true] - 1.0))
-        scale = 1.0 / (wrong + block[odds + true])
-        for k in range(row, row + width):
-            block[slopes + k] = block[odds + k] = block[odds + k] * scale if k < row + outputs else 0.0
-        block[slopes + true] = -wrong * scale
+        own, others, true = block[slopes + row], vector_zero(LANES), row + int(block[LABEL * stride + row])
+        for k in range(row, row + width, LANES):
+            others = others + vector_load(block, odds + k, LANES)
+        wrong = sum(others)
+        block[values + row] += log1p_positive(wrong + (own - 1.0))
+        scale = 1.0 / (wrong + own)
+        for k in range(row, row + width, LANES):
+            p = vector_load(block, odds + k, LANES) * vector_of(scale, LANES)
+            vector_store(block, odds + k, p)
+            vector_store(block, slopes + k, p)
+        block[slopes + true], block[odds + true] = -wrong * scale, own * scale
 
 
 @kernel

@@ -117,5 +117,5 @@ class Curvature:
         risk = self.working_set.risk
         if count >= risk.n:
             return np.arange(risk.n), risk.weights
-        given = np.ascontiguousarray(curvatures), risk.weights, risk.leverages
+        given = np.ascontiguousarray(curvatures), risk.weights, risk.importances
         return hessian.sample(*given, count, self.run.rng.random())

@@ -58,25 +58,26 @@ class Gram(NamedTuple):
 
 @vector_kernel
 def sample(
-    curvatures: Array, weights: Array, leverages: Array, count: float, u: float
+    curvatures: Array, weights: Array, importances: Array, count: float, u: float
 ) -> tuple[Array, Array]:
     """About so many rows, and the weight that each gets in an unbiased sum.
 
     The sampling is systematic: a row is drawn wherever the running sum of the chances passes a whole number.
     """
-    total = expected = 0.0
+    chances, total, expected = np.empty(len(weights), np.float32), 0.0, 0.0
     for i in range(len(weights)):
-        total += curvatures[i] * weights[i] * leverages[i]
+        total += curvatures[i] * importances[i]
     for i in range(len(weights)):
-        chance = curvatures[i] * weights[i] * leverages[i] * (count / total)
+        chances[i] = chance = curvatures[i] * importances[i] * (count / total)
         expected += chance if chance < 1.0 else 1.0
-    rows, factors, drawn = np.empty(len(weights), np.int64), np.empty(len(weights)), 0
-    for i in range(len(weights)):
-        chance = min(curvatures[i] * weights[i] * leverages[i] * (count / total * count / expected), 1.0)
-        u += chance
-        if u >= 1.0:
-            rows[drawn], factors[drawn], drawn, u = i, weights[i] / chance, drawn + 1, u - 1.0
-    return rows[:drawn], factors[:drawn]
+    rows, scale = np.empty(len(weights) + 1, np.int64), count / expected
+    for i in range(len(weights) if 0.0 < total < np.inf else 0):
+        rows[np.uint64(u)] = i
+        u += chances[i] * scale if chances[i] * scale < 1.0 else 1.0
+    factors = np.empty(int(u))
+    for k in range(len(factors)):
+        factors[k] = weights[rows[k]] / min(chances[rows[k]] * scale, 1.0)
+    return rows[: len(factors)], factors
 
 
 def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from solvers.linalg.blocks import LANES, block_combine, block_scores
+from solvers.linalg.blocks import LANES, aligned, block_combine, block_scores
 from solvers.linalg.data import Array
-from solvers.linalg.machine import inlined, vector_add, vector_load, vector_store
-from solvers.linalg.rows import Rows, row_entry, row_span
-from solvers.losses.block_function import FIRST, LABEL, SCORE, SECOND, VALUE, evaluate_block
+from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_of, vector_store, vector_zero
+from solvers.linalg.rows import DenseRows, Rows, row_entry, row_span
+from solvers.losses.block_function import FIRST, LABEL, PADDING, SCORE, SECOND, VALUE, evaluate_block
 from solvers.losses.row_function import RowFunction
 from solvers.runtime.compiled import kernel, vector_kernel
 
 #: The weighted means that a pass returns, of l, of l − a·f and its magnitude, and of a², where a = l′(f).
 #: The last row is the size of the terms whose sum is a, to which its rounding errors are proportional.
 RISK, OFFSET, OFFSET_SIZE, SQUARES, SLOPE_SIZE = range(5)
-BLOCK_SCORES = 256  # A block's ten arrays of this length stay in the first-level cache.
+BLOCK_SCORES = 1024  # A block of so many scores stays in the first-level cache.
 
 
 @vector_kernel
@@ -42,69 +42,75 @@ def evaluate(
     least `damping` times its slope, and class probabilities lean that far towards the true class.
     """
     width = 1 if x.ndim == 1 else x.shape[-1]
-    stride = (block_rows + LANES) * width
-    block, totals = np.zeros(5 * stride), np.zeros((5, stride))
+    span, stride = max(width, LANES), (block_rows // LANES + 2) * LANES * width
+    block = aligned(6 * stride + 6 * span)
     scores, labels = block[SCORE * stride :], block[LABEL * stride :]
-    values, first, second = block[VALUE * stride :], block[FIRST * stride :], block[SECOND * stride :]
-    intercepts, row_weights = np.empty(stride), np.empty(stride)
-    for k in range(stride):
-        intercepts[k] = x.flat[x.size - width + k % width]
+    first, second, row_weights = block[FIRST * stride :], block[SECOND * stride :], block[5 * stride :]
+    intercepts, totals = block[6 * stride :], block[6 * stride + span :]
+    for k in range(span):
+        intercepts[k] = x.flat[x.size - width + k % width] if outputs == 1 or k < outputs else PADDING
     for top in range(start, stop, block_rows):
         count = min(block_rows, stop - top)
         size, own_y, own_weights = count * width, y[top:], weights[top:]
         if reads_data:
             block_scores(rows, top, count, x, scores)
-        for k in range(size):
-            scores[k] = intercepts[k] + (scores[k] if reads_data else 0.0)
+        for lane in range(0, span, LANES):
+            intercept = vector_load(intercepts, lane, LANES)
+            for r, at in enumerate(range(lane, size, span)):
+                vector_store(
+                    scores, at, intercept + vector_load(scores, at, LANES) if reads_data else intercept
+                )
+                if x.ndim == 2:
+                    vector_store(labels, at, vector_of(own_y[r], LANES))
         if x.ndim == 1:
             for r in range(count):
                 labels[r], row_weights[r] = own_y[r], own_weights[r]
-        else:
-            for r in range(count):
-                for k in range(np.uint64(r * width), np.uint64((r + 1) * width)):
-                    labels[k], row_weights[k] = own_y[r], own_weights[r]
+            vector_store(row_weights, count, vector_zero(LANES))
         evaluate_block(loss, block, size, stride, outputs)
         own_curvatures, own_slopes = curvatures[top * width :], slopes[top * width :]
         for k in range(size):
             least = damping * abs(first[k])
             floored = second[k] if second[k] > least else least
             own_curvatures[k] = floored if outputs == 1 else second[k] - damping / 4 * first[k]
-        _accumulate(size, scores, values, first, row_weights, totals)
+        for lane in range(0, span, LANES):
+            risk = offsets = sizes = squares = sums = zero = vector_zero(LANES)
+            for r, at in enumerate(range(lane, size, span)):
+                weight = (
+                    vector_load(row_weights, at, LANES) if x.ndim == 1 else vector_of(own_weights[r], LANES)
+                )
+                value, derivative = (
+                    vector_load(block, VALUE * stride + at, LANES),
+                    vector_load(first, at, LANES),
+                )
+                offset, slope = (
+                    weight * (value - derivative * vector_load(scores, at, LANES)),
+                    weight * derivative,
+                )
+                risk, offsets, sizes = (
+                    risk + weight * value,
+                    offsets + offset,
+                    sizes + max(offset, zero - offset),
+                )
+                squares, sums = squares + slope * derivative, sums + slope
+                vector_store(first, at, slope)
+            at = lane
+            for total in (risk, offsets, sizes, squares, sums):
+                vector_store(totals, at, vector_load(totals, at, LANES) + total)
+                at += span
         for k in range(size if len(slopes) else 0):
             own_slopes[k] = first[k]
-        for k in range(size, stride):
+        for k in range(size, size + 3 * width):
             first[k] = 0.0
         if reads_data:
             block_combine(rows, top, count, first, gradient)
     means = np.zeros((5, width if outputs == 1 else 1))
-    for lane in range(width):
-        for which in range(5):
-            own, total = totals[which], 0.0
-            for r in range(block_rows):
-                total += own[np.uint64(r * width + lane)]
-            if which == 4:
-                gradient.flat[x.size - width + lane] += total
-            else:
-                means[which, lane if outputs == 1 else 0] += total
+    for lane in range(span):
+        gradient.flat[x.size - width + lane % width] += totals[4 * span + lane]
+        for which in range(4):
+            means[which, lane % means.shape[1]] += totals[which * span + lane]
     for point in range(means.shape[1]):
         means[SLOPE_SIZE, point] = np.sqrt(means[SQUARES, point])
     return means
-
-
-@inlined
-def _accumulate(size: int, scores: Array, values: Array, first: Array, weights: Array, totals: Array) -> None:
-    """Each entry of a block has sums of its own, which the processor can add side by side."""
-    risk, offsets, sizes, squares, sums = totals[0], totals[1], totals[2], totals[3], totals[4]
-    for k in range(size):
-        offset = weights[k] * (values[k] - first[k] * scores[k])
-        risk[k] += weights[k] * values[k]
-        offsets[k] += offset
-        sizes[k] += abs(offset)
-    for k in range(size):
-        slope = weights[k] * first[k]
-        squares[k] += slope * first[k]
-        sums[k] += slope
-        first[k] = slope
 
 
 @vector_kernel
@@ -123,7 +129,10 @@ def combine(rows: Rows, slopes: Array, gradient: Array, start: int, stop: int) -
 def column_sums(
     rows: Rows, weights: Array, groups: Array, factors: Array, out: Array, start: int, stop: int
 ) -> None:
-    """Each column's weighted sum, that of its squares, and then its sum with `factors` over each group."""
+    """Each column's weighted sum, that of its squares, and then its sum with `factors` over each group.
+
+    The last column of `out` is for a feature that is always 1, and gets only the sums over the groups.
+    """
     means, squares = out[0], out[1]
     for i in range(start, stop):
         first, last = row_span(rows, i)
@@ -133,6 +142,43 @@ def column_sums(
             means[j] += weight * value
             squares[j] += weight * value * value
             own[j] += factor * value
+        own[-1] += factor
+
+
+@vector_kernel
+def dense_column_sums(
+    rows: DenseRows, weights: Array, groups: Array, factors: Array, out: Array, start: int, stop: int
+) -> None:
+    """The same, from four rows of one group at a time, since writing the sums is most of the work."""
+    X, kinds = rows.values, len(out) - 2
+    waiting, counts = np.zeros((kinds, 4), np.uint64), np.zeros(kinds, np.int64)
+    for i in range(start, stop + kinds):  # The further turns take what is left of each group.
+        group = np.int64(groups[i]) if i < stop else i - stop
+        waiting[group, counts[group]] = min(i, stop - 1)
+        count = counts[group] = counts[group] + (i < stop)
+        for j in range(0, X.shape[1] if X.shape[1] < 256 else 0, LANES):
+            prefetch(X, i * X.shape[1] + 1024 + j)
+        if count == 4 or (i >= stop and count):
+            p, q, s, t = waiting[group, 0], waiting[group, 1], waiting[group, 2], waiting[group, 3]
+            a, b, c, d = (
+                weights[p],
+                weights[q] * (count > 1),
+                weights[s] * (count > 2),
+                weights[t] * (count > 3),
+            )
+            e, f, g, h = (
+                factors[p],
+                factors[q] * (count > 1),
+                factors[s] * (count > 2),
+                factors[t] * (count > 3),
+            )
+            own, counts[group] = np.uint64(2 + group), 0
+            for j in range(X.shape[1]):
+                u, v, w, z = X[p, j], X[q, j], X[s, j], X[t, j]
+                out[0, j] += a * u + b * v + c * w + d * z
+                out[1, j] += a * u * u + b * v * v + c * w * w + d * z * z
+                out[own, j] += e * u + f * v + g * w + h * z
+            out[own, X.shape[1]] += e + f + g + h
 
 
 @vector_kernel

@@ -79,13 +79,16 @@ class Risk:
         self.origin = self.at(x.reshape(-1, 1), reads_data=False)
         if K == 1:
             factors = self._slopes[: self.n]
-            groups = (factors > 0).astype(np.int32)
+            groups = (factors > 0).view(np.uint8)
         else:
-            factors, groups = self.weights, problem.y.astype(np.int32)
+            factors, groups = self.weights, problem.y
+        read = passes.dense_column_sums if self.dense else passes.column_sums
+        sums = self._summed(
+            lambda: np.zeros((max(K, 2) + 2, self.d + 1)),
+            partial(read, self.rows, self.weights, groups, factors),
+        )[0]
         #: Each group's total of the factors.
-        self.totals = np.bincount(groups, factors, max(K, 2))
-        read = partial(passes.column_sums, self.rows, self.weights, groups, factors)
-        sums = self._summed(lambda: np.zeros((len(self.totals) + 2, self.d)), read)[0]
+        self.totals, sums = sums[2:, -1].copy(), sums[:, :-1].copy()
         self.columns = Columns(sums[0], np.sqrt(sums[1]), sums[2:])
         gradient = self.origin.gradient.reshape(-1, self.width)[:-1, :K]
         if K == 1:
@@ -136,12 +139,13 @@ class Risk:
         return self.whole._curvatures.reshape(self.n, -1)
 
     @cached_property
-    def leverages(self) -> Array:
-        """Each row's squared length once the features have unit scale. It is large with a rare feature."""
+    def importances(self) -> Array:
+        """Each row's weight times its squared length in features of unit scale, which a rare one makes large."""
         factors = frozen(1 / np.maximum(self.columns.sizes**2, 1e-290))
         parts = split(self.X.threads, self.n, partial(weighted_row_squares, self.rows, factors), self.entries)
         self.count_passes(1)
-        return np.asarray(np.concatenate(parts) + 1)
+        lengths = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return np.multiply(np.add(lengths, 1, out=lengths), self.weights, out=np.empty(self.n, np.float32))
 
     @cached_property
     def needs_double_precision(self) -> bool:
@@ -165,7 +169,7 @@ class Risk:
     def restricted(self, features: Array) -> "Risk":
         """The risk on a compact copy of these columns of the whole. It replaces any earlier such risk."""
         whole, part = self.whole, copy(self.whole)
-        vars(part).pop("leverages", None)
+        vars(part).pop("importances", None)
         part._whole, part.factors = whole, whole.factors[features] if len(whole.factors) else _NONE
         part.features, part.columns = features, Columns(*(a.take(features, axis=-1) for a in whole.columns))
         if isinstance(whole.rows, DenseRows):
