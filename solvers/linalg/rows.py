@@ -61,6 +61,11 @@ def row_add(rows: Rows, i: int, scale: float, w: Array) -> None:
     raise NotImplementedError
 
 
+def row_add_twice(rows: Rows, i: int, W: Array, p: int, a: float, q: int, b: float) -> None:
+    """W[p] += a·xᵢ and W[q] += b·xᵢ, in one walk along the row."""
+    raise NotImplementedError
+
+
 def row_prefetch(rows: Rows, i: int) -> None:
     """Start loading row i. A loop that jumps between rows calls this a few rows ahead."""
     raise NotImplementedError
@@ -128,8 +133,12 @@ def _gathered_dot(rows: Any, i: Any, values: Any, w: Any) -> float:
 @overload(row_dots, jit_options=_OPTIONS, strict=False)
 def _row_dots(rows: Any, i: Any, W: Any, which: Any, out: Any) -> Any:
     def dense(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
-        for k in range(len(which)):
-            out[k] = row_dot(rows, i, W[which[k]])
+        X, i, last = rows.values, np.uint64(i), len(which) - 1
+        for k in range(0, last + 1, 2):
+            p, q, a, b = np.uint64(which[k]), np.uint64(which[min(k + 1, last)]), 0.0, 0.0
+            for j in range(X.shape[1]):
+                a, b = a + X[i, j] * W[p, j], b + X[i, j] * W[q, j]
+            out[k], out[min(k + 1, last)] = a, b
 
     def sparse(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
         _gathered_dots(rows, i, W, which, out)
@@ -173,6 +182,18 @@ def _row_add(rows: Any, i: Any, scale: Any, w: Any) -> Any:
             w[rows.indices[k]] += step
 
     return add_uniform if rows.instance_class is UniformRows else add
+
+
+@overload(row_add_twice, jit_options=_OPTIONS, strict=False)
+def _row_add_twice(rows: Any, i: Any, W: Any, p: Any, a: Any, q: Any, b: Any) -> Any:
+    def add(rows: Any, i: Any, W: Any, p: Any, a: Any, q: Any, b: Any) -> None:
+        start, stop = row_span(rows, i)
+        for k in range(start, stop):
+            j, value = row_entry(rows, i, k)
+            W[np.uint64(p), j] += a * value
+            W[np.uint64(q), j] += b * value
+
+    return add
 
 
 @overload(row_prefetch, jit_options=_OPTIONS, strict=False)

@@ -1,20 +1,11 @@
 """Dual coordinate ascent with shrinking (Hsieh et al., 2008; Shalev-Shwartz and Zhang, 2016).
 
-A round sweeps over the active rows several times, and ends at a mean of its iterates, in which much of their
-error cancels. One product with all rows then gives J, the duality gap and the next active set. An intercept
-is the multiplier of Σ cᵢaᵢ = 0, and moves after every sweep. The rows that moved most in a sweep are visited
-again, much as by Glasmachers and Dogan (2013): on text, a few groups of almost equal rows hold back the rest.
-
-A loss with kinks may get a proximal term (τ/2)·‖w − centre‖², whose centre moves to w after every sweep, so
-that the solution stays the same. Under the L1 norm it supplies the strong convexity that a step needs. On
-tall data it lengthens the steps, which are otherwise in proportion to λ. Such iterates circle the solution,
-so each round restarts from the last one's mean, and τ is rebalanced, as in PDLP (Applegate et al., 2021).
+`solvers.methods.coordinate.rounds` describes the rounds. An intercept is the multiplier of Σ cᵢaᵢ = 0, and
+moves after every sweep. Under the L1 norm, the proximal term supplies the strong convexity that a step needs.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -27,24 +18,22 @@ from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.auto import piecewise_loops
 from solvers.methods.auto.duals import Survey, evaluated, first_intercept, guessed
 from solvers.methods.auto.lagrangian.label_terms import guessed_beta
-from solvers.methods.auto.piecewise_loops import MOST_REPEATS, SLOW, Round, Thresholded, Weights
-from solvers.methods.coordinate.blocks import SHRINKING_FRACTION, BlockAscent, LabelTable
+from solvers.methods.auto.piecewise_loops import Thresholded, Weights
+from solvers.methods.coordinate import rounds
+from solvers.methods.coordinate.blocks import LabelTable, block_rounds
+from solvers.methods.coordinate.rounds import (
+    MEMORY,
+    MOST_REPEATS,
+    RELAX,
+    ROUND_PASSES,
+    ROUND_WORK,
+    SLOW,
+    Round,
+)
 from solvers.methods.coordinate.sdca import DualAscent
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
-RELAX = 1.5  # Over-relaxation, which saves up to a third of the sweeps on text.
-MEMORY = 3.0  # The mean favours a round's later sweeps, by weights that grow as the square of their number.
-#: A round ends when the active rows' gap has fallen to this share, or after the work of so many passes.
-#: Longer rounds solve the wrong rows' problem, and shorter ones spend their time on evaluations.
-ROUND_FALL, ROUND_PASSES = 0.02, 5
-ROUND_WORK = 4e5  # On small data it may go on for as long as its calls from Python take.
-#: Rows stay active within these multiples of a sweep's typical violation and of a round's typical change of
-#: score. Without the second, the active set dwindles to the rows that fix w, and the others go astray.
-SHRINK, MARGIN = 0.5, 0.25
-TALL = 2  # With fewer rows than this for each feature, the proximal term only slows a ridge down.
-#: The proximal centre is a mean of at most so many sweeps. One that lags would make the tail sublinear.
-CENTRE_SWEEPS = 24
 #: Under the L1 norm: the first τ, over the curvature with which λ would move a score by a typical residual,
 PROXIMAL = 10.0
 FIRST_FEATURES = 1000  # the size of the first working set,
@@ -69,57 +58,17 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
             gap = objective - bound if is_wanted else gap
         counters = {"gap": gap, "active_rows": state.active}
         yield Step(state.sweeps, iterate, bound, objective, counters, exact=True)
-        fall = min(max(ROUND_FALL, 0.7 * run.tol * objective / max(gap, 1e-300)), 0.7)
+        fall = rounds.next_fall(gap / (objective or 1.0), run.tol)
 
 
 def _label_rounds(problem: LabelHinge, run: Run) -> Iterator[Step]:
     beta = run.carry.get("dual")
+    table = LabelTable(problem, guessed_beta(problem, run.w0) if beta is None and run.w0.any() else beta)
     if run.w0.any():
-        table = LabelTable(problem, guessed_beta(problem, run.w0) if beta is None else beta)
         cost = float(np.sum(table.full_image() ** 2)) / (2 * table.weight)
-        beta = table.beta * _start_scale(table.linear_term, cost)
-    state = _Labels(problem, run, beta)
-    run.carry["dual"] = state.beta
-    for iteration in count(1):
-        state.advance()
-        yield replace(state.step(iteration), counters={"gap": state.gap, "active_rows": state.curved})
-
-
-class _Labels(BlockAscent):
-    """The rounds of `block_cd`, whose active set is a few classes of each row, with our proximal term."""
-
-    #: The sweeps before the last round.
-    began = 0
-
-    def damp(self) -> None:
-        X, table, weights = self.problem.X, self.table, self.weights
-        if weights.factor == 1 and self.sweeps == self.began + 1:  # It is the mean that lags, so forget it.
-            self.sweeps = 1
-        if weights.factor > 1:
-            self.sweeps = min(self.sweeps, CENTRE_SWEEPS)
-        self.began = self.sweeps
-        if X.n > TALL * X.d:
-            steps = float(X.squared_norms.mean()) / table.weight
-            damping = _rebalanced(weights.factor, self.loss_gap, self.gap) if self.sweeps else steps / 2
-            most = steps * min(max(math.sqrt(X.n / X.d) / 4, 0.7), 5.0)  # Taller data bears more.
-            weights.recentre(self.mean, max(min(damping, most), 1.0))
-            self.shrinking = SHRINKING_FRACTION * (4 if weights.factor > 1 else 1)
-
-
-def _rebalanced(damping: float, loss_gap: float, gap: float) -> float:
-    """The loss's part of the gap falls faster with more damping, and the regularizer's with less.
-
-    The parts are noisy, so only the fourth root of their ratio is taken, and within a factor of 3.
-    """
-    return damping * min(max((0.3 * abs(loss_gap) / (abs(gap - loss_gap) + 1e-300)) ** 0.25, 1 / 3), 3.0)
-
-
-def _start_scale(gain: float, cost: float) -> float:
-    """The largest t ≤ 1 at which the dual value t·gain − t²·cost is no less than a cold start's.
-
-    The best t is half of that, but ascent sheds an excess faster than it makes up a lack.
-    """
-    return min(max(gain, 0.0) / cost, 1.0) if cost else 1.0
+        table = LabelTable(problem, table.beta * rounds.start_scale(table.linear_term, cost))
+    run.carry["dual"] = table.beta
+    return block_rounds(table, run)
 
 
 class _Rounds:
@@ -152,14 +101,11 @@ class _Rounds:
         conjugate = float(v @ v) / (2 * self.penalty.strength) if quadratic else self.penalty.support(v)
         return found.gap + (objective - found.risk) + conjugate - float(v @ w)
 
-    def _seed(self) -> int:
-        return int(self.rng.integers(2**47))
-
     def _scale_start(self) -> None:
         problem = self.problem
         if self.w.any():
             gain = problem.mean(self.a * self.b) - problem.mean(problem.row_loss.conjugate(self.a, problem.y))
-            t = _start_scale(gain, self.penalty.support(self.v))
+            t = rounds.start_scale(gain, self.penalty.support(self.v))
             self.a, self.v = t * self.a, t * self.v
 
 
@@ -194,7 +140,7 @@ class _AnyLoss(_Rounds):
 
 
 class _Ridge(_Rounds):
-    """A piecewise loss under l2. `damping` is (λ + τ)/λ."""
+    """A piecewise loss under l2."""
 
     def __init__(self, problem: Composite, run: Run) -> None:
         super().__init__(problem, run)
@@ -204,38 +150,38 @@ class _Ridge(_Rounds):
         #: The square of the constant feature that stands for the intercept within a sweep, as in `sdca`.
         self.rho = 0.1 * (problem.mean_squared_norm or 1.0) * problem.intercept
         self.curvatures = problem.row_weights * (problem.X.squared_norms + self.rho) / self.penalty.strength
-        mu = problem.row_loss.scales(self.found.scores, problem.y)[1] if problem.n > TALL * problem.X.d else 0
+        mu = problem.row_loss.scales(self.found.scores, problem.y)[1]
         # With this, half a typical residual takes a dual variable across its interval in one step.
-        self.damping = max(2 * problem.mean(self.curvatures) / mu, 1.0) if mu else 1.0
-        self.most_damping = 3 * self.damping if self.damping > 1 else 1.0
-        if self.damping == 1:
+        damping = 2 * problem.mean(self.curvatures) / mu if mu else 0.0
+        self.planner = rounds.Planner(problem.X, self.rng, self.most_visits, problem.size, damping)
+        if not self.planner.momentum:
             self._scale_start()
             self.table[:, 0] = self.a
 
     def round(self, fall: float) -> tuple[Array, Array]:
-        problem, scale = self.problem, 1 / (self.penalty.strength * self.damping)
-        momentum, centre, b, b_scale = 1 - 1 / self.damping, self.w.copy(), float(self.b[0]), scale * self.rho
-        w = scale * self.v + momentum * centre
+        problem, damping, momentum = self.problem, self.planner.damping, self.planner.momentum
+        scale, centre, b = 1 / (self.penalty.strength * damping), self.w.copy(), float(self.b[0])
+        w, b_scale, start = scale * self.v + momentum * centre, scale * self.rho, self.w
         weights = Weights(
             w, centre, scale, momentum, b - b_scale * float(problem.row_weights @ self.a), b, b_scale
         )
-        np.divide(self.curvatures, self.damping, out=self.table[:, 3])
-        # A proximal term makes the iterates swing, so they need a wider margin and no over-relaxation.
-        shrink, relax = (2 * SHRINK, 1.0) if momentum else (SHRINK, RELAX if self.sweeps else 1.0)
-        limits = self.most_visits // (20 + len(w) // 500) + 1, self.most_visits  # Even no rows have a cost.
-        plan = Round(fall * self.gap, *limits, MARGIN * self.moved, shrink, relax, MEMORY, self._seed())
+        np.divide(self.curvatures, damping, out=self.table[:, 3])
+        plan = self.planner.plan(fall * self.gap, self.moved)
         order, self.w = np.flatnonzero(self.found.violations >= -self.margin), w.copy()
         sweeps, visits, self.margin, b = piecewise_loops.sweeps(
             problem.X.rows, self.form, self.table, order, plan, weights, None, self.w
         )
         problem.X.passes += visits / problem.n
+        moves, shift = self.table[:, 0] - self.a, self.w - start
+        dual_move = float((moves * problem.row_weights) @ (moves * self.curvatures)) / self.penalty.strength
+        self.progress = visits, dual_move, float(shift @ shift)
         self.a, self.v, self.b = self.table[:, 0].copy(), (w - momentum * centre) / scale, np.array([b])
         self.sweeps, self.active = self.sweeps + sweeps, visits // sweeps
         return self.w, self.b
 
     def review(self, w: Array, objective: float, found: Survey) -> float:
         self.gap = super().review(w, objective, found) + 1e-300
-        self.damping = max(min(_rebalanced(self.damping, found.gap, self.gap), self.most_damping), 1.0)
+        self.planner.review(*self.progress, found.gap, self.gap)
         return self.gap
 
 
@@ -262,7 +208,7 @@ class _Sparse(_Rounds):
         affordable = int(2 * max(ROUND_PASSES * X.nnz, ROUND_WORK) / (entries + 5 * len(rows) + 1))
         # The mean's dual infeasibility falls with the length of the round, so a long run has long rounds.
         self.length = max(min(affordable, 2 * self.length), self.sweeps // 7, 2)
-        plan = Round(-1.0, self.length, 2**62, math.inf, 0.0, 1.0, 1.0, self._seed())
+        plan = Round(-1.0, self.length, 2**62, math.inf, 0.0, 1.0, 1.0, int(self.rng.integers(2**47)))
         w = scales * (u - np.clip(u, -threshold, threshold))
         l1, mean = Thresholded(u, scales, tau, threshold, np.zeros(len(rows))), w.copy()
         weights = Weights(

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, cast
 
 from solvers.driver.method import Run, Solver, Step, needs
 from solvers.linalg.shards.array import Sharded
+from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
@@ -27,7 +28,7 @@ from solvers.methods.checks import ROUNDING
 from solvers.methods.coordinate.blocks import has_label_dual
 from solvers.problems.abilities import HasFiniteSum, HasProx, HasRisk, HasSmoothing
 from solvers.problems.linear.composite import Composite
-from solvers.problems.multiclass.labels import LabelHinge
+from solvers.problems.multiclass.labels import LabelHinge, WeightedDual
 from solvers.regularizers.factors import Factored
 from solvers.runtime.thread_limits import limited_threads
 
@@ -72,6 +73,11 @@ def suits_the_engines(problem: Linear) -> bool:
     return isinstance(problem.regularizer, Factored) or problem.scaled_regularizer().norm is not None
 
 
+def _has_label_dual(problem: Composite) -> bool:
+    is_plain = not isinstance(problem.regularizer, Factored) and not isinstance(problem.X, Sharded)
+    return type(problem.row_loss) is CrammerSinger and is_plain and problem.scaled_regularizer().quadratic
+
+
 def _is_programme_like(problem: Any) -> bool:
     """Whether it is a piecewise loss under the L1 norm, of a shape that suits proximal dual ascent."""
     penalty, X = problem.scaled_regularizer(), problem.X
@@ -101,6 +107,8 @@ def _check(problem: Any, settings: object) -> str | None:
 @needs(check=_check, shards=True)
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
+    if isinstance(problem, Composite) and _has_label_dual(problem):
+        problem = WeightedDual(problem)
     engine = first_engine(problem)
     assert engine
     if not suits_the_engines(problem):

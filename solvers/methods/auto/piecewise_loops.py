@@ -13,13 +13,9 @@ from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
 from solvers.losses.piecewise import PiecewiseLoss
+from solvers.methods.coordinate.rounds import AHEAD, MOST_REPEATS, SLOW, Round
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.runtime.compiled import REORDERED, vector_kernel
-
-AHEAD = 8  # Rows are fetched this many steps early, which covers a wait on memory even if they are short.
-#: Rows whose violation is this many times the typical one, some 5% of them, are visited again after a sweep:
-#: up to so many times, and for no more than half its work.
-SLOW, MOST_REPEATS = 2.3, 30
 
 Form: TypeAlias = tuple[float, float, float, float, float]
 _inlined: Any = register_jitable(fastmath=REORDERED, forceinline=True, error_model="numpy")
@@ -94,21 +90,6 @@ def envelope(
 def _sum(a: float, b: float, c: float, d: float) -> float:
     """In this order."""
     return a + b + c + d
-
-
-class Round(NamedTuple):
-    """How to sweep. The round ends when the active rows' gap is within `goal`, or at either limit."""
-
-    goal: float
-    most_sweeps: int
-    most_visits: int
-    #: A row is dropped if it rests by more than `margin` plus `shrink` times the last sweep's violations.
-    margin: float
-    shrink: float
-    relax: float
-    #: Sweep k has the weight memory/(k + memory − 1) in the mean, so 1 gives the plain mean.
-    memory: float
-    seed: int
 
 
 class Weights(NamedTuple):

@@ -7,40 +7,23 @@ gives the exact duality gap, and then sweeps several times over the few classes 
 
 import math
 from collections.abc import Iterator
-from itertools import count
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
 from solvers.driver.method import Run, Step, needs
 from solvers.linalg.data import Array
+from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rounding import error, lower_sum
-from solvers.methods.coordinate import label_loops
-from solvers.methods.coordinate.damping import Damped
-from solvers.methods.coordinate.primal import best_scale, running_mean
-from solvers.methods.coordinate.sweeps import shuffle
+from solvers.methods.coordinate import label_loops, rounds
 from solvers.problems.multiclass.labels import LabelHinge
 
 CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
-MOST_ENTERING = 8  # The most classes that a round adds to a row's true labels, and to its rivals.
-# A round ends when the gap of its rows has fallen to this fraction.
-ROUND_FACTOR = 0.25
-# A round also ends when it has cost as much as scoring all rows this many times.
-ROUND_EVALUATIONS = 6.0
-# Steps are lengthened by this factor once the relative gap is under 30%.
-OVER_RELAXATION = 1.4
-# The lower bound is computed again when the gap has fallen to this fraction.
-CERTIFY_FACTOR = 0.25
-# An entry leaves the working set if it trails by this fraction of the largest gap of a row in the last sweep.
-SHRINKING_FRACTION = 0.1
-# The fraction of rows that `_focus` sweeps again, the fewest rows for which it does, and how many times.
-FOCUS_FRACTION, MIN_FOCUS_ROWS, FOCUS_SWEEPS = 0.15, 10, 5
-CALL_WORK = 1e4  # The cost of starting a sweep.
-
-
-def evaluation_work(problem: LabelHinge) -> float:
-    """The cost of scoring every class and selecting, in visits to a non-zero."""
-    return problem.n * problem.n_classes * (problem.X.row_length / 5 + 6) + 2 * problem.size + 1e5
+MOST_ENTERING = 16  # The most classes that a round adds to a row's true labels, and to its rivals.
+#: A round ends at this share of the gap, as classes that it left out soon matter, or when it has cost as much
+#: as scoring every class so many times.
+ROUND_FALL, ROUND_EVALUATIONS = 0.07, 6.0
 
 
 class LabelTable:
@@ -55,6 +38,7 @@ class LabelTable:
         self.truth = np.zeros((self.n, problem.n_classes), dtype=np.uint8)
         self.truth[np.repeat(np.arange(self.n), np.diff(sets.starts)), sets.members] = 1
         self.kinds = np.append(sets.members, 0)[sets.starts[:-1]]
+        self.labels = label_loops.Labels(self.truth, sets.required, self.kinds, problem.shares)
         self.beta = np.zeros(self.truth.shape) if beta is None else beta
         #: Σ Δ·β over the rivals, the linear part of the dual.
         self.linear_term = (
@@ -69,11 +53,9 @@ class LabelTable:
 
     def bound(self) -> float:
         """The dual objective in units of n·J, summed afresh and rounded down."""
-        X, required = self.problem.X, self.problem.sets.required
+        X = self.problem.X
         image, sizes = np.zeros((self.problem.n_classes, X.d)), np.zeros(X.d)
-        linear_term, used = label_loops.dual_sums(
-            X.rows, self.beta, self.truth, required, self.kinds, image, sizes
-        )
+        linear_term, used = label_loops.dual_sums(X.rows, self.beta, self.labels, image, sizes)
         X.passes += used / X.n
         # In each feature, the errors of all the classes together are at most this.
         noise, top = error(2 * sizes, used), np.maximum(image.max(axis=0), -image.min(axis=0))
@@ -83,13 +65,8 @@ class LabelTable:
     def evaluate(self, w: Array) -> tuple[float, float]:
         """The summed loss at the class-major w, and by how much it exceeds ⟨β, slopes⟩."""
         self.slopes = self.problem.X.dot(w.reshape(self.problem.n_classes, -1).T)
-        required = self.problem.sets.required
-        self.worst, attained = label_loops.to_slopes(self.slopes, self.truth, required, self.kinds, self.beta)
-        loss = float(np.maximum(self.worst, 0.0).sum())
+        self.worst, loss, attained = label_loops.to_slopes(self.slopes, self.labels, self.beta)
         return loss, loss - attained
-
-    def iterate(self, w: Array) -> Array:
-        return w.reshape(self.problem.n_classes, -1).T.ravel()
 
 
 class Selection:
@@ -97,131 +74,104 @@ class Selection:
 
     def __init__(self, table: LabelTable, threshold: float, most: int) -> None:
         self.table = table
-        self.entries = rows, edges, classes = label_loops.select(
-            table.slopes, table.truth, table.beta, threshold, most
+        self.entries = label_loops.select(
+            table.slopes, table.worst, table.labels, table.beta, threshold, most
         )
-        owners = np.repeat(rows, np.diff(edges[::2]))
-        self.positions = owners * table.problem.n_classes + classes
-        self.beta = table.beta.ravel()[self.positions]
-        self.margins = table.problem.sets.required[table.kinds[owners], classes]
-        self.margins *= 1 - table.truth.ravel()[self.positions]
+        self.beta = table.beta.ravel()[self.entries.positions]
 
     def commit(self) -> None:
-        stored = self.table.beta.ravel()
-        self.table.linear_term += float(self.margins @ (self.beta - stored[self.positions]))
-        stored[self.positions] = self.beta
+        stored, positions = self.table.beta.ravel(), self.entries.positions
+        self.table.linear_term += float(self.entries.margins @ (self.beta - stored[positions]))
+        stored[positions] = self.beta
 
 
-class BlockAscent:
-    """The method's state. `bound`, `gain` and `gap` are running estimates, in units of J."""
-
-    shrinking = SHRINKING_FRACTION
-
-    def __init__(self, problem: LabelHinge, run: Run, beta: Array | None = None) -> None:
-        self.problem, self.rng, self.table = problem, run.rng, LabelTable(problem, beta)
-        self._tol, self._certified, self._certified_gap, self._certified_at = run.tol, 0.0, math.inf, 0
-        w = self.table.full_image() / self.table.weight
-        if problem.size > CACHED_WEIGHTS and problem.X.row_length < problem.X.d / 20:
-            w = np.asfortranarray(w)  # The common features' weights then share their cache lines.
-        self.weights = Damped(w)
-        self.evaluation_work = evaluation_work(problem)
-        self.work = self.bound = self.gap = self.largest_gap = 0.0
-        self.curved, self.sweeps, self.mean = problem.n, 0, self.w
-        self._evaluate()
-
-    @property
-    def w(self) -> Array:
-        return self.weights.w
-
-    @property
-    def beta(self) -> Array:
-        return self.table.beta
-
-    def step(self, iteration: int) -> Step:
-        problem, scale, value = self.problem, 1.0, self.bound + self.gap
-        if problem.sets.uniform:
-            delta, worst = float(problem.delta), self.table.worst
-            curvature = self.table.weight * float(np.linalg.norm(self.mean)) ** 2 / delta
-            scale, total = best_scale(1 - worst[worst > -np.inf] / delta, curvature)
-            value = delta * total / problem.n
-        self._certify(iteration, value)
-        return Step(iteration, lambda: scale * self.table.iterate(self.mean), self._certified, value)
-
-    def _certify(self, iteration: int, value: float) -> None:
-        """Renew the lower bound if the gap has fallen far or is within `tol`, or the run has doubled.
-        length.
-
-        A true bound costs a pass over the data, so it is not computed in every round.
-        """
-        gap, moved_on = value - self.bound, iteration >= 2 * self._certified_at
-        if moved_on or gap <= CERTIFY_FACTOR * self._certified_gap or gap <= self._tol * self.bound:
-            self._certified = max(self._certified, self.table.bound() / self.table.n)
-            self._certified_gap, self._certified_at = gap, iteration
-
-    def advance(self) -> None:
-        """One round."""
-        chosen = Selection(self.table, self.shrinking * self.largest_gap, MOST_ENTERING)
-        order, began = np.arange(len(chosen.entries.rows)), self.work
-        progress = np.zeros(len(order))
-        self.damp()
-        while self.work - began <= ROUND_EVALUATIONS * self.evaluation_work:
-            before = self.work
-            order, gap, self.largest_gap, rate = self._sweep(chosen, order, progress)
-            self._focus(chosen, order, progress, rate)
-            self.sweeps, self.curved = self.sweeps + 1, len(order)
-            self.mean = running_mean(self.mean, self.w, self.sweeps, self.work - before)
-            self.weights.follow()
-            if gap <= ROUND_FACTOR * self.gap * self.table.n:
-                break
-        chosen.commit()
-        self._evaluate()
-
-    def damp(self) -> None:
-        """Choose the round's proximal term."""
-        X = self.problem.X
-        if X.nnz >= 10 * self.w.size:  # Otherwise moving the centre would cost as much as a sweep.
-            # A row's variables sum to about J, on average.
-            steps = float(X.squared_norms.mean()) / self.table.weight * min(self.bound + self.gap, 1.0)
-            self.weights.restart(self.mean, steps)
-
-    def _sweep(self, chosen: Selection, order: Array, progress: Array) -> tuple[Array, float, float, float]:
-        """The rows that are kept, the sum and the largest of their gaps, and the dual's rise per work."""
-        X, damping = self.problem.X, self.weights.factor
-        shuffle(order, int(self.rng.integers(2**48)))
-        relax = OVER_RELAXATION if self.gap < 0.3 * self.bound and damping == 1 else 1.0
-        state = chosen.margins, X.squared_norms, chosen.beta, self.w, 1 / (self.table.weight * damping)
-        kept, gap, worst, read, rise = label_loops.sweep(
-            X.rows, chosen.entries, order, *state, self.shrinking * self.largest_gap, relax, progress
+def block_rounds(table: LabelTable, run: Run) -> Iterator[Step]:
+    """The rounds that `rounds` describes, from these dual variables. An iteration is a sweep."""
+    state, X, n = _Rounds(table, run.rng), table.problem.X, table.n
+    fall, bound, due = math.inf, 0.0, X.passes + 20
+    while True:
+        state.round(fall)
+        is_uniform = table.problem.sets.uniform
+        scale, total = _best_scale(table, state.square) if is_uniform else (1.0, state.dual + state.gap)
+        # The true bound costs a pass, so it waits until the estimate is within `tol`, or the run is long.
+        if total - state.dual <= run.tol * state.dual or X.passes > due:
+            bound, due = table.bound() / n, 4 * X.passes
+        counters = {"gap": state.gap / n, "active_rows": state.active}
+        yield Step(
+            state.sweeps, partial(_iterate, scale, state.mean), bound, total / n, counters, lasting=True
         )
-        X.passes += len(order) / X.n
-        work = read * (X.row_length + 20) + CALL_WORK
-        self.work += work
-        return order[:kept], gap, worst, rise / work
+        fall = rounds.next_fall((total - state.dual) / (total or 1.0), run.tol, ROUND_FALL)
 
-    def _focus(self, chosen: Selection, order: Array, progress: Array, rate: float) -> None:
-        """Sweep again over the rows that moved most, and recursively within those.
 
-        This goes on while the dual rises faster, for each unit of work, than `rate`. It helps because a few
-        groups of almost equal rows with different labels can need thousands of visits.
-        """
-        size = int(FOCUS_FRACTION * len(order))
-        if size < MIN_FOCUS_ROWS or self.weights.factor > 1:
-            return
-        few = order[np.argpartition(-progress[order], size)[:size]]
-        for _ in range(FOCUS_SWEEPS):
-            few, _, _, inner = self._sweep(chosen, few, progress)
-            if inner <= rate:
-                return
-            self._focus(chosen, few, progress, inner)
+class _Rounds:
+    """`v` has the weights that the dual variables give, and `mean` is the last round's. Values are n·J's."""
 
-    def _evaluate(self) -> None:
-        table, bound, gap, half = self.table, self.bound, self.gap, self.problem.lam / 2
-        loss, excess = table.evaluate(self.mean)
-        self.loss_gap = excess / table.n
-        self.bound = table.linear_term / table.n - half * float(np.linalg.norm(self.weights.undamped())) ** 2
-        self.gap = half * float(np.linalg.norm(self.mean)) ** 2 + loss / table.n - self.bound
-        self.gain = self.bound - bound if self.weights.factor == 1 else abs(gap - self.gap)
-        self.work += self.evaluation_work
+    def __init__(self, table: LabelTable, rng: np.random.Generator) -> None:
+        problem, X, self.table = table.problem, table.problem.X, table
+        # In Fortran's order, the common features' weights share their cache lines.
+        self.order: Literal["C", "F"] = (
+            "F" if problem.size > CACHED_WEIGHTS and X.row_length < X.d / 20 else "C"
+        )
+        self.v = np.asarray(table.full_image() / table.weight, order=self.order)
+        self.mean, self.sweeps, self.margin, self.moved, self.gap = self.v.copy(self.order), 0, 0.0, 0.0, 1.0
+        evaluation = X.n * problem.n_classes * (X.row_length / 5 + 6) + 2 * problem.size + 1e5
+        # With this, a violation of the whole margin takes a row's variables to their limit in about a step.
+        damping = float(X.squared_norms.mean()) / (2 * table.weight)
+        self.planner = rounds.Planner(
+            X, rng, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, damping
+        )
+        table.evaluate(self.mean)
+
+    def round(self, fall: float) -> None:
+        """Sweep until the gap should have fallen to this share, and then evaluate the mean."""
+        table, problem, X, planner = self.table, self.table.problem, self.table.problem.X, self.planner
+        chosen, damping, momentum = (
+            Selection(table, self.margin, MOST_ENTERING),
+            planner.damping,
+            planner.momentum,
+        )
+        v, start, beta, worst = (
+            self.v.ravel(self.order),
+            self.mean.ravel(self.order),
+            chosen.beta.copy(),
+            table.worst,
+        )
+        centre, self.mean = start.copy() if momentum else start, np.zeros(self.v.shape, order=self.order)
+        if momentum:
+            v[:] = v / damping + momentum * centre
+        mean, plan = self.mean.ravel(self.order), planner.plan(fall * self.gap, self.moved)
+        weights = label_loops.Weights(self.v, 1 / (table.weight * damping), momentum, v, centre, mean)
+        sweeps, visits, read, self.margin = label_loops.sweeps(
+            X.rows, chosen.entries, problem.shares, X.squared_norms, chosen.beta, plan, weights
+        )
+        if momentum:
+            v[:] = (v - momentum * centre) * damping
+        chosen.commit()
+        self.sweeps, self.active, X.passes = self.sweeps + sweeps, read // sweeps, X.passes + read / X.n
+        loss, loss_gap = table.evaluate(self.mean)
+        self.square = table.weight * float(mean @ mean)
+        self.dual = table.linear_term - table.weight / 2 * float(v @ v)
+        self.gap, has_pair = self.square / 2 + loss - self.dual, worst > -np.inf
+        self.moved = float(np.linalg.norm(table.worst[has_pair] - worst[has_pair])) / math.sqrt(X.n)
+        dual_move = X.squared_norms[chosen.entries.positions // problem.n_classes] @ (chosen.beta - beta) ** 2
+        shift = mean - start if planner.may_damp else mean[:0]
+        planner.review(visits, float(dual_move) / table.weight**2, float(shift @ shift), loss_gap, self.gap)
+
+
+def _iterate(scale: float, W: Array) -> Array:
+    return scale * W.T.ravel()
+
+
+def _best_scale(table: LabelTable, square: float) -> tuple[float, float]:
+    """The multiple of the last evaluation's w at which n·J is least, and that value. `square` is λn·‖w‖².
+
+    On almost separable data a slightly longer w clears the many rows that fall just short of their margin.
+    """
+    delta, has_pair = float(table.problem.delta), table.worst > -np.inf
+    leads, shares = delta - table.worst[has_pair], table.problem.shares[has_pair]
+    ahead, jumps = leads > 0, shares * leads
+    t = minimise_piecewise(-float(jumps.sum()), square, delta / leads[ahead], jumps[ahead]) if square else 1.0
+    return t, 0.5 * square * t * t + float(shares @ np.maximum(delta - t * leads, 0.0))
 
 
 def has_label_dual(problem: Any, _settings: object) -> str | None:
@@ -234,9 +184,6 @@ def has_label_dual(problem: Any, _settings: object) -> str | None:
 
 @needs(check=has_label_dual)
 def block_cd(problem: LabelHinge, run: Run) -> Iterator[Step]:
-    """One iteration is one round. It starts from β = 0, whatever `run.w0` is."""
+    """It starts from β = 0, whatever `run.w0` is."""
     yield Step(0, np.zeros(problem.size))
-    ascent = BlockAscent(problem, run)
-    for iteration in count(1):
-        ascent.advance()
-        yield ascent.step(iteration)
+    yield from block_rounds(LabelTable(problem), run)

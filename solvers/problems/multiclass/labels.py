@@ -5,7 +5,7 @@ One label a row is the special case of a set of labels, so the two share their o
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
@@ -59,6 +59,11 @@ class LabelHinge(Problem):
         required, uniform = label_losses(self.delta, self.n_classes), self.delta.ndim == 0
         starts, members = self._true_labels()
         return LabelSets(starts.astype(np.int64), members.astype(np.int64), required, uniform)
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each row's weight in the risk, over the mean weight."""
+        return np.ones(self.n)
 
     @abstractmethod
     def _true_labels(self) -> tuple[Array, Array]: ...
@@ -115,6 +120,18 @@ class MulticlassHinge(LabelHinge):
 
     def _true_labels(self) -> tuple[Array, Array]:
         return np.arange(self.n + 1), self.y
+
+
+class WeightedDual(MulticlassHinge):
+    """`crammer_singer` under a ridge, for the dual methods. They use only its objective and its `shares`."""
+
+    def __init__(self, problem: Any) -> None:
+        super().__init__(replace(problem.data, weights=None), problem.scaled_regularizer().strength)
+        self.X, self.shares, self._loss = problem.X, problem.n * problem.row_weights, problem.row_loss
+
+    def objective(self, w: Array, b: float | None = None) -> float:
+        losses = self._loss.evaluate(self.scores(w), self.y)[0]
+        return self.lam * self.regularizer.value(w) + float(self.shares @ losses) / self.n
 
 
 class MultilabelHinge(LabelHinge):

@@ -25,8 +25,8 @@ def guessed_beta(problem: LabelHinge, w: Array) -> Array:
     table, mu = LabelTable(problem), 0.2 * float(problem.delta.max())
     table.evaluate(w.reshape(-1, problem.n_classes).T.copy())
     chosen = Selection(table, mu, MOST_ENTERING)
-    level = 0.5 + table.slopes.ravel()[chosen.positions] / mu
-    chosen.beta = _project(chosen.entries, level, level)[0]
+    level = 0.5 + table.slopes.ravel()[chosen.entries.positions] / mu
+    chosen.beta = _project(chosen.entries, problem.shares, level, level)[0]
     chosen.commit()
     return table.beta
 
@@ -64,7 +64,9 @@ class LabelTerms:
         unit = 2.0 ** (math.frexp(float(self.a.sum(axis=1).max()))[1] - 52)
         beta = np.rint(self.a / unit) * unit
         true, rival = beta * table.truth, beta * (1 - table.truth)
-        total = np.minimum(np.minimum(true.sum(axis=1), rival.sum(axis=1)), 1.0)
+        total = np.minimum(
+            np.minimum(true.sum(axis=1), rival.sum(axis=1)), self.problem.shares // unit * unit
+        )
         for side in (true, rival):
             side[rows, side.argmax(axis=1)] -= side.sum(axis=1) - total
         if not (true.min() >= 0 and rival.min() >= 0):
@@ -81,7 +83,10 @@ class LabelTerms:
 
     def activate(self, margin: float, system: NewtonSystem, x: Array, mu: float) -> None:
         self.chosen, self.mu = Selection(self.table, margin + mu, MOST_ENTERING), mu
-        self.entries, self.scores = self.chosen.entries, self.table.slopes.ravel()[self.chosen.positions]
+        self.entries, self.scores = (
+            self.chosen.entries,
+            self.table.slopes.ravel()[self.chosen.entries.positions],
+        )
         self.now = self.centre = self.chosen.beta
         self.system, self.shift, rows = system, np.zeros(len(self.now)), self.entries.rows
         #: Each entry's index among the active rows' scores, and the sign of that score in its gain.
@@ -96,7 +101,7 @@ class LabelTerms:
 
     def along(self, rates: Array, t: float) -> tuple[float, float]:
         level = self.centre + (self.scores + (self.shift + t * rates)) / self.mu
-        self.ahead, curvature = _project(self.entries, level, rates)
+        self.ahead, curvature = _project(self.entries, self.problem.shares, level, rates)
         return float(rates @ (self.ahead - self.now)) / self.n, curvature / (self.mu * self.n)
 
     def move(self, rates: Array, t: float) -> Array:
@@ -104,12 +109,12 @@ class LabelTerms:
         return self.system.combine(self._by_row(self.signs * change / self.n), self.entries.rows)
 
     def curvature(self) -> Curvature:
-        """A row's support is one group S of classes, or two (true and rival) if their sums are at 1.
+        """A row's support is one group S of classes, or two (true and rival) if their sums are at its share.
 
         Each group adds I − 11ᵀ/|S| to the row's Hessian.
         """
         beta, rows = self._by_row(self.now), self.entries.rows
-        is_full = beta @ np.ones(self.K) >= 2 * FULL
+        is_full = beta @ np.ones(self.K) >= 2 * FULL * self.problem.shares[rows]
         apart = (beta > 0) & ~self.truth & is_full[:, None]
         groups = np.vstack([(beta > 0) & ~apart, apart]).astype(np.float64)
         kept = np.flatnonzero((sizes := groups @ np.ones(self.K)) > 1)
@@ -122,7 +127,7 @@ class LabelTerms:
         return self.mu * float(np.sum((self.now - self.centre) ** 2)) / self.n
 
     def evaluated_scores(self) -> Array:
-        return self.table.slopes.ravel()[self.chosen.positions]
+        return self.table.slopes.ravel()[self.chosen.entries.positions]
 
     def moved_scores(self) -> Array:
         return self.scores + self.shift
@@ -131,7 +136,8 @@ class LabelTerms:
         if not len(scores):
             return 0.0
         worst = np.maximum.reduceat(scores, self.entries.edges[:-1])
-        return float(np.maximum(worst[::2] + worst[1::2], 0.0).sum() - self.now @ scores) / self.n
+        shares = self.problem.shares[self.entries.rows]
+        return float(shares @ np.maximum(worst[::2] + worst[1::2], 0.0) - self.now @ scores) / self.n
 
     def commit(self) -> float:
         self.chosen.beta = self.now
@@ -145,21 +151,23 @@ class LabelTerms:
 
 
 @kernel
-def _project(entries: Entries, level: Array, rates: Array) -> tuple[Array, float]:
+def _project(entries: Entries, shares: Array, level: Array, rates: Array) -> tuple[Array, float]:
     """The projection, and ratesᵀ·P·rates with P its Jacobian.
 
-    On a row's support, P keeps the sums of the true labels and of the rivals equal, and at 1 if they are.
+    On a row's support, P keeps the true labels' sum equal to the rivals', and at its limit if it is there.
     """
     edges, beta, total = entries.edges, np.empty(len(level)), 0.0
     for r in range(len(entries.rows)):
-        t = project_row(level, edges[2 * r], edges[2 * r + 1], edges[2 * r + 2], beta)
+        t = project_row(
+            level, edges[2 * r], edges[2 * r + 1], edges[2 * r + 2], shares[entries.rows[r]], beta
+        )
         true = rival = trues = rivals = 0.0
         for k in range(edges[2 * r], edges[2 * r + 2]):
             used, is_true = beta[k] > 0.0, k < edges[2 * r + 1]
             true, trues = true + (used & is_true) * rates[k], trues + (used & is_true)
             rival, rivals = rival + (used > is_true) * rates[k], rivals + (used > is_true)
             total += used * rates[k] ** 2
-        if t >= FULL:
+        if t >= FULL * shares[entries.rows[r]]:
             total -= true**2 / trues + rival**2 / rivals
         elif t > 0.0:
             total -= (true - rival) ** 2 / (trues + rivals)

@@ -82,7 +82,7 @@ class Risk:
             groups = (factors > 0).view(np.uint8)
         else:
             factors, groups = self.weights, problem.y
-        read = passes.dense_column_sums if self.dense else passes.column_sums
+        read: Callable[..., None] = passes.dense_column_sums if self.dense else passes.column_sums
         sums = self._summed(
             lambda: np.zeros((max(K, 2) + 2, self.d + 1)),
             partial(read, self.rows, self.weights, groups, factors),
@@ -140,7 +140,7 @@ class Risk:
 
     @cached_property
     def importances(self) -> Array:
-        """Each row's weight times its squared length in features of unit scale, which a rare one makes large."""
+        """Each row's weight times its squared length in scaled features, which a rare feature makes large."""
         factors = frozen(1 / np.maximum(self.columns.sizes**2, 1e-290))
         parts = split(self.X.threads, self.n, partial(weighted_row_squares, self.rows, factors), self.entries)
         self.count_passes(1)

@@ -16,7 +16,9 @@ from solvers.methods.auto import ascent as ascent_module
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian import method, row_terms, systems
 from solvers.methods.auto.lagrangian.method import lagrangian
+from solvers.methods.coordinate import rounds
 from solvers.problems.linear.hinge import Hinge
+from solvers.problems.multiclass.labels import WeightedDual
 from tests.solvers.methods.quasi_newton.cases import label_optimum, label_problem
 from tests.solvers.pairs import LOSSES, assert_certified, optimum, options
 from tests.support import binary_data, drive, hinge_optimum
@@ -119,12 +121,27 @@ def test_the_lagrangian_reads_only_the_rows_near_a_kink(monkeypatch):
     assert few.points[-1]["passes"] < 0.8 * every.points[-1]["passes"]
 
 
+@pytest.mark.parametrize("engine", [ascent, lagrangian])
+def test_the_label_methods_take_weighted_rows(engine):
+    def restated(problem, run):
+        return engine(WeightedDual(problem), run)
+
+    assert_certified("crammer_singer", "l2", True, restated, max_iterations=10**6)
+
+
+def test_the_proximal_term_spares_ascent_most_passes_on_nearly_square_data(monkeypatch):
+    solve = partial(drive, partial(Hinge, binary_data(300, 160), 1e-4), ascent, max_iterations=10**6)
+    damped = solve()
+    monkeypatch.setattr(rounds, "FILLED", np.inf)
+    assert damped.status == "converged" and damped.points[-1]["passes"] < solve().points[-1]["passes"] / 2
+
+
 def test_the_proximal_term_spares_ascent_most_passes_on_tall_data(monkeypatch):
     solve = partial(
         drive, partial(Hinge, binary_data(2000, 10), 1e-5), ascent, tol=1e-4, max_iterations=10**6
     )
     damped = solve()
-    monkeypatch.setattr(ascent_module, "TALL", np.inf)
+    monkeypatch.setattr(rounds, "FILLED", np.inf)
     plain = solve()
     assert damped.status == plain.status == "converged" and damped.lower_bound <= plain.objective
     assert damped.points[-1]["passes"] < plain.points[-1]["passes"] / 3

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+import riskbench
 from solvers.linalg.data import Data
-from solvers.methods.coordinate import blocks, damping
+from solvers.methods.coordinate import blocks, rounds
 from solvers.problems.multiclass.labels import MulticlassHinge
 from tests.solvers.methods.quasi_newton.cases import label_optimum
 from tests.support import drive
@@ -24,17 +25,24 @@ def with_twins(rng):
     return sparse.csr_array(X), np.arange(300) % 3, 1e-5
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("make", "module", "switch"), [(tall, damping, "MIN_FACTOR"), (with_twins, blocks, "MIN_FOCUS_ROWS")]
-)
-def test_each_device_saves_most_passes_and_keeps_the_optimum(monkeypatch, make, module, switch):
+def solved(make):
     X, y, lam = make(np.random.default_rng(0))
     problem = partial(MulticlassHinge, Data(X, y.astype(np.int32), "multiclass", np.unique(y)), lam)
-    solve = partial(drive, problem, blocks.block_cd, tol=1e-4, max_iterations=10**5)
-    quick = solve()
-    monkeypatch.setattr(module, switch, np.inf)
-    plain = solve()
-    assert quick.status == plain.status == "converged"
-    assert quick.lower_bound - 1e-9 <= label_optimum(problem()) <= quick.objective + 1e-9
-    assert quick.points[-1]["passes"] < plain.points[-1]["passes"] / 2
+    trial = drive(problem, blocks.block_cd, tol=1e-4, max_iterations=10**6)
+    assert trial.status == "converged"
+    assert trial.lower_bound - 1e-9 <= label_optimum(problem()) <= trial.objective + 1e-9
+    return trial.points[-1]["passes"]
+
+
+@pytest.mark.slow
+def test_the_proximal_term_saves_most_passes_on_tall_data(monkeypatch):
+    damped = solved(tall)
+    monkeypatch.setattr(rounds, "FILLED", np.inf)
+    assert damped < solved(tall) / 2
+
+
+@pytest.mark.slow
+def test_repeated_visits_save_most_passes_where_a_few_rows_almost_coincide():
+    X, y, lam = with_twins(np.random.default_rng(0))
+    plain = riskbench.solve(X, y, problem="crammer_singer", lam=lam, solver="sdca", tol=1e-4)
+    assert plain.status == "converged" and solved(with_twins) < plain.iterations / 2

@@ -49,5 +49,5 @@ def test_projection_agrees_with_root_finding(seed):
     if expected.sum() > 2:
         cuts = [root(lambda c, side=side: np.maximum(side - c, 0).sum() - 1) for side in (true, rival)]
         expected = np.maximum(np.r_[true - cuts[0], rival - cuts[1]], 0)
-    project_row(level, 0, middle, stop, out)
+    project_row(level, 0, middle, stop, 1.0, out)
     np.testing.assert_allclose(out, expected, atol=1e-10)

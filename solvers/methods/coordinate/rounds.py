@@ -1,0 +1,107 @@
+"""The rounds of dual coordinate ascent, which are planned alike for one output and for several.
+
+A round sweeps over the active rows several times, and ends at a mean of its iterates, in which much of their
+error cancels. One product with all rows then gives J, the duality gap and the next active set. The rows that
+moved most in a sweep are visited again, much as by Glasmachers and Dogan (2013): on text, a few groups of
+almost equal rows hold back the rest.
+
+A loss with kinks may get a proximal term (τ/2)·‖w − centre‖², whose centre moves to w after every sweep, so
+that the solution stays the same. It lengthens the steps, which are otherwise in proportion to λ.
+Such iterates circle the solution, so each round restarts from the last one's mean, and τ is rebalanced, as in
+PDLP (Applegate et al., 2021). The `damping` is (λ + τ)/λ.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.linalg.matrix import Matrix
+
+AHEAD = 8  # Rows are fetched this many steps early, which covers a wait on memory even if they are short.
+#: Rows whose violation is this many times the typical one, some 5% of them, are visited again after a sweep:
+#: up to so many times, and for no more than half its work.
+SLOW, MOST_REPEATS = 2.3, 30
+RELAX = 1.5  # Over-relaxation, which saves up to a third of the sweeps on text.
+MEMORY = 3.0  # The mean favours a round's later sweeps, by weights that grow as the square of their number.
+#: A round ends when the active rows' gap has fallen to this share, or after the work of so many passes.
+#: Longer rounds solve the wrong rows' problem, and shorter ones spend their time on evaluations.
+ROUND_FALL, ROUND_PASSES = 0.02, 5
+ROUND_WORK = 4e5  # On small data it may go on for as long as its calls from Python take.
+#: Rows stay active within these multiples of a sweep's typical violation and of a round's typical change of
+#: score. Without the second, the active set dwindles to the rows that fix w, and the others go astray.
+SHRINK, DAMPED_SHRINK, MARGIN = 0.5, 1.0, 0.25
+#: The damping aims at this multiple of the ratio of the moves. It falls where the regularizer's part of the
+#: gap is over this multiple of the loss's.
+BALANCE, BRAKE = 0.7, 3.0
+LONG_RUN = 0.15  # The iterates circle ever more slowly, so a damped round may take this share of all visits.
+FILLED = 20  # With fewer entries for each feature, moving the centre would cost a good part of a sweep.
+TALL = 2  # With fewer rows for each feature, the first rounds do better undamped.
+
+
+class Round(NamedTuple):
+    """How to sweep. The round ends when the active rows' gap is within `goal`, or at either limit."""
+
+    goal: float
+    most_sweeps: int
+    most_visits: int
+    #: A row is dropped if it rests by more than `margin` plus `shrink` times the last sweep's violations.
+    margin: float
+    shrink: float
+    relax: float
+    #: Sweep k has the weight memory/(k + memory − 1) in the mean, so 1 gives the plain mean.
+    memory: float
+    seed: int
+
+
+class Planner:
+    """It plans each round under a ridge from what the last one did.
+
+    A round may take `visits`, and the model has `size` weights. `damping` is the first on tall data, or 0 if
+    the loss is to have no proximal term.
+    """
+
+    def __init__(self, X: Matrix, rng: np.random.Generator, visits: float, size: int, damping: float) -> None:
+        self.rng, self._visits, self._size, self._spent = rng, visits, size, 0
+        self.may_damp = damping > 0 and X.nnz > FILLED * X.d
+        self.damping = max(damping, 1.0) if self.may_damp and X.n > TALL * X.d else 1.0
+
+    @property
+    def momentum(self) -> float:
+        """τ/(λ + τ)."""
+        return 1 - 1 / self.damping
+
+    def plan(self, goal: float, moved: float) -> Round:
+        """`moved` is how far the last round moved a typical score."""
+        # A proximal term makes the iterates swing, so they need a wider margin and no over-relaxation.
+        shrink, relax = (DAMPED_SHRINK, 1.0) if self.momentum else (SHRINK, RELAX if self._spent else 1.0)
+        visits = int(max(self._visits, LONG_RUN * self._spent * bool(self.momentum)))
+        most_sweeps = visits // (20 + self._size // 500) + 1  # Even a sweep over no rows has a cost.
+        return Round(
+            goal, most_sweeps, visits, MARGIN * moved, shrink, relax, MEMORY, int(self.rng.integers(2**47))
+        )
+
+    def review(self, visits: int, dual_move: float, primal_move: float, loss_gap: float, gap: float) -> None:
+        """Rebalance τ by the round's squared moves: of w, and of each row's own part of the undamped w.
+
+        It aims to make them equal in the norms of the steps. An excess would feed itself, but it shows as a
+        gap that is nearly all the regularizer's. Both signs are noisy, so only roots of them are taken.
+        """
+        self._spent += visits
+        if self.may_damp and dual_move > 0 and primal_move > 0:
+            balancing = math.sqrt(BALANCE * math.sqrt(dual_move / primal_move) / self.damping)
+            braking = (BRAKE * abs(loss_gap) / (abs(gap - loss_gap) + 1e-300)) ** 0.25
+            self.damping = max(self.damping * max(min(balancing, braking, 3.0), 1 / 3), 1.0)
+
+
+def next_fall(relative_gap: float, tol: float, least: float = ROUND_FALL) -> float:
+    """The share of the gap that the next round should leave."""
+    return min(max(least, 0.7 * tol / max(relative_gap, 1e-300)), 0.7)
+
+
+def start_scale(gain: float, cost: float) -> float:
+    """The largest t ≤ 1 at which the dual value t·gain − t²·cost is no less than a cold start's.
+
+    The best t is half of that, but ascent sheds an excess faster than it makes up a lack.
+    """
+    return min(max(gain, 0.0) / cost, 1.0) if cost else 1.0
