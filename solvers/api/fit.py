@@ -187,7 +187,7 @@ class Fit:
                 trial = Trial(evaluator, run, traced=False, has_outliers=has_outliers)
                 result = self._result(trial, problem, solver)
                 most = 0 if labels else len(run.next_lams)
-                later = self._within_tol(Solved(*run.solved[-1]), most) if run.solved else None
+                later = self._within_tol(run.solved[-1], most) if run.solved else None
                 runs.append((result, later))
                 assert trial.best is not None
                 start, done = (
@@ -196,13 +196,14 @@ class Fit:
         return evaluator, runs
 
     def _within_tol(self, solved: Solved, most: int) -> Solved | None:
-        """A copy of these points up to the first that misses `tol`, if there are any."""
-        certified = (
-            found <= self.limits.tol for found in map(gap, solved.objectives[:most], solved.lower_bounds)
-        )
-        count = sum(takewhile(bool, certified))
+        """These points up to the first that misses `tol`, if there are any."""
         w, b, objectives, bounds = solved
-        return Solved(np.array(w[:count]), b[:count], objectives[:count], bounds[:count]) if count else None
+        certified = (found <= self.limits.tol for found in map(gap, objectives[:most], bounds))
+        if not (count := sum(takewhile(bool, certified))):
+            return None
+        # A plain tuple comes from a user's solver, which may go on to overwrite its array.
+        w = w[:count] if isinstance(solved, Solved) else np.array(w[:count])
+        return Solved(w, b[:count], objectives[:count], bounds[:count])
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run

@@ -85,7 +85,7 @@ class Solved(NamedTuple):
     """Points for the first few of `Run.next_lams`, with a row of w for each. Their objectives are exact."""
 
     w: Array
-    b: list[float] | list[None]
+    b: list[Any]
     objectives: list[float]
     lower_bounds: list[float]
 

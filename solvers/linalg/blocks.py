@@ -13,10 +13,10 @@ from numba.extending import overload, register_jitable
 from solvers.linalg.data import Array
 from solvers.linalg.machine import inlined, prefetch, vector_add, vector_load, vector_store, vector_zero
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot, row_entry, row_span
-from solvers.runtime.compiled import REORDERED
+from solvers.runtime.compiled import options
 
 LANES = 8
-_OPTIONS: Any = {"fastmath": REORDERED, "error_model": "numpy"}
+_OPTIONS = options()
 
 
 @register_jitable

@@ -4,12 +4,13 @@ Each is right to about two units in the last place. They can only be called from
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from numba.extending import register_jitable
 
-_INLINED: Any = {"fastmath": {"contract"}, "forceinline": True, "error_model": "numpy"}
+from solvers.runtime.compiled import options
+
+_INLINED = options({"contract"}, forceinline=True)
 #: ln 2 in two parts, of which the first times a whole number is exact (Cody and Waite, 1980).
 _LN2_HIGH, _LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
 _EXP = tuple(1 / math.factorial(k) for k in range(14))

@@ -20,6 +20,7 @@ from solvers.runtime.interrupts import checkpoint
 BLAS_ADVANTAGE = 16
 BLOCK_ROWS = 512
 SMALL_PRODUCT = 1e6  # With fewer multiplications, nothing is worth compiling.
+_NONE = np.zeros(0)
 
 
 def row_cost(X: Matrix) -> float:
@@ -58,10 +59,14 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
             out += sign * (block.T @ block)
 
 
-def bordered_gram(rows: DenseRows, which: Array, weights: Array, threads: int) -> Array:
+def bordered_gram(
+    rows: DenseRows, which: Array, weights: Array, threads: int, factors: Array = _NONE
+) -> Array:
     """`narrow_gram`, shared between the threads."""
-    work = len(which) * rows.values.shape[1] ** 2 / BLAS_ADVANTAGE
-    parts = split(threads, len(which), lambda a, b: narrow_gram(rows.values, which[a:b], weights[a:b]), work)
+    X, work = rows.values, len(which) * rows.values.shape[1] ** 2 / BLAS_ADVANTAGE
+    parts = split(
+        threads, len(which), lambda a, b: narrow_gram(X, which[a:b], weights[a:b], factors[a:b]), work
+    )
     return np.asarray(sum(parts[1:], parts[0]))
 
 
@@ -74,10 +79,22 @@ def _square(rows: Array) -> Array:
 
 
 def add_square(H: Array, block: Array, factor: float) -> None:
-    """Add factor·blockᵀ·block to the lower triangle of H. Both are in C order, and of one precision."""
+    """Add factor·blockᵀ·block to the lower triangle of H, which is in C order. Both are of one precision."""
     syrk, real = _syrk(H.dtype.char)
     size, rows = byref(c_int(len(H))), byref(c_int(len(block)))
-    syrk(b"U", b"N", size, rows, byref(real(factor)), block.ctypes, size, byref(real(1)), H.ctypes, size)
+    way, stride = (b"N", size) if block.flags.c_contiguous else (b"T", rows)
+    syrk(
+        b"U",
+        way,
+        size,
+        rows,
+        byref(real(factor)),
+        block.ctypes.data,
+        stride,
+        byref(real(1)),
+        H.ctypes.data,
+        size,
+    )
 
 
 @cache

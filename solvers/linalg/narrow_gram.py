@@ -4,7 +4,7 @@ import numpy as np
 
 from solvers.linalg.blocks import LANES, aligned
 from solvers.linalg.data import Array
-from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_store, vector_zero
+from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_of, vector_store, vector_zero
 from solvers.runtime.compiled import vector_kernel
 
 NARROW = 128  # With more features, BLAS is as fast.
@@ -13,27 +13,41 @@ BLOCK_ENTRIES = 2048  # Two blocks with so many entries stay in the first-level 
 
 
 @vector_kernel
-def narrow_gram(X: Array, which: Array, weights: Array) -> Array:
-    """The lower triangle of Σₖ weights[k]·xxᵀ, where x is row which[k] with a last feature of 1."""
+def narrow_gram(X: Array, which: Array, weights: Array, factors: Array) -> Array:
+    """The lower triangle of Σₖ weights[k]·xxᵀ, where x is row which[k] with a last feature of 1.
+
+    Unless `factors` is empty, two more rows have Σₖ factors[k]·x over the negative and the positive factors.
+    """
     d = X.shape[1]
-    width = (d // TILE + 1) * TILE
+    size = d + (3 if len(factors) else 1)
+    width = -(-size // TILE) * TILE
     plain = aligned(2 * BLOCK_ENTRIES + width * width)
     weighted, sums, end = plain[BLOCK_ENTRIES:], plain[2 * BLOCK_ENTRIES :], 0
     for k in range(len(which)):
-        i, weight, ahead = which[k], weights[k], which[min(k + 24, len(which) - 1)]
+        i, weight = which[k], weights[k]
         if weight != 0.0:
             if i * d + width <= X.size:  # What a vector reads of the next row goes to sums that are not used.
                 for j in range(0, d, LANES):
-                    prefetch(X, ahead * d + j)
                     part = vector_load(X, i * d + j, LANES)
                     vector_store(plain, end + j, part)
-                    vector_store(weighted, end + j, vector_add(vector_zero(LANES), weight, part))
+                    vector_store(weighted, end + j, vector_of(weight, LANES) * part)
             else:
                 for j in range(d):
                     plain[end + j], weighted[end + j] = X[i, j], weight * X[i, j]
-            plain[end + d], weighted[end + d], end = 1.0, weight, end + width
+            at, end = np.uint64(end + d), end + width
+            plain[at], weighted[at] = 1.0, weight
+            if len(factors):
+                weighted[at + np.uint64(1)], weighted[at + np.uint64(2)] = (
+                    min(factors[k], 0.0),
+                    max(factors[k], 0.0),
+                )
         if end + width > BLOCK_ENTRIES or k == len(which) - 1:
-            for u in range(0, d + 1, 4):
+            ahead, last = k + 1, min(k + 1 + BLOCK_ENTRIES // width, len(which))
+            for u in range(0, size, 4):
+                for _ in range(min(4 * BLOCK_ENTRIES // (width * size) + 1, last - ahead)):
+                    for j in range(0, d + LANES, LANES):  # The next block arrives while this one is summed.
+                        prefetch(X, which[ahead] * d + j)
+                    ahead += 1
                 for v in range(0, u + 4, TILE):
                     a = b = c = e = vector_zero(TILE)
                     for start in range(0, end, width):
@@ -44,11 +58,11 @@ def narrow_gram(X: Array, which: Array, weights: Array) -> Array:
                         e = vector_add(e, weighted[at + np.uint64(3)], columns)
                     to = u * width + v
                     for total in (a, b, c, e):
-                        vector_store(sums, to, vector_add(vector_load(sums, to, TILE), 1.0, total))
+                        vector_store(sums, to, vector_load(sums, to, TILE) + total)
                         to += width
             end = 0
-    gram = np.zeros((d + 1, d + 1))
-    for u in range(d + 1):
-        for v in range(u + 1):
+    gram = np.zeros((size, d + 1))
+    for u in range(size):
+        for v in range(min(u, d) + 1):
             gram[u, v] = sums[u * width + v]
     return gram

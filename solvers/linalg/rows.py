@@ -11,7 +11,7 @@ from numba.extending import overload, register_jitable
 
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
-from solvers.runtime.compiled import REORDERED
+from solvers.runtime.compiled import options
 
 
 class DenseRows(NamedTuple):
@@ -33,7 +33,7 @@ class UniformRows(NamedTuple):
 
 
 Rows: TypeAlias = DenseRows | SparseRows | UniformRows
-_OPTIONS: Any = {"fastmath": REORDERED, "forceinline": True, "error_model": "numpy"}
+_OPTIONS = options(forceinline=True)
 
 
 def row_span(rows: Rows, i: int) -> tuple[int, int]:
@@ -106,7 +106,7 @@ def _row_dot(rows: Any, i: Any, w: Any) -> Any:
     return {DenseRows: dense, SparseRows: sparse, UniformRows: uniform}[rows.instance_class]
 
 
-@register_jitable(**_OPTIONS | {"fastmath": {"contract"}})
+@register_jitable(**options({"contract"}, forceinline=True))
 def _gathered_dot(rows: Any, i: Any, values: Any, w: Any) -> float:
     """Four scalar sums, in a fixed order.
 
@@ -146,7 +146,7 @@ def _row_dots(rows: Any, i: Any, W: Any, which: Any, out: Any) -> Any:
     return dense if rows.instance_class is DenseRows else sparse
 
 
-@register_jitable(fastmath={"contract"}, error_model="numpy")
+@register_jitable(**options({"contract"}))
 def _gathered_dots(rows: Any, i: Any, W: Any, which: Any, out: Any) -> None:
     """Four sums in one walk along the row, so that their waits on memory overlap."""
     (start, stop), last = row_span(rows, i), len(which) - 1

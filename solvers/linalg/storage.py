@@ -12,7 +12,7 @@ LEAST_ENTRIES = 200_000
 # A dense matrix is made sparse below the first density of non-zeros, and a sparse one dense above the second.
 SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6
 SAMPLED_ENTRIES = 50_000
-LONGEST = 62  # Longer rows are not grouped by length.
+SHORT, LONGEST = 40, 254  # Rows are grouped by length if their mean is under the first, up to the second.
 WIDE = 2**16  # Up to this many columns, the empty ones cost too little to be worth leaving out.
 
 
@@ -71,14 +71,17 @@ def count_entries(rows: Rows) -> int:
     return int(rows.values.size if isinstance(rows, DenseRows) else rows.indptr[-1])
 
 
-def visiting_order(rows: Rows, n: int) -> Array:
-    """Return an order of the rows in which short rows of equal length are adjacent.
+def is_ragged(rows: Rows) -> bool:
+    """Whether the rows are short and of varied lengths, so that the processor cannot foresee their ends."""
+    if isinstance(rows, DenseRows) or not LEAST_ENTRIES <= count_entries(rows) < SHORT * len(rows.indptr):
+        return False
+    return bool(np.diff(rows.indptr[:500]).std() > 1)
 
-    The processor can then predict where each row's loop ends.
-    """
+
+def visiting_order(rows: Rows, n: int) -> Array:
+    """Return an order of the rows in which ragged ones of equal length are adjacent."""
     order = np.arange(n, dtype=np.int64)
-    short = LEAST_ENTRIES <= count_entries(rows) < 40 * n
-    if short and not isinstance(rows, DenseRows) and np.diff(rows.indptr[:500]).std() > 1:
+    if not isinstance(rows, DenseRows) and is_ragged(rows):
         _group_by_length(np.minimum(np.diff(rows.indptr), LONGEST).astype(np.int64), order)
     return order
 

@@ -37,6 +37,7 @@ def row_function(step: Callable[..., None], *parameters: float) -> RowFunction:
 @cache
 def address(function: Any, signature: tuple[Any, ...]) -> int:
     """Where the machine code of a kernel is, for arguments of these types."""
+    function.targetoptions["no_cfunc_wrapper"] = False
     function.compile(signature)
     compiled: Any = types.CompileResultWAP(function.overloads[signature])
     return int(compiled.address)

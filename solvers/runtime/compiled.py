@@ -71,8 +71,13 @@ def vector_kernel(function: F) -> F:
     return _compile(function, fastmath=REORDERED)
 
 
+def options(fastmath: bool | set[str] = REORDERED, **others: bool) -> Any:
+    """numba's options for any compiled function. A wrapper for C's sake would only lengthen the compiling."""
+    return {"fastmath": fastmath, "error_model": "numpy", "no_cfunc_wrapper": True, **others}
+
+
 def _compile(function: F, fastmath: bool | set[str]) -> F:
-    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(**options(fastmath, nogil=True))(function)
     if config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     settings: Any = config

@@ -23,7 +23,7 @@ _originals: dict[str, tuple[Any, int]] = {}
 def limited_threads(threads: int) -> Iterator[None]:
     """While calls overlap, BLAS has the least of their limits. The last to end restores the original."""
     blas, openmp = _libraries(len(sys.modules))
-    before = [(library, library.get_num_threads()) for library in openmp]
+    before = [(library, own) for library in openmp if (own := library.get_num_threads()) != threads]
     with _lock:
         for library in blas:
             if library.filepath not in _originals:
@@ -31,7 +31,7 @@ def limited_threads(threads: int) -> Iterator[None]:
         _requests.append(threads)
         _limit_blas()
     try:
-        for library in openmp:
+        for library, _ in before:
             library.set_num_threads(threads)
         yield
     finally:

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from solvers.linalg.columns import column_squares, submatrix
+from solvers.linalg.columns import Part, column_squares, submatrix
 from solvers.linalg.data import Array, Data
-from solvers.linalg.matrix import frozen
+from solvers.linalg.matrix import Matrix, frozen
 from solvers.linalg.offsets import Shifted, offsets
 from solvers.linalg.shards.array import by_rows
 from solvers.losses.base import RowLoss
@@ -98,11 +98,26 @@ class Composite(Loss):
 
     def on_columns(self, features: Array) -> "Composite":
         """A copy that has only these columns. The caller gives it a regularizer to suit them."""
-        narrow, kind = copy(self), type(self)
-        for name in [name for name in vars(narrow) if isinstance(getattr(kind, name, None), cached_property)]:
-            delattr(narrow, name)
-        narrow.X = submatrix(self.X, features)
-        return narrow
+        return self._with_matrix(submatrix(self.X, features))
+
+    def with_rows_in(self, order: Array) -> "Composite":
+        """The same problem, on a copy of the rows in this order."""
+        other, weights = self._with_matrix(Part(self.X.source[order], self.X)), self.data.weights
+        other.y, self.X.passes = frozen(self.y[order]), self.X.passes + 1
+        other.data = dataclasses.replace(
+            self.data,
+            X=other.X.source,
+            y=self.data.y[order],
+            weights=None if weights is None else weights[order],
+        )
+        return other
+
+    def _with_matrix(self, X: Matrix) -> "Composite":
+        other, kind = copy(self), type(self)
+        for name in [name for name in vars(other) if isinstance(getattr(kind, name, None), cached_property)]:
+            delattr(other, name)
+        other.X = X
+        return other
 
     @cached_property
     def unpenalised(self) -> Unpenalised:

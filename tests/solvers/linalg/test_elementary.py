@@ -1,7 +1,7 @@
 import numba
 import numpy as np
 
-from solvers.linalg.elementary import exp_and_expm1, exp_negative, log1p_unit, log_positive
+from solvers.linalg.elementary import exp_and_expm1, exp_negative, log1p_positive, log1p_unit, log_positive
 
 
 @numba.njit
@@ -25,7 +25,7 @@ def test_the_ends_of_their_ranges():
 
 @numba.njit
 def of_either_sign(powers, numbers):
-    return [exp_and_expm1(x) for x in powers], [log_positive(x) for x in numbers]
+    return [exp_and_expm1(x) for x in powers], [(log_positive(x), log1p_positive(x)) for x in numbers]
 
 
 def test_those_for_any_argument_are_as_accurate():
@@ -36,4 +36,5 @@ def test_those_for_any_argument_are_as_accurate():
     exponentials, excesses = np.transpose(pairs)
     np.testing.assert_allclose(exponentials, np.exp(powers), rtol=5e-16)
     np.testing.assert_allclose(excesses, np.expm1(powers), rtol=1e-15)
-    np.testing.assert_allclose(logarithms, np.log(numbers), rtol=5e-16, atol=3e-16)
+    np.testing.assert_allclose(np.transpose(logarithms)[0], np.log(numbers), rtol=5e-16, atol=3e-16)
+    np.testing.assert_allclose(np.transpose(logarithms)[1], np.log1p(numbers), rtol=7e-16)

@@ -9,7 +9,7 @@ from solvers.linalg import storage, threads
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.gram import add_gram
 from solvers.linalg.matrix import Matrix
-from solvers.linalg.narrow_gram import narrow_gram
+from solvers.linalg.narrow_gram import NARROW, narrow_gram
 from solvers.linalg.rows import DenseRows, SparseRows, UniformRows
 from solvers.linalg.storage import frozen
 
@@ -61,13 +61,17 @@ def test_norms_and_gram_agree_with_numpy(pair):
     np.testing.assert_allclose(matrix.squared_norms, (A**2).sum(axis=1))
 
 
-@pytest.mark.parametrize("d", [1, 7, 15, 16, 47, 127])
+@pytest.mark.parametrize("d", [1, 7, 13, 14, 15, 16, 47, 125, 127])
 def test_the_narrow_gram_matrix_agrees_with_numpy(d):
     rng = np.random.default_rng(d)
     X, which = rng.normal(size=(300, d)), np.r_[rng.integers(0, 300, 400), 299, 0]
     weights = rng.normal(size=402) * (rng.random(402) < 0.8)
     A = np.c_[X[which], np.ones(402)]
-    np.testing.assert_allclose(narrow_gram(frozen(X), which, weights), np.tril(A.T * weights @ A), atol=1e-11)
+    gram, factors = np.tril(A.T * weights @ A), rng.normal(size=402) * weights
+    np.testing.assert_allclose(narrow_gram(frozen(X), which, weights, factors[:0]), gram, atol=1e-11)
+    bordered = np.vstack([gram, factors.clip(max=0) @ A, factors.clip(min=0) @ A])
+    if d + 2 < NARROW:
+        np.testing.assert_allclose(narrow_gram(frozen(X), which, weights, factors), bordered, atol=1e-11)
 
 
 @pytest.mark.parametrize(("precision", "error"), [(np.float64, 1e-11), (np.float32, 1e-4)])

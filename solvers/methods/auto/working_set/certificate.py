@@ -17,11 +17,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from solvers.linalg.data import Array
-from solvers.linalg.machine import inlined
 from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
-from solvers.runtime.compiled import vector_kernel
+from solvers.runtime.compiled import options, vector_kernel
 
 #: The rows of what `certify` returns.
 OBJECTIVE, BOUND, NORM = range(3)
@@ -58,90 +58,69 @@ def certify(
 
     `factors` are those of the gradient's features, and `own_factors` of x's. They are empty if all are 1.
     """
-    points, columns = x.shape[1], x.shape[1] * given.width
-    found, mixtures = np.zeros((3, points)), np.zeros((len(given.totals), columns))
-    # For each point: the mixed plane's offset and weight, and then the same for each column of the gradient.
-    planes, limits, slacks = np.empty((2, points)), np.empty(columns), np.empty(columns)
+    points, K, width = x.shape[1], given.outputs, given.width
+    found, amounts, mixed = np.empty((3, points)), np.empty(len(parts)), np.empty(len(sizes))
     for point in range(points):
         norm = square = 0.0
-        for v in range(len(x) - given.width):
+        for v in range(len(x) - width):
             factor = own_factors[v] if len(factors) else 1.0
-            norm, square = norm + factor * abs(x[v, point]), square + factor * x[v, point] ** 2
-        found[NORM, point] = l1[point] * norm
-        found[OBJECTIVE, point] = means[RISK, point] + l1[point] * norm + l2[point] * square / 2
-        planes[0, point], planes[1, point], slack = _mixed_plane(gradient, means, point, given, mixtures)
-        for column in range(point * given.width, (point + 1) * given.width):
-            limits[column], slacks[column] = l1[point] * planes[1, point], slack
-    largest, excess = _past_the_limits(gradient.reshape(-1), limits, slacks, sizes, parts, factors, mixtures)
-    for point in range(points):
-        offset, weight, steepest, beyond = planes[0, point], planes[1, point], 0.0, 0.0
-        for column in range(point * given.width, point * given.width + given.outputs):
-            steepest, beyond = max(steepest, largest[column] / weight), beyond + excess[column] / weight**2
+            norm, square = norm + factor * abs(x[v, point]), square + factor * x[v, point] * x[v, point]
+        offset, weight, slack = _mixed_plane(gradient, means, point, given, amounts)
+        for j in range(len(sizes)):
+            mixed[j] = amounts[0] * parts[0, j]
+        for group in range(1, len(parts)):
+            for j in range(len(sizes)):
+                mixed[j] += amounts[group] * parts[group, j]
+        # The mixed gradient's largest entry over its factor, and its squared distance from the dual ball.
+        limit = steepest = l1[point] * weight
+        beyond = 0.0
+        for k in range(K):
+            common, own = (given.totals[k], amounts[k]) if K > 1 else (1.0, 0.0)
+            for j in range(len(sizes)):
+                slope = gradient[np.uint64(j * width + k), point] + common * mixed[j] - own * parts[k, j]
+                slope, factor = abs(slope) + slack * sizes[j], factors[j] if len(factors) else 1.0
+                if not slope <= limit * factor and factor > 0.0:
+                    slope /= factor
+                    steepest, beyond = (
+                        max(steepest, slope),
+                        beyond + factor * (slope - limit) * (slope - limit),
+                    )
         spread = (
             max(math.sqrt(max(means[SQUARES, point], 0.0)) - (weight - 1) * given.first_size, 0.0) / weight
         )
-        t = l1[point] / steepest if steepest > l1[point] else 1.0
-        bound = t * offset + t * (1 - t) * spread**2 / (2 * given.curvature)
+        t = limit / steepest if steepest > limit else 1.0
+        bound = t * offset + t * (1 - t) * spread * spread / (2 * given.curvature)
         if l2[point] > 0.0:
-            bound = max(bound, offset - beyond / (2 * l2[point]) * (1 + 1e-9))
+            bound = max(bound, offset - beyond / (2 * l2[point] * weight * weight) * (1 + 1e-9))
+        found[OBJECTIVE, point] = means[RISK, point] + l1[point] * norm + l2[point] * square / 2
         # No loss is negative. An overflow anywhere above leaves only that bound.
         found[BOUND, point] = bound * (1 - 1e-14) if bound > 0.0 and beyond + weight < math.inf else 0.0
+        found[NORM, point] = l1[point] * norm
     return found
 
 
-@inlined
+@register_jitable(**options())
 def _mixed_plane(
-    gradient: Array, means: Array, point: int, given: Constants, mixtures: Array
+    gradient: Array, means: Array, point: int, given: Constants, amounts: Array
 ) -> tuple[float, float, float]:
-    """Fill in the multiple of each group's part that is added to each column of the point's gradient.
+    """Fill in how much of each group's plane is added to the point's.
 
     Return the mixed plane's offset, the total weight by which that sum is to be divided, and how far rounding
-    can have moved an entry of it, over the feature's size.
+    can have moved an entry of its gradient, over the feature's size.
     """
     K, totals, offset, least, most, doubt = given.outputs, given.totals, means[OFFSET, point], 0.0, 0.0, 0.0
-    amounts = np.zeros(len(totals))
-    for group in range(len(totals) if given.intercept else 0):
-        r = gradient[len(gradient) - given.width + (group if K > 1 else 0), point]
-        amounts[group] = r / totals[group] if K > 1 else max(-r / totals[group], 0.0)
-        least, doubt = min(least, amounts[group]), max(doubt, 2 * given.rounding / abs(totals[group]))
     for group in range(len(totals)):
-        amount = amounts[group] - least
+        amounts[group] = 0.0
+        if given.intercept:
+            r = gradient[len(gradient) - given.width + (group if K > 1 else 0), point]
+            amounts[group] = r / totals[group] if K > 1 else max(-r / totals[group], 0.0)
+            least, doubt = min(least, amounts[group]), max(doubt, 2 * given.rounding / abs(totals[group]))
+    for group in range(len(totals)):
+        amount = amounts[group] = amounts[group] - least
         most, offset = max(most, amount), offset - amount * totals[group] * given.first_intercept
-        for k in range(K):
-            mixtures[group, point * given.width + k] = amount * (totals[k] - (k == group) if K > 1 else 1.0)
     size = means[SLOPE_SIZE, point] + most * given.first_size
     # What rounding leaves of r would need a further mixture of this weight, with an unknown group.
     doubt *= size
     offset -= (given.rounding + doubt) * (means[OFFSET_SIZE, point] + 2 * means[RISK, point])
     offset -= (given.rounding * most + doubt) * given.first_size * abs(given.first_intercept)
     return offset / (1 + most), 1 + most, given.rounding * size + doubt * (size + given.first_size)
-
-
-@inlined
-def _past_the_limits(
-    gradient: Array, limits: Array, slacks: Array, sizes: Array, parts: Array, factors: Array, mixtures: Array
-) -> tuple[Array, Array]:
-    """For each column of the mixed gradient, the largest magnitude past its limit, and the squared excess."""
-    columns = len(limits)
-    largest, excess, slopes = np.zeros(columns), np.zeros(columns), np.empty(256)
-    for first in range(0, len(sizes), len(slopes)):
-        count, own = min(len(slopes), len(sizes) - first), gradient[first * columns :]
-        for column in range(columns):
-            top, total, count_past = 0.0, 0.0, 0
-            for j in range(count):
-                slopes[j] = own[np.uint64(j * columns + column)]
-            for group in range(len(parts)):
-                part, multiple = parts[group, first:], mixtures[group, column]
-                for j in range(count if multiple != 0.0 else 0):
-                    slopes[j] += multiple * part[j]
-            own_sizes, slack, limit = sizes[first:], slacks[column], limits[column]
-            for j in range(count):
-                factor = factors[np.uint64(first + j)] if len(factors) else 1.0
-                slope = abs(slopes[j]) + slack * own_sizes[j]
-                slopes[j] = slope = slope if not len(factors) else slope / factor if factor else 0.0
-                total += 0.0 if slope <= limit else factor * (slope - limit) ** 2
-                count_past += not slope <= limit
-            for j in range(count if count_past else 0):
-                top = top if top > slopes[j] else slopes[j]
-            largest[column], excess[column] = max(largest[column], top), excess[column] + total
-    return largest, excess

@@ -8,7 +8,7 @@ from solvers.linalg.blocks import LANES, padded
 LARGEST_HESSIAN = 4000  # It takes 64 MB.
 LARGEST_DOUBLE = 100  # Up to this size, a Hessian in double precision costs little more than in single.
 #: A Hessian's sample has at least so many rows for each variable, and more if they cost under so many passes.
-LEAST_ROWS, SAMPLE_PASSES = 4, 2.0
+LEAST_ROWS, SAMPLE_PASSES = 3, 2.0
 MOST_ROWS = 300  # With so many for each variable, the sampling error is less than the curvatures' drift.
 #: A dense Hessian may cost so many passes over sparse or dense data. Beyond that, coordinate steps on the
 #: data are cheaper. They converge more slowly on dense data, whose features are more correlated.

@@ -1,10 +1,10 @@
 """Which quadratic model a step uses, and when its Hessian is sampled anew."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from solvers.driver.method import Run
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set import hessian
 from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN
@@ -14,11 +14,12 @@ from solvers.methods.auto.working_set.selection import WorkingSet
 from solvers.methods.auto.working_set.sparse_model import SparseModel
 
 #: A Hessian is stale once the curvatures of some watched rows have changed by this share, over all its steps.
-DRIFT, WATCHED_ROWS = 0.4, 256
+DRIFT, WATCHED_ROWS = 0.6, 256
 #: It is also stale, and the samples grow, where a step leaves this share of the gap.
 SLOW = 0.4
 #: Under the L1 norm the gap is of first order in the gradient, so below this gap a sample may cost more.
 NEAR, NEAR_EFFORT = 0.1, 3.0
+LASTING_EFFORT = 5.0  # So may one that will never be stale, for least squares in every weight.
 #: Under l2, softmax gets a Hessian for each class where a whole one would cost more than so many passes.
 WHOLE_PASSES = 16
 
@@ -32,8 +33,8 @@ class Progress(NamedTuple):
 
 
 class Curvature:
-    def __init__(self, objective: Objective, working_set: WorkingSet, has_l1: bool, run: Run) -> None:
-        self.objective, self.working_set, self.has_l1, self.run = objective, working_set, has_l1, run
+    def __init__(self, objective: Objective, working_set: WorkingSet, has_l1: bool, seed: int) -> None:
+        self.objective, self.working_set, self.has_l1, self._seed = objective, working_set, has_l1, seed
         self._dense: RidgeModel | LassoModel | None = None
         self._sparse: SparseModel | None = None
         #: The rows' curvatures to use next, where a path tells more than the last evaluation does.
@@ -44,6 +45,10 @@ class Curvature:
         #: The dense model's cost in passes, the steps that it has served, and the growth of the samples.
         self._passes, self._steps, self._growth = 0.0, 0, 1.0
 
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)
+
     def model(self, points: int, progress: Progress) -> RidgeModel | LassoModel | SparseModel:
         working_set, risk = self.working_set, self.working_set.risk
         forecast, self.forecast = self.forecast, None
@@ -51,7 +56,7 @@ class Curvature:
         if risk.outputs == 1:
             curvatures = curvatures[:, curvatures.shape[1] // 2] if forecast is None else forecast
         if working_set.is_sparse:
-            self._sparse = self._sparse or SparseModel(risk, self.objective.scale, self.run.rng)
+            self._sparse = self._sparse or SparseModel(risk, self.objective.scale, self._rng)
             self._sparse.use(working_set.variables, curvatures, working_set.expected)
             self.exact = False
             return self._sparse
@@ -59,7 +64,9 @@ class Curvature:
         is_new = self._variables is not working_set.variables
         if self._dense is None or is_new or self._is_stale(curvatures[watch], progress):
             self._variables, self._watched, self._steps = working_set.variables, curvatures[watch].copy(), 0
-            effort = NEAR_EFFORT if self.has_l1 and (progress.gap < NEAR or self.objective.quadratic) else 1.0
+            effort = NEAR_EFFORT if self.has_l1 and progress.gap < NEAR else 1.0
+            if self.objective.quadratic:
+                effort = LASTING_EFFORT if self.working_set.is_complete else NEAR_EFFORT
             self._dense = self._new_model(curvatures, points, effort)
         self._steps, self._has_slowed = self._steps + 1, self._has_slowed or progress.rate > SLOW
         if isinstance(model := self._dense, LassoModel):
@@ -118,4 +125,4 @@ class Curvature:
         if count >= risk.n:
             return np.arange(risk.n), risk.weights
         given = np.ascontiguousarray(curvatures), risk.weights, risk.importances
-        return hessian.sample(*given, count, self.run.rng.random())
+        return hessian.sample(*given, count, self._rng.random())

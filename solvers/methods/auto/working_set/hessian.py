@@ -4,6 +4,8 @@ Rows are drawn in proportion to their curvature and their leverage, since a unif
 features. A large Hessian is kept in single precision, and the features are centred so that this suffices.
 """
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +18,11 @@ from solvers.linalg.rows import DenseRows, Rows, row_entry, row_prefetch, row_sp
 from solvers.linalg.threads import split
 from solvers.methods.auto.working_set.costs import LARGEST_DOUBLE
 from solvers.methods.auto.working_set.risk import Risk
-from solvers.runtime.compiled import kernel, vector_kernel
+from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
 BLOCK_ENTRIES = 150_000  # A block of sampled rows stays in the second-level cache.
+_ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
 
 
 class Variables(NamedTuple):
@@ -93,25 +96,33 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
         whole = bordered_gram(risk.rows, rows, weights, risk.X.threads)
         return Gram(whole[features].take(features, axis=1), np.zeros(len(features)))
     centre = _centre(risk, features)
-    _add_squares(risk, features, np.zeros(0, np.int64), rows, np.sqrt(weights)[:, None], centre, 1.0, H)
+    _add_blocks(
+        risk, features, rows, weights, centre, H, lambda total, block, _: add_square(total, block, 1.0)
+    )
     return Gram(H, centre)
 
 
 def class_gram(risk: Risk, variables: Variables, rows: Array, weights: Array, p: Array) -> Gram:
     """As `gram`, for softmax, where a row with the probabilities p has the Hessian diag(p) − ppᵀ."""
-    features, none = variables.features, np.zeros(0, np.int64)
-    H, centre = _zeros(risk, len(features)), _centre(risk, features)
+    features, positions = np.unique(variables.features, return_inverse=True)
+    H, centre = _zeros(risk, len(positions)), _centre(risk, features)
+    classes, p = [slice(*own) for own in pairwise(variables.starts.tolist())], p.T.astype(H.dtype, "C")
+    roots = np.sqrt(np.abs(p * (1 - p)))
+
+    def add(total: Array, block: Array, part: slice) -> None:
+        """A class's own block is summed apart, since p − p² would cancel."""
+        columns, blocks = np.ascontiguousarray(block.T)[positions], []
+        for k, own in enumerate(classes):
+            scaled = columns[own] * roots[k, part]
+            blocks.append(total[own, own] + scaled @ scaled.T)
+            columns[own] *= p[k, part]
+        add_square(total, columns.T, -1.0)
+        for own, block in zip(classes, blocks, strict=True):
+            total[own, own] = block
+
     risk.count_passes(len(rows) / risk.n)
-    _add_squares(risk, features, variables.classes, rows, np.sqrt(weights)[:, None] * p, centre, -1.0, H)
-    for k in range(risk.outputs):
-        own = slice(*variables.starts[k : k + 2])
-        curvatures = weights * p[:, k] * (1 - p[:, k])
-        kept = np.flatnonzero(curvatures > 1e-6 * curvatures.mean())
-        block = np.zeros((own.stop - own.start,) * 2, H.dtype)
-        roots = np.sqrt(curvatures[kept])[:, None]
-        _add_squares(risk, features[own], none, rows[kept], roots, centre[own], 1.0, block)
-        H[own, own] = block
-    return Gram(H, centre)
+    _add_blocks(risk, features, rows, weights, centre, H, add)
+    return Gram(H, centre[positions])
 
 
 def _zeros(risk: Risk, size: int) -> Array:
@@ -124,65 +135,55 @@ def _centre(risk: Risk, features: Array) -> Array:
     return risk.columns.means.take(features, mode="clip") * ((features < risk.d) & risk.intercept)
 
 
-def _add_squares(
+def _add_blocks(
     risk: Risk,
     features: Array,
-    classes: Array,
     rows: Array,
-    roots: Array,
+    weights: Array,
     centre: Array,
-    sign: float,
     H: Array,
+    add: Callable[[Array, Array, slice], None],
 ) -> None:
-    """H += sign·AᵀA, where A holds each row's centred features times its root for their class."""
+    """Sum into H by `add(total, block, part)`, where a block has centred rows times their weights' roots."""
     if not len(features):
         return
-    step = max(BLOCK_ENTRIES // len(features), 256)
+    step, roots = max(BLOCK_ENTRIES // len(H), 256), np.sqrt(weights)
 
-    def add(first: int, last: int) -> Array:
+    def work(first: int, last: int) -> Array:
         total = np.zeros_like(H) if first else H
         memory = np.empty((min(step, last - first), len(features)), H.dtype)
         for start in range(first, last, step):
             checkpoint()
             part = slice(start, min(start + step, last))
             block = memory[: part.stop - start]
-            _gather(risk.rows, risk.d, rows[part], roots[part], features, classes, centre, block)
-            add_square(total, block, sign)
+            _gather(risk.rows, risk.d, rows[part], roots[part], features, centre, block)
+            add(total, block, part)
         return total
 
-    for other in split(risk.X.threads, len(rows), add, len(rows) * len(features))[1:]:
+    for other in split(risk.X.threads, len(rows), work, len(rows) * len(H))[1:]:
         H += other
 
 
 @vector_kernel
 def _gather(
-    rows: Rows, d: int, which: Array, roots: Array, features: Array, classes: Array, centre: Array, out: Array
+    rows: Rows, d: int, which: Array, roots: Array, features: Array, centre: Array, out: Array
 ) -> None:
-    size, scratch, at = len(features), np.zeros(d), np.empty(len(features), np.uint32)
-    ones, count = np.empty(size, np.int64), 0
-    for v in range(size):
-        at[v], ones[count] = min(features[v], d - 1), v
-        count += features[v] == d
-    in_order = size - count == d and not len(classes)
+    size, scratch = len(features) - (features[-1] == d), np.zeros(d)
     for r in range(len(which)):
         row_prefetch(rows, which[min(r + 2, len(which) - 1)])
-        row, root, target = dense_row(rows, which[r], scratch), roots[r, 0], out[r]
-        if len(classes):
-            for v in range(size):
-                target[v] = (row[at[v]] - centre[v]) * roots[r, np.uint64(classes[v])]
-        elif in_order:
+        row, root, target = dense_row(rows, which[r], scratch), roots[r], out[r]
+        target[-1] = root
+        if size == d:
             for v in range(d):
                 target[v] = (row[v] - centre[v]) * root
         else:
             for v in range(size):
-                target[v] = (row[at[v]] - centre[v]) * root
-        for v in ones[:count]:
-            target[v] = roots[r, classes[v]] if len(classes) else root
+                target[v] = (row[np.uint64(features[v])] - centre[v]) * root
 
 
-@kernel
+@vector_kernel
 def scatter(rows: Rows, which: Array, weights: Array, slots: Array, H: Array) -> None:
-    at, values = np.empty(len(H) + 1, np.uint32), np.empty(len(H) + 1, H.dtype)
+    at, values, real = np.empty(len(H) + 1, np.uint32), np.empty(len(H) + 1, H.dtype), H.dtype.type
     for r in range(len(which)):
         (start, stop), count = row_span(rows, which[r]), np.uint64(0)
         for entry in range(start, stop if weights[r] > 0.0 else start):
@@ -192,10 +193,22 @@ def scatter(rows: Rows, which: Array, weights: Array, slots: Array, H: Array) ->
             count += np.uint64(slot >= 0)
         at[count], values[count] = slots[-1], 1.0
         count += np.uint64(slots[-1] >= 0)
-        for k in range(count):
-            target, scale = H[at[k]], H.dtype.type(weights[r] * values[k])
+        rest = count % np.uint64(4)
+        for k in range(rest):
+            u, scale = at[k], real(weights[r] * values[k])
             for before in range(np.uint64(k + 1)):
-                target[at[before]] += scale * values[before]
+                H[u, at[before]] += scale * values[before]
+        # Four rows of H share one loop, whose length the processor cannot foresee. It runs past the diagonal.
+        for k in range(np.int64(rest), np.int64(count), 4):
+            own, weight = np.uint64(k), real(weights[r])
+            p, q, s, t = at[own], at[own + _ONE], at[own + _TWO], at[own + _THREE]
+            a, b, c, d = values[own], values[own + _ONE], values[own + _TWO], values[own + _THREE]
+            for before in range(np.uint64(k + 4)):
+                v, value = at[before], weight * values[before]
+                H[p, v] += a * value
+                H[q, v] += b * value
+                H[s, v] += c * value
+                H[t, v] += d * value
 
 
 @vector_kernel
@@ -209,6 +222,8 @@ def decouple(H: Array, owners: Array, centre: Array) -> None:
         for v in range(top, size):
             for u in range(top, min(top + 16, v)):
                 H[u, v] = H[v, u]
+    if not size or owners.max() < 0:
+        return
     shifts = np.zeros(size, H.dtype)
     for v in range(size):
         if owners[v] >= 0 and H[owners[v], owners[v]] > 0.0:

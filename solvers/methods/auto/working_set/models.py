@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.linalg.cholesky import cholesky
+from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set import subproblem
 from solvers.methods.auto.working_set.hessian import Gram, Variables, decouple
@@ -38,33 +38,16 @@ class RidgeModel:
     def minimiser(self, point: Point, ridge: float) -> Array:
         if self._ridge != ridge:
             self._ridge, self._ridges, self._steps = ridge, ridge * self.penalised, 0
-            self._factors = [cholesky(H, self._ridges[: len(H)]) for H, _ in self.grams]
-            self._history = np.empty((2, MEMORY + 1, len(self.penalised)))
+            factors = [factorise(np.ascontiguousarray(H), self._ridges[: len(H)]) for H, _ in self.grams]
+            self._factors = factors[0][None] if len(factors) == 1 else np.array(factors)
+            self._history = np.empty((3, MEMORY + 1, len(self.penalised)))
         x, g = _centred(point.x, point.gradient, self.centring)
         g += self._ridges * x
-        self._steps = _remember(self._history, self._steps, x[0], g[0])
-        pairs = self._history[:, : self._steps - 1]
-        if self._steps == 1:
-            return _moved(point.x, -self._solve(g[0])[None], self.centring)
-        alphas, (s, y) = _backward(self._history, self._steps - 1, g[0]), pairs[:, -1]
-        p = self._solve(g[0]) * ((s @ y) / (y @ self._solve(y)))
-        _forward(self._history, alphas, p)
-        return _moved(point.x, -p[None], self.centring)
+        step, self._steps = _step(self._factors, self.outputs, self._history, self._steps, x[0], g[0])
+        return _moved(point.x, step[None], self.centring)
 
     def forget(self) -> None:
         self._steps = 0
-
-    def _solve(self, g: Array) -> Array:
-        """Softmax does not see what all classes have in common, and the optimum has none of it."""
-        K = self.outputs
-        if K == 1:
-            return self._factors[0](g)
-        if len(self.grams[0].matrix) == len(g):
-            p = self._factors[0](g).reshape(K, -1)
-        else:
-            factors = self._factors * (K // len(self._factors))
-            p = np.array([solve(own) for solve, own in zip(factors, g.reshape(K, -1), strict=True)])
-        return np.asarray(p - p.sum(axis=0) / K).ravel()
 
 
 class LassoModel:
@@ -136,43 +119,51 @@ def _dot(a: Array, b: Array) -> float:
 
 
 @vector_kernel
-def _remember(history: Array, used: int, x: Array, g: Array) -> int:
-    """The rows in use hold the changes of x and of g, and then their last values. Return their number."""
-    size = len(x)
+def _step(factors: Array, outputs: int, history: Array, used: int, x: Array, g: Array) -> tuple[Array, int]:
+    """The two-loop recursion (Nocedal and Wright, 2006, Algorithm 7.4), with one solve for each step.
+
+    The rows of `history` that are used hold the changes of x, of g and of H⁻¹g, and then their last values.
+    Return the step, and the number of those rows.
+    """
+    size, order, p = len(x), factors.shape[1], np.empty(len(x))
+    for block in range(size // order):
+        solved = substitute(factors[block % len(factors)], g[block * order : (block + 1) * order])
+        for v in range(order):
+            p[block * order + v] = solved[v]
+    # Softmax does not see what all classes have in common, and the optimum has none of it.
+    for v in range(size // outputs if outputs > 1 else 0):
+        common = 0.0
+        for u in range(v, size, size // outputs):
+            common += p[u] / outputs
+        for u in range(v, size, size // outputs):
+            p[u] -= common
+    moves, changes, images = history[0], history[1], history[2]
     if used:
+        last = used - 1
         for v in range(size):
-            history[0, used - 1, v] = x[v] - history[0, used - 1, v]
-            history[1, used - 1, v] = g[v] - history[1, used - 1, v]
-        used -= not _dot(history[0, used - 1], history[1, used - 1]) > 0.0
-    if used == history.shape[1]:
-        used -= 1
-        for row in range(used):
-            for v in range(size):
-                history[0, row, v], history[1, row, v] = history[0, row + 1, v], history[1, row + 1, v]
+            moves[last, v], changes[last, v] = x[v] - moves[last, v], g[v] - changes[last, v]
+            images[last, v] = p[v] - images[last, v]
+        used -= not _dot(moves[last], changes[last]) > 0.0
+    if used > MEMORY:
+        used, flat = MEMORY, history.reshape(-1)
+        for v in range(len(flat) - size):
+            flat[v] = flat[v + size]
     for v in range(size):
-        history[0, used, v], history[1, used, v] = x[v], g[v]
-    return used + 1
-
-
-@vector_kernel
-def _backward(history: Array, pairs: int, q: Array) -> Array:
-    """The first loop of the two-loop recursion (Nocedal and Wright, 2006, Algorithm 7.4)."""
-    alphas = np.zeros(pairs)
-    for row in range(pairs - 1, -1, -1):
-        s, y = history[0, row], history[1, row]
-        alphas[row] = alpha = _dot(s, q) / _dot(s, y)
-        for v in range(len(q)):
-            q[v] -= alpha * y[v]
-    return alphas
-
-
-@vector_kernel
-def _forward(history: Array, alphas: Array, p: Array) -> None:
-    for row in range(len(alphas)):
-        s, y = history[0, row], history[1, row]
-        factor = alphas[row] - _dot(y, p) / _dot(s, y)
-        for v in range(len(p)):
-            p[v] += factor * s[v]
+        moves[used, v], changes[used, v], images[used, v] = x[v], g[v], p[v]
+    alphas = np.empty(used)
+    for row in range(used - 1, -1, -1):
+        alphas[row] = alpha = _dot(moves[row], g) / _dot(moves[row], changes[row])
+        for v in range(size):
+            g[v], p[v] = g[v] - alpha * changes[row, v], p[v] - alpha * images[row, v]
+    last = used - 1
+    scale = _dot(moves[last], changes[last]) / _dot(changes[last], images[last]) if used else 1.0
+    for v in range(size):
+        p[v] *= -scale
+    for row in range(used):
+        factor = alphas[row] + _dot(changes[row], p) / _dot(moves[row], changes[row])
+        for v in range(size):
+            p[v] -= factor * moves[row, v]
+    return p, used + 1
 
 
 @vector_kernel

@@ -13,17 +13,19 @@ class Moments:
 
     def __init__(self, risk: Risk, curvature: float) -> None:
         d, self.origin, self.curvature = risk.d, risk.origin, curvature
-        add_gram(risk.X, risk.weights, np.arange(risk.n), lower := np.zeros((d, d)))
-        self.hessian = np.ones((d + 1, d + 1))
-        self.hessian[:d, :d] = np.where(np.tri(d, dtype=bool), lower, lower.T)
-        self.hessian[d, :d] = self.hessian[:d, d] = risk.columns.means
-        self.hessian *= curvature
+        if (lower := risk.gram) is None:
+            add_gram(risk.X, risk.weights, np.arange(risk.n), square := np.zeros((d, d)))
+            lower = np.ones((d + 1, d + 1))
+            lower[:d, :d], lower[d, :d] = square, risk.columns.means
+        self.hessian = curvature * np.where(np.tri(d + 1, dtype=bool), lower, lower.T)
         self._sizes = np.sqrt(curvature * self.hessian.diagonal())
         self._first_size = self.origin.means[SLOPE_SIZE]
 
     @staticmethod
     def work(risk: Risk) -> float:
         """That of summing them, in the units of `Costs`."""
+        if risk.gram is not None:
+            return 0.0
         return risk.n * min((risk.entries / risk.n + 2) ** 2 / 2, risk.d**2 / 50 + 2 * risk.d)
 
     def at(self, x: Array) -> Point:

@@ -102,17 +102,12 @@ class Newton:
         self.whole = risk = objective.whole
         takes_all = bool(objective.moments) or not self.unit.weight
         self.working_set = WorkingSet(risk, takes_all, is_path=bool(run.next_lams))
-        self.curvature = Curvature(objective, self.working_set, bool(self.unit.weight), run)
+        self.curvature = Curvature(objective, self.working_set, bool(self.unit.weight), run.seed)
         self.damping, self.point = 0.0 if objective.quadratic else FIRST_DAMPING, risk.origin
         # Under l2 with several classes, a short step tells of a rough Hessian, and is no reason to give up.
         self.ceiling = 1.0 if risk.outputs > 1 and not self.unit.weight else math.inf
         if run.w0.any():
-            x, in_use = np.zeros((risk.d + 1, risk.width)), risk.columns.sizes[:, None] > 0
-            x[:-1, : risk.outputs] = run.w0.reshape(-1, risk.outputs) * in_use
-            if risk.outputs > 1 and not self.unit.weight:  # No step changes what the classes have in common.
-                x[:, : risk.outputs] -= x[:, : risk.outputs].mean(axis=1, keepdims=True)
-            x[-1, : risk.outputs] = problem.fit(problem.scores_at(run.w0)).b
-            self.point = self._at(x.reshape(-1, 1))
+            self.point = self._at(risk.start_at(problem, run.w0))
         elif self.damping:
             risk.at(risk.origin.x, self.damping / objective.scale, reads_data=False)
         #: The point's gradient in every feature, if that is known.
@@ -182,12 +177,9 @@ class Newton:
             self.point = working_set.choose(self.point, gradient, ratios, 0.9)
 
     def after(self, own: int) -> Solved:
-        """The present points of the λ after this one. Only one output has several."""
-        risk, later = self.working_set.risk, slice(own + 1, self.lams.index(self.lams[-1]) + 1)
-        x = self.point.x[:, later]
-        w = np.zeros((x.shape[1], self.whole.d))
-        w[:, risk.features] = x[:-1].T
-        b = x[-1].tolist() if risk.intercept else [None] * len(w)
+        """The present points of the λ after this one."""
+        later = slice(own + 1, self.lams.index(self.lams[-1]) + 1)
+        w, b = self.working_set.risk.models(self.point.x[:, later])
         return Solved(w, b, self.certificate.objectives[later].tolist(), self.bounds[later].tolist())
 
     def advance(self, own: int) -> bool:
@@ -196,7 +188,7 @@ class Newton:
         if self.gradient is not None and not working_set.is_complete:
             ratios = working_set.survey(self.gradient, self.penalties.l1)
             if working_set.is_sparse or working_set.excluded >= 0.5 * self._violations()[0].max():
-                threshold = 0.9 if len(self.lams) > 1 else 0.7
+                threshold = 0.9 if len(self.lams) > 1 else min(max(0.7, 1 - working_set.excluded / 2), 0.9)
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
         model = self.curvature.model(len(self.lams), self.progress)
         coefficients, self._coefficients = self._coefficients, (0.0, 0.0, 0.0)
@@ -282,12 +274,5 @@ class Newton:
 
 
 def _iterate(risk: Risk, point: Point, own: int) -> Iterate:
-    x = point.x[:, own].reshape(-1, risk.width)[:, : risk.outputs]
-    if risk is risk.whole:
-        w = x[:-1]
-    else:
-        w = np.zeros((risk.whole.d, risk.outputs))
-        w[risk.features] = x[:-1]
-    if not risk.intercept:
-        return Iterate(w.ravel())
-    return Iterate(w.ravel(), float(x[-1, 0]) if risk.outputs == 1 else x[-1] - x[-1].mean())
+    w, b = risk.models(point.x[:, own : own + 1])
+    return Iterate(w[0], b[0])

@@ -3,19 +3,22 @@
 import math
 from typing import NamedTuple
 
-from solvers.linalg.blocks import LANES, aligned_zeros
+import numpy as np
+
+from solvers.linalg.blocks import aligned_zeros
 from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
+from solvers.linalg.storage import is_ragged, visiting_order
 from solvers.methods.auto.working_set.certificate import Constants, certify
 from solvers.methods.auto.working_set.moments import Moments
 from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.problems.linear.composite import Composite
 
-#: Least squares takes about so many passes for one λ, or for each group of a path, without the moments.
-MOMENT_PASSES = 25
+#: Without the moments, least squares takes about so many passes to begin, and for each λ.
+FIRST_PASSES, LAM_PASSES = 5, 3
 #: The moments stand in for the data while their worst rounding error is under this share of the risk.
-MOMENT_NOISE = 1e-7
+MOMENT_NOISE = 2e-6
 
 
 class Penalties(NamedTuple):
@@ -38,8 +41,12 @@ class Objective:
         self.quadratic = problem.row_loss.quadratic
         if problem.task != "multiclass" and (self.quadratic or path_length == 1):
             problem.X.keep_dense()
+        if not isinstance(problem.X.source, np.ndarray) and is_ragged(problem.X.rows):
+            problem = problem.with_rows_in(
+                visiting_order(problem.X.rows, problem.n)
+            )  # Passes take half as long.
         self.whole = risk = Risk(problem)
-        origin, self._noise = risk.origin, min(MOMENT_NOISE, tol / 20)
+        origin, self._noise = risk.origin, min(MOMENT_NOISE, tol / 4)
         slope = math.sqrt(origin.means[SQUARES, 0])
         #: Roughly how far the scores have to move from w = 0.
         self.scale = float(origin.means[RISK, 0]) / slope if slope else 1.0
@@ -52,13 +59,18 @@ class Objective:
         self.moments = None
         self._allow_for_unpenalised(origin)
         if self.quadratic and not len(risk.factors) and 4 * risk.d**2 <= max(risk.entries, 1e5):
-            repaid = MOMENT_PASSES * math.ceil(path_length / LANES) * risk.costs.of_pass()
+            repaid = (FIRST_PASSES + LAM_PASSES * path_length) * risk.costs.of_pass()
             self.moments = Moments(risk, problem.curvature) if Moments.work(risk) <= repaid else None
 
     def at(self, risk: Risk, x: Array, damping: float) -> Point:
         if self.moments:
             point = self.moments.at(x)
-            if (self.constants.rounding * point.means[OFFSET_SIZE] <= self._noise * point.means[RISK]).all():
+            # Cancelling the intercept's gradient multiplies the allowance for rounding by about this.
+            factor = 1 + 5 * self.constants.intercept * point.means[SLOPE_SIZE] / (
+                self.constants.first_size or 1.0
+            )
+            noise = self.constants.rounding * factor * point.means[OFFSET_SIZE]
+            if (noise <= self._noise * point.means[RISK]).all():
                 return point
             self.moments = None
         if x.size > risk.d + 1:

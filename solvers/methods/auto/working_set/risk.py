@@ -8,13 +8,15 @@ problem that has none.
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property, partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from solvers.linalg.blocks import aligned_zeros, padded
 from solvers.linalg.columns import weighted_row_squares
 from solvers.linalg.data import Array
+from solvers.linalg.gram import bordered_gram
+from solvers.linalg.narrow_gram import NARROW
 from solvers.linalg.rows import DenseRows, Rows, SparseRows
 from solvers.linalg.storage import count_entries, frozen
 from solvers.linalg.threads import split
@@ -82,11 +84,16 @@ class Risk:
             groups = (factors > 0).view(np.uint8)
         else:
             factors, groups = self.weights, problem.y
-        read: Callable[..., None] = passes.dense_column_sums if self.dense else passes.column_sums
-        sums = self._summed(
-            lambda: np.zeros((max(K, 2) + 2, self.d + 1)),
-            partial(read, self.rows, self.weights, groups, factors),
-        )[0]
+        #: For least squares on narrow rows, the lower triangle of the second moments of (x, 1).
+        self.gram: Array | None = None
+        if problem.row_loss.quadratic and isinstance(self.rows, DenseRows) and self.d < NARROW - 2:
+            gram = bordered_gram(self.rows, np.arange(self.n), self.weights, self.X.threads, factors)
+            self.gram, sums = gram[:-2], np.array([gram[-3], gram.diagonal(), *gram[-2:]])
+            self.count_passes(1)
+        else:
+            read: Callable[..., None] = passes.dense_column_sums if self.dense else passes.column_sums
+            read = partial(read, self.rows, self.weights, groups, factors)
+            sums = self._summed(lambda: np.zeros((max(K, 2) + 2, self.d + 1)), read)[0]
         #: Each group's total of the factors.
         self.totals, sums = sums[2:, -1].copy(), sums[:, :-1].copy()
         self.columns = Columns(sums[0], np.sqrt(sums[1]), sums[2:])
@@ -105,16 +112,52 @@ class Risk:
         keeps_slopes = self is not shared or not reads_data or len(self.factors)
         if keeps_slopes and len(shared._slopes) != self.n * width:
             shared._slopes = np.empty(self.n * width)
-        fitting = min(passes.BLOCK_SCORES // width, BLOCK_ENTRIES * self.n // (self.entries + 1))
-        block_rows = max(fitting // 4, 1) * 4
-        settings = self.rows, self.y, self.weights, self.loss, self.outputs, block_rows, reads_data, damping
-        kept, given = (shared._slopes if keeps_slopes else _NONE, shared._curvatures), self._by_feature(x)
+        settings = (
+            self.rows,
+            self.y,
+            self.weights,
+            self.loss,
+            self.outputs,
+            self.block_rows(width),
+            reads_data,
+            damping,
+        )
+        kept, given = (shared._slopes if keeps_slopes else _NONE, shared._curvatures), self.by_feature(x)
         gradient, means = self._summed(
             lambda: aligned_zeros(*x.shape),
-            lambda out, *span: passes.evaluate(*settings, given, self._by_feature(out), *kept, *span),
+            lambda out, *span: passes.evaluate(*settings, given, self.by_feature(out), *kept, *span),
             reads_data,
         )
         return Point(x, gradient, means[0] if len(means) == 1 else np.sum(means, axis=0))
+
+    def block_rows(self, width: int) -> int:
+        """How many rows a pass takes at a time, if each has so many scores."""
+        fitting = min(passes.BLOCK_SCORES // width, BLOCK_ENTRIES * self.n // (self.entries + 1))
+        return max(fitting // 4, 1) * 4
+
+    def start_at(self, problem: Composite, w: Array) -> Array:
+        """The variables for a warm start, with its best intercepts."""
+        x, K = np.zeros((self.d + 1, self.width)), self.outputs
+        x[:-1, :K] = w.reshape(-1, K) * (self.columns.sizes[:, None] > 0)
+        if K > 1 and not problem.scaled_regularizer().weight:  # No step changes what the classes share.
+            x[:, :K] -= x[:, :K].mean(axis=1, keepdims=True)
+        x[-1, :K] = problem.fit(problem.scores_at(w)).b
+        return x.reshape(-1, 1)
+
+    def models(self, x: Array) -> tuple[Array, list[Any]]:
+        """For each column of x, a row of flat weights in every feature, and the intercept or None."""
+        points, K = x.T.reshape(x.shape[1], -1, self.width), self.outputs
+        if self is self.whole:
+            w = np.array(points[:, :-1, :K])
+        else:
+            w = np.zeros((len(points), self.whole.d, K))
+            w[:, self.features] = points[:, :-1, :K]
+        b = points[:, -1, :K]
+        if self.intercept:
+            return w.reshape(len(w), -1), b[:, 0].tolist() if K == 1 else list(
+                b - b.sum(axis=1, keepdims=True) / K
+            )
+        return w.reshape(len(w), -1), [None] * len(w)
 
     def whole_gradient(self, point: Point) -> Array:
         """The gradient in every feature at the point that was last evaluated."""
@@ -123,7 +166,7 @@ class Risk:
             return point.gradient
         gradient = whole._summed(
             lambda: aligned_zeros((whole.d + 1) * self.width, point.x.shape[1]),
-            lambda out, *span: passes.combine(whole.rows, whole._slopes, whole._by_feature(out), *span),
+            lambda out, *span: passes.combine(whole.rows, whole._slopes, whole.by_feature(out), *span),
         )[0]
         gradient[-self.width :] = point.gradient[-self.width :]
         return gradient
@@ -194,7 +237,7 @@ class Risk:
         """Passes over these features count towards the problem's by their share of the entries."""
         self.X.passes += passes * self.entries / max(self.whole.entries, 1)
 
-    def _by_feature(self, x: Array) -> Array:
+    def by_feature(self, x: Array) -> Array:
         return x.reshape(-1) if x.size == self.d + 1 else x.reshape(self.d + 1, -1)
 
     def _summed(

@@ -10,7 +10,8 @@ from solvers.methods.auto.working_set.subproblem import violation
 from solvers.runtime.compiled import vector_kernel
 
 #: A set may hold so many weights, with a dense or a sparse model, or twice as many as are in use.
-LEAST_DENSE, LEAST_SPARSE = 200, 2000
+LEAST_DENSE, LEAST_SPARSE = 120, 2000
+PER_ROOT = 1.5  # More rows bear more weights: so many for each unit of their number's square root.
 #: So few weights are all taken, which spares choosing again. At one λ of tall data, five times as many are.
 FEW_WEIGHTS = 64
 #: Columns are copied out of so many entries, if they hold at most this share of dense or sparse ones.
@@ -61,7 +62,8 @@ class WorkingSet:
         old, nonzero = self.risk, np.flatnonzero(_ratios(point.x, np.ones(point.x.shape[1])))
         used = self._rows(old)[nonzero] if old is not self.whole else nonzero
         ratios[used[used < self._weights]] = np.inf
-        least, threshold = (LEAST_SPARSE, 0.9) if self.is_sparse else (LEAST_DENSE, threshold)
+        least = max(LEAST_DENSE, int(PER_ROOT * self.whole.n**0.5))
+        least, threshold = (LEAST_SPARSE, 0.9) if self.is_sparse else (least, threshold)
         chosen = _largest(ratios, threshold, max(least, 2 * len(used)))
         if self.is_sparse:
             self.expected = _largest(ratios, 0.6, 2 * max(least, 2 * len(used)))

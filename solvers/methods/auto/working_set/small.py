@@ -5,11 +5,13 @@ Every weight is in the working set, and every row in the Hessian.
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solvers.driver.method import Iterate, Run, Solved, Step
+from solvers.linalg.blocks import padded
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.linalg.machine import inlined
@@ -19,7 +21,7 @@ from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, Constants, certify
 from solvers.methods.auto.working_set.hessian import decouple, scatter
 from solvers.methods.auto.working_set.objective import Objective
-from solvers.methods.auto.working_set.passes import BLOCK_SCORES, OFFSET_SIZE, evaluate
+from solvers.methods.auto.working_set.passes import OFFSET_SIZE, evaluate
 from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE
 from solvers.methods.auto.working_set.subproblem import minimise_from
@@ -40,6 +42,14 @@ class Task(NamedTuple):
     y: Array
     weights: Array
     loss: RowFunction
+    block_rows: int
+    every_row: Array
+    #: The shape in which `evaluate` takes a point.
+    shape: tuple[int, ...]
+    curvatures: Array
+    #: As in `Variables`, but with intercepts even where they stay 0.
+    at: Array
+    owners: Array
     #: `Objective.scale`, and the columns and constants that `certify` takes.
     scale: float
     sizes: Array
@@ -50,21 +60,17 @@ class Task(NamedTuple):
 
 
 def is_small(problem: Composite, run: Run) -> bool:
-    """Least squares is left to the moments, which need as few calls and less compiling."""
-    X, is_path = problem.X, len(run.next_lams) > 2
-    if (
-        problem.task == "multiclass"
-        or problem.row_loss.quadratic
-        or isinstance(problem.regularizer, Factored)
-    ):
+    """Least squares is left to the moments, which need few calls and less compiling."""
+    X, K = problem.X, problem.scores_per_row()
+    if problem.row_loss.quadratic or isinstance(problem.regularizer, Factored) or (X.d + 1) * K > NARROW:
         return False
-    entries = X.n * X.d if _is_expanded(problem) else 2 * X.nnz
-    return X.d < NARROW and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
+    entries = (X.n * X.d if _is_expanded(problem) else 2 * X.nnz) * K * (K + 1) / 2
+    return entries <= (MOST_PATH_ENTRIES if len(run.next_lams) > 2 else MOST_ENTRIES)
 
 
 def _is_expanded(problem: Composite) -> bool:
-    """Whether the Hessian comes sooner from dense rows."""
-    return problem.X.nnz > 0.2 * problem.X.n * problem.X.d
+    """Whether the Hessian comes from dense rows, as it must for several classes."""
+    return problem.task == "multiclass" or problem.X.nnz > 0.2 * problem.X.n * problem.X.d
 
 
 def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
@@ -73,23 +79,41 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     with np.errstate(all="ignore"):
         objective = Objective(problem, run.tol, path_length=1)
     risk, penalty, x = objective.whole, problem.scaled_regularizer(), objective.whole.origin.x
-    if run.w0.any():
-        x = np.append(run.w0, problem.fit(problem.scores_at(run.w0)).b or 0.0).reshape(-1, 1)
+    x = risk.start_at(problem, run.w0) if run.w0.any() else x
     shares = np.array([problem.lam, *run.next_lams[:MOST_LAMS]]) / problem.lam
     l1, l2, out = penalty.weight * shares, penalty.strength * shares, np.empty((len(shares), len(x) + 3))
-    data = risk.rows, risk.y, risk.weights, risk.loss, objective.scale
-    limits = run.tol, min(MOST_STEPS, run.max_iterations or MOST_STEPS)
-    task = Task(*data, *risk.columns[1:], objective.constants, *limits)
+    task = Task(
+        risk.rows,
+        risk.y,
+        risk.weights,
+        risk.loss,
+        risk.block_rows(risk.width),
+        np.arange(risk.n),
+        risk.by_feature(x).shape,
+        risk.curvatures.ravel(),
+        *_variables(risk.d, risk.outputs),
+        objective.scale,
+        risk.columns.sizes,
+        risk.columns.parts,
+        objective.constants,
+        run.tol,
+        min(MOST_STEPS, run.max_iterations or MOST_STEPS),
+    )
     dense = risk.rows.values if isinstance(risk.rows, DenseRows) else None
-    slots = np.arange(len(x), dtype=np.int32) if dense is None else None
+    slots = np.arange(risk.d + 1, dtype=np.int32) if dense is None else None
     accuracies = 0.1 * run.tol * l1 if penalty.weight else None
     done, passes = _follow(task, dense, slots, x, l1, l2, accuracies, out)
     problem.X.passes += passes
-    w, (b, objectives, bounds, steps) = out[:done, :-4], out[:done, -4:].T.tolist()
-    b = b if problem.intercept else [None] * done
+    (w, b), (objectives, bounds, steps) = risk.models(out[:done, :-3].T), out[:done, -3:].T.tolist()
     if objectives[0] < math.inf:
         run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:]))
         yield Step(max(int(steps[0]), 1), Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True)
+
+
+@cache
+def _variables(d: int, outputs: int) -> tuple[Array, Array]:
+    classes, features = np.divmod(np.arange(outputs * (d + 1)), d + 1)
+    return features * padded(outputs) + classes, np.where(features < d, classes * (d + 1) + d, -1)
 
 
 @vector_kernel
@@ -110,12 +134,11 @@ def _follow(
     Dense rows come as `dense` too, and sparse ones with `slots`. What an argument of None rules out is not
     compiled.
     """
-    size, n, given, sizes, parts = len(x), len(task.y), task.constants, task.sizes, task.parts
-    curvatures, weighted, every_row = np.empty(n, np.float32), np.empty(n), np.empty(n, np.int64)
-    damping, passes, is_stale = FIRST_DAMPING, 1, True
-    gradient, means = _at(task, x, damping, curvatures)
-    H, centre, gradients = np.empty((size, size)), np.empty(size), np.empty((len(l1), size))
-    none = centre[:0]
+    size, given, sizes, parts = len(x), task.constants, task.sizes, task.parts
+    at, owners = task.at, task.owners
+    H, centre, gradients = np.empty((len(at), len(at))), np.zeros(len(at)), np.empty((len(l1), size))
+    damping, passes, is_stale, none = FIRST_DAMPING, 1, True, centre[:0]
+    gradient, means = _at(task, x, damping)
     for k in range(len(l1)):
         own_l1, own_l2 = l1[k : k + 1], l2[k : k + 1]
         found = certify(x, gradient, means, own_l1, own_l2, sizes, parts, none, none, given)
@@ -123,41 +146,32 @@ def _follow(
         gap = objective - bound
         while objective - bound > task.tol * bound and steps < task.most_steps:
             if is_stale:
-                for i in range(n):
-                    every_row[i], weighted[i] = i, task.weights[i] * curvatures[i]
-                if dense is not None:
-                    H = narrow_gram(dense, every_row, weighted)
-                if slots is not None:
-                    H = np.zeros((size, size))
-                    scatter(task.rows, every_row, weighted, slots, H)
+                _hessian(task, dense, slots, H)
                 passes += 1
-                for v in range(size):
-                    H[size - 1, v], centre[v] = H[size - 1, v] * given.intercept, 0.0
                 if accuracies is not None:
-                    owners = np.empty(size, np.int64)
-                    for v in range(size):
-                        owners[v] = size - 1 if v < size - 1 else -1
+                    centre[:] = 0.0
                     decouple(H, owners, centre)
             a, b, c = (
                 extrapolation(l2 if accuracies is None else l1, k)
                 if k >= 3 and not steps
                 else (0.0, 0.0, 0.0)
             )
-            target, slope = np.empty((size, 1)), np.empty(size)
-            for v in range(size):
-                target[v, 0], slope[v] = x[v, 0], gradient[v, 0]
+            target, slope = np.zeros((size, 1)), np.empty(len(at))
+            for v in range(len(at)):
+                u = at[v]
+                target[u, 0], slope[v] = x[u, 0], gradient[u, 0]
                 if a:
-                    target[v, 0] = a * out[k - 1, v] + b * out[k - 2, v] + c * out[k - 3, v]
-                    slope[v] = a * gradients[k - 1, v] + b * gradients[k - 2, v] + c * gradients[k - 3, v]
-            slope[size - 1] *= given.intercept
+                    target[u, 0] = a * out[k - 1, u] + b * out[k - 2, u] + c * out[k - 3, u]
+                    slope[v] = a * gradients[k - 1, u] + b * gradients[k - 2, u] + c * gradients[k - 3, u]
+                slope[v] *= owners[v] >= 0 or given.intercept
             if accuracies is None:
-                _ridge_step(H, l2[k], slope, target)
+                _ridge_step(H, at, owners, l2[k], slope, target)
             else:
-                _lasso_step(H, centre, l1[k], l2[k], accuracies[k : k + 1], slope, target)
+                _lasso_step(H, at, owners, centre, l1[k], l2[k], accuracies[k : k + 1], slope, target)
             allowed = objective + given.rounding * (objective + means[OFFSET_SIZE, 0])
             steps, is_stale = steps + 1, True
             for shortened in range(1 if a else 12):  # An extrapolated step need not go downhill.
-                new_gradient, new_means = _at(task, target, damping, curvatures)
+                new_gradient, new_means = _at(task, target, damping)
                 found = certify(
                     target, new_gradient, new_means, own_l1, own_l2, sizes, parts, none, none, given
                 )
@@ -181,38 +195,85 @@ def _follow(
 
 
 @inlined
-def _at(task: Task, x: Array, damping: float, curvatures: Array) -> tuple[Array, Array]:
-    """The gradient and the means."""
-    gradient, block, floor = np.zeros((len(x), 1)), _whole(BLOCK_SCORES), damping / task.scale
-    rows, y, weights, loss, one = task.rows, task.y, task.weights, task.loss, _whole(1)
-    flat, out, none = x.reshape(-1), gradient.reshape(-1), np.empty(0)
-    return gradient, evaluate(
-        rows, y, weights, loss, one, block, one > 0, floor, flat, out, none, curvatures, _whole(0), len(y)
+def _at(task: Task, x: Array, damping: float) -> tuple[Array, Array]:
+    """The gradient and the means. This also renews the curvatures."""
+    gradient, outputs = np.zeros((len(x), 1)), task.constants.outputs
+    means = evaluate(
+        task.rows,
+        task.y,
+        task.weights,
+        task.loss,
+        outputs,
+        task.block_rows,
+        outputs > 0,
+        damping / task.scale,
+        x.reshape(task.shape),
+        gradient.reshape(task.shape),
+        np.empty(0),
+        task.curvatures,
+        _whole(0),
+        len(task.y),
     )
+    return gradient, means
 
 
 @inlined
-def _ridge_step(H: Array, l2: float, slope: Array, x: Array) -> None:
-    ridges = np.zeros(len(x))
-    for v in range(len(x) - 1):
-        ridges[v], slope[v] = l2, slope[v] + l2 * x[v, 0]
+def _hessian(task: Task, dense: Array | None, slots: Array | None, H: Array) -> None:
+    """Fill in the lower triangle, with a Gram matrix for each pair of classes."""
+    order, width, weighted = len(task.sizes) + 1, task.constants.width, np.empty(len(task.y))
+    for one in range(task.constants.outputs):
+        for other in range(one + 1):
+            for i in range(len(weighted)):
+                if len(task.shape) == 1:
+                    weighted[i] = task.weights[i] * task.curvatures[i]
+                else:
+                    p, q = task.curvatures[i * width + one], np.float64(task.curvatures[i * width + other])
+                    weighted[i] = task.weights[i] * p * ((one == other) - q)
+            if dense is not None:
+                block = narrow_gram(dense, task.every_row, weighted, weighted[:0])
+            if slots is not None:
+                block = np.zeros((order, order))
+                scatter(task.rows, task.every_row, weighted, slots, block)
+            for u in range(order):
+                for v in range(u + 1):
+                    entry = block[u, v] if u < order - 1 or task.constants.intercept else 0.0
+                    H[one * order + u, other * order + v] = H[one * order + v, other * order + u] = entry
+
+
+@inlined
+def _ridge_step(H: Array, at: Array, owners: Array, l2: float, slope: Array, x: Array) -> None:
+    ridges = np.empty(len(at))
+    for v in range(len(at)):
+        ridges[v] = l2 if owners[v] >= 0 else 0.0
+        slope[v] += ridges[v] * x[at[v], 0]
     step = substitute(factorise(H, ridges), slope)
-    for v in range(len(x)):
-        x[v, 0] -= step[v]
+    for v in range(len(at)):
+        x[at[v], 0] -= step[v]
 
 
 @inlined
 def _lasso_step(
-    H: Array, centre: Array, l1: float, l2: float, accuracy: Array, slope: Array, x: Array
+    H: Array,
+    at: Array,
+    owners: Array,
+    centre: Array,
+    l1: float,
+    l2: float,
+    accuracy: Array,
+    slope: Array,
+    x: Array,
 ) -> None:
-    """The subproblem's last variable is the step of the intercept at the centre."""
-    last, terms = len(x) - 1, np.zeros((4, 1, len(x)))
-    for v in range(last):
-        terms[0, 0, v], terms[1, 0, v] = x[v, 0], slope[v] - centre[v] * slope[last]
-        terms[2, 0, v], terms[3, 0, v] = l1, l2
-    terms[1, 0, last] = slope[last]
-    minimise_from(_whole(0), _whole(0), last < 0, H, terms, accuracy)
-    x[last, 0] += terms[0, 0, last]
-    for v in range(last):
-        x[last, 0] -= centre[v] * (terms[0, 0, v] - x[v, 0])
-        x[v, 0] = terms[0, 0, v]
+    """In the subproblem, an intercept's variable is its step at the centre."""
+    terms = np.zeros((4, 1, len(at)))
+    for v in range(len(at)):
+        terms[1, 0, v] = slope[v]
+        if owners[v] >= 0:
+            terms[0, 0, v], terms[1, 0, v] = x[at[v], 0], slope[v] - centre[v] * slope[owners[v]]
+            terms[2, 0, v], terms[3, 0, v] = l1, l2
+    minimise_from(_whole(0), _whole(0), l1 < 0, H, terms, accuracy)
+    for v in range(len(at)):
+        if owners[v] >= 0:
+            x[at[owners[v]], 0] -= centre[v] * (terms[0, 0, v] - x[at[v], 0])
+            x[at[v], 0] = terms[0, 0, v]
+        else:
+            x[at[v], 0] += terms[0, 0, v]

@@ -6,7 +6,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_regression
 
 import riskbench
 from solvers.api.arrays import as_data
@@ -64,8 +64,9 @@ def storage(request, monkeypatch):
         return np.asarray
     monkeypatch.setattr(selection, "FEW_WEIGHTS", 0)
     monkeypatch.setattr(selection, "LEAST_DENSE", 3)
+    monkeypatch.setattr(selection, "PER_ROOT", 0)
     monkeypatch.setattr(selection, "LEAST_ENTRIES", 0)
-    monkeypatch.setattr(objective, "MOMENT_PASSES", 0)
+    monkeypatch.setattr(objective, "FIRST_PASSES", -np.inf)
     monkeypatch.setattr(curvature, "WHOLE_PASSES", 0)
     monkeypatch.setattr(hessian, "LARGEST_DOUBLE", 0)
     monkeypatch.setattr(costs.Costs, "sample_size", lambda self, *_: 0.6 * self.n)
@@ -122,7 +123,7 @@ def test_penalty_factors_hold_along_a_path(storage, loss, regularizer, intercept
 
 @pytest.mark.parametrize("intercept", [False, True])
 @pytest.mark.parametrize("regularizer", L1_RATIOS)
-@pytest.mark.parametrize("loss", ["logistic", "squared_hinge", "huber"])
+@pytest.mark.parametrize("loss", LOSSES)
 def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, intercept):
     X, y, options = arguments(loss, regularizer, intercept, csr_array if intercept else np.asarray)
     lams, calls = [3.0, 0.5, *np.geomspace(0.1, 0.01, 30)], []
@@ -187,6 +188,7 @@ def test_a_path_certifies_each_of_its_values(storage, loss, regularizer, shape):
 def test_a_path_that_outgrows_its_hessian_takes_every_weight(monkeypatch, loss):
     monkeypatch.setattr(selection, "FEW_WEIGHTS", 0)
     monkeypatch.setattr(selection, "LEAST_DENSE", 3)
+    monkeypatch.setattr(selection, "PER_ROOT", 0)
     monkeypatch.setattr(selection, "PATH_HESSIANS", 0.01)
     monkeypatch.setattr(
         costs.Costs, "of_hessian", lambda self, size, points, *_: size * self.limit(points) / 15
@@ -260,6 +262,57 @@ def test_the_gradient_at_the_origin_has_every_digit():
     problem = composed(Softmax)(as_data(X + 100, y, "multiclass"), 0.01)
     gradient = Risk(problem).origin.gradient.reshape(X.shape[1] + 1, -1)[:-1, :3]
     assert gradient.ravel() == pytest.approx(problem.risk(problem.start())[1], abs=1e-11)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_ragged_rows_are_read_in_order_of_length_and_keep_their_labels_and_weights(monkeypatch, loss):
+    X, y, options = arguments(loss, "l1", True, csr_array)
+    monkeypatch.setattr("solvers.linalg.storage.LEAST_ENTRIES", 0)
+    lengths = []
+
+    def watched(problem, run):
+        lengths.append(np.diff(objective.Objective(problem, run.tol, 1).whole.rows.indptr.astype(int)))
+        return newton(problem, run)
+
+    result = riskbench.solve(X, y, lam=0.01, solver=watched, **options)
+    assert lengths[0].tolist() == sorted(np.diff(X.indptr))
+    assert result.objective == pytest.approx(optimum(loss, "l1", True, 0.01), rel=1.1e-6)
+    assert true_objective(result, X, y, options) == pytest.approx(result.objective, rel=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("loss", [Logistic, Softmax])
+def test_a_hessian_from_every_row_is_the_one_that_is_written_out(loss, form):
+    X, y, weights = examples(loss.__name__.lower())
+    risk = Risk(composed(loss)(as_data(form(X), y, loss.task), 0.01, intercept=True))
+    variables = hessian.Variables.of(risk, np.array([0, 3, 4, 5, 9, 10, 11, 20, 29]) * risk.width)
+    p = np.random.default_rng(0).dirichlet(np.ones(3), len(y))
+    if loss is Softmax:
+        found, centre = hessian.class_gram(risk, variables, np.arange(len(y)), weights, p)
+        curvatures = p[:, :, None] * (np.eye(3) - p[:, None])
+    else:
+        found, centre = hessian.gram(risk, variables.features, np.arange(len(y)), weights)
+        curvatures = np.ones((len(y), 1, 1))
+    A, classes = np.column_stack([X, np.ones(len(y))])[:, variables.features] - centre, variables.classes
+    expected = np.einsum("i,iu,iv,iuv->uv", weights, A, A, curvatures[:, classes][:, :, classes])
+    np.testing.assert_allclose(np.tril(found), np.tril(expected), atol=1e-9)
+
+
+def test_a_sample_of_rows_is_unbiased():
+    rng = np.random.default_rng(0)
+    curvatures, weights, values = rng.random(300, np.float32), rng.random(300), rng.random(300)
+    importances, curvatures[:5] = (weights * rng.exponential(size=300) ** 3).astype(np.float32), 0.0
+    draws = [hessian.sample(curvatures, weights, importances, 60.0, u) for u in np.arange(0.0, 1.0, 1e-4)]
+    terms = curvatures * importances * values / weights
+    assert min(rows.min() for rows, _ in draws) >= 5
+    assert np.mean([terms[rows] @ own for rows, own in draws]) == pytest.approx(terms @ weights, rel=1e-3)
+
+
+def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
+    X, y = make_regression(200_000, 10, noise=10, random_state=1)
+    given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True, "solver": newton}
+    result = riskbench.solve(X, y, **given)
+    assert result.status == "converged" and result.iterations == 2
 
 
 def test_two_threads_give_the_same_answer():
