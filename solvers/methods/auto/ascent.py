@@ -24,7 +24,6 @@ from solvers.methods.coordinate.blocks import LabelTable, block_rounds
 from solvers.methods.coordinate.rounds import (
     MEMORY,
     MOST_REPEATS,
-    RELAX,
     ROUND_PASSES,
     ROUND_WORK,
     SLOW,
@@ -57,7 +56,7 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
             bound, due = problem.bound_from(state.a, objective, state.gradient), 4 * problem.X.passes
             gap = objective - bound if is_wanted else gap
         counters = {"gap": gap, "active_rows": state.active}
-        yield Step(state.sweeps, iterate, bound, objective, counters, exact=True)
+        yield Step(state.sweeps, iterate, bound, objective, counters, exact=True, lasting=True)
         fall = rounds.next_fall(gap / (objective or 1.0), run.tol)
 
 
@@ -78,7 +77,7 @@ class _Rounds:
     gradient: Array | None = None
 
     def __init__(self, problem: Composite, run: Run) -> None:
-        self.problem, self.rng, self.penalty = problem, run.rng, problem.scaled_regularizer()
+        self.problem, self.penalty = problem, problem.scaled_regularizer()
         self.w, scores = run.w0, problem.scores_at(run.w0)
         self.b, self.a, self.v = first_intercept(problem, scores), np.zeros_like(scores), 0.0 * run.w0
         self.found = Survey(scores + self.b, math.inf, math.inf, np.zeros(problem.n))
@@ -101,88 +100,106 @@ class _Rounds:
         conjugate = float(v @ v) / (2 * self.penalty.strength) if quadratic else self.penalty.support(v)
         return found.gap + (objective - found.risk) + conjugate - float(v @ w)
 
-    def _scale_start(self) -> None:
-        problem = self.problem
-        if self.w.any():
+
+class _Planned(_Rounds):
+    """Rounds under a ridge. `curvatures` are those of the dual in each row's variables, without damping."""
+
+    def __init__(self, problem: Composite, run: Run) -> None:
+        super().__init__(problem, run)
+        #: The square of the constant feature that stands for the intercept within a sweep, as in `sdca`.
+        self.rho = 0.1 * (problem.mean_squared_norm or 1.0) * problem.intercept
+        self.curvatures = problem.row_weights * (problem.X.squared_norms + self.rho) / self.penalty.strength
+        typical, mu = problem.mean(self.curvatures), problem.row_loss.scales(self.found.scores, problem.y)[1]
+        # With the first damping, half a typical residual takes a dual variable across its interval in a step.
+        # With the most, the conjugate's own curvature is all that shortens the step.
+        first, most = 2 * typical / mu if mu else 1.0, typical * problem.curvature
+        most = most if self.penalty.quadratic else 1.0
+        self.planner = rounds.Planner(problem.X, run.seed, self.most_visits, problem.size, first, most)
+        self.gap = 1.0
+        if self.w.any() and not self.planner.momentum:
             gain = problem.mean(self.a * self.b) - problem.mean(problem.row_loss.conjugate(self.a, problem.y))
             t = rounds.start_scale(gain, self.penalty.support(self.v))
             self.a, self.v = t * self.a, t * self.v
 
+    def round(self, fall: float) -> tuple[Array, Array]:
+        problem, a, start, momentum = self.problem, self.a, self.w, self.planner.momentum
+        scale = 1 / (self.penalty.strength * self.planner.damping)
+        w, centre = scale * self.v, start.copy() if momentum else start
+        if momentum:
+            w += momentum * centre
+        visits = self._sweep(fall, w, centre, scale, momentum)
+        self.v = (w - momentum * centre if momentum else w) / scale
+        squares = (self.a - a) ** 2
+        dual_move = float(np.sum((problem.row_weights * self.curvatures) @ squares)) / self.penalty.strength
+        self._progress = visits, dual_move, self.w - start
+        return self.w, self.b
 
-class _AnyLoss(_Rounds):
+    def _sweep(self, fall: float, w: Array, centre: Array, scale: float, momentum: float) -> int:
+        """Move w = scale·v + momentum·centre and the centre in place. Return the number of visits."""
+        raise NotImplementedError
+
+    def review(self, w: Array, objective: float, found: Survey) -> float:
+        self.gap = super().review(w, objective, found) + 1e-300
+        self.planner.review(*self._progress, found.gap, self.gap)
+        return self.gap
+
+
+class _AnyLoss(_Planned):
     """The sweeps of `sdca`. The squared moves of a stand in for the gap, to which they are proportional."""
 
     def __init__(self, problem: Composite, run: Run) -> None:
         super().__init__(problem, run)
-        self._scale_start()
         self.sdca, self.moves = DualAscent(problem, run.rng), 1.0
-        self.sdca.a, self.sdca.u, self.sdca.b = self.a, self.v / self.penalty.strength, self.b
 
-    def round(self, fall: float) -> tuple[Array, Array]:
-        sdca, rows, goal = self.sdca, np.arange(self.active), fall * self.moves
-        for done in range(self.most_visits // len(rows)):
+    def _sweep(self, fall: float, w: Array, centre: Array, scale: float, momentum: float) -> int:
+        sdca, rows, plan = self.sdca, np.arange(self.active), self.planner.plan(fall * self.moves, 0.0)
+        sdca.set_strength(1 / scale)
+        sdca.a, sdca.u, sdca.b = self.a.copy(), w, self.b - sdca.rho * (sdca.row_factors @ self.a)
+        for done in range(plan.most_visits // len(rows)):
             before, weight, self.sweeps = sdca.a.copy(), MEMORY / (done + MEMORY), self.sweeps + 1
-            sdca.sweep(rows, RELAX if self.sweeps > 1 else 1.0)
+            sdca.sweep(rows, plan.relax)
             moves = ((sdca.a - before) ** 2).reshape(len(rows), -1).sum(axis=1)
             self.moves = self.problem.mean(moves) + 1e-300
             slow = np.flatnonzero(moves > SLOW**2 * self.moves)
             if self.sweeps > 1 and len(slow):
-                sdca.sweep(np.tile(slow, min(MOST_REPEATS, len(rows) // (4 * len(slow)))), RELAX)
+                sdca.sweep(np.tile(slow, min(MOST_REPEATS, len(rows) // (4 * len(slow)))), plan.relax)
             if done:  # With many classes, a temporary of w's size costs a good part of a sweep.
                 self.w = daxpy(sdca.weights(), dscal(1 - weight, self.w), a=weight)
                 self.b = self.b + weight * (sdca.b - self.b)
             else:
                 self.w, self.b = sdca.weights().copy(), sdca.b.copy()
-            if self.moves <= goal:
+            if momentum:
+                rounds.follow(w, centre, momentum)
+            if self.moves <= plan.goal:
                 break
-        np.multiply(self.penalty.strength, sdca.u, out=self.v)
-        return self.w, self.b
+        self.a = sdca.a
+        return (done + 1) * len(rows)
 
 
-class _Ridge(_Rounds):
+class _Ridge(_Planned):
     """A piecewise loss under l2."""
 
     def __init__(self, problem: Composite, run: Run) -> None:
         super().__init__(problem, run)
         assert isinstance(problem.row_loss, PiecewiseLoss)
-        self.form, self.margin, self.gap = piecewise_loops.form_of(problem.row_loss), math.inf, 1.0
+        self.form, self.margin = piecewise_loops.form_of(problem.row_loss), math.inf
         self.table = np.column_stack([self.a, problem.y, problem.row_weights, self.a])
-        #: The square of the constant feature that stands for the intercept within a sweep, as in `sdca`.
-        self.rho = 0.1 * (problem.mean_squared_norm or 1.0) * problem.intercept
-        self.curvatures = problem.row_weights * (problem.X.squared_norms + self.rho) / self.penalty.strength
-        mu = problem.row_loss.scales(self.found.scores, problem.y)[1]
-        # With this, half a typical residual takes a dual variable across its interval in one step.
-        damping = 2 * problem.mean(self.curvatures) / mu if mu else 0.0
-        self.planner = rounds.Planner(problem.X, self.rng, self.most_visits, problem.size, damping)
-        if not self.planner.momentum:
-            self._scale_start()
-            self.table[:, 0] = self.a
 
-    def round(self, fall: float) -> tuple[Array, Array]:
-        problem, damping, momentum = self.problem, self.planner.damping, self.planner.momentum
-        scale, centre, b = 1 / (self.penalty.strength * damping), self.w.copy(), float(self.b[0])
-        w, b_scale, start = scale * self.v + momentum * centre, scale * self.rho, self.w
+    def _sweep(self, fall: float, w: Array, centre: Array, scale: float, momentum: float) -> int:
+        problem, b, b_scale = self.problem, float(self.b[0]), scale * self.rho
         weights = Weights(
             w, centre, scale, momentum, b - b_scale * float(problem.row_weights @ self.a), b, b_scale
         )
-        np.divide(self.curvatures, damping, out=self.table[:, 3])
+        np.divide(self.curvatures, self.planner.damping, out=self.table[:, 3])
         plan = self.planner.plan(fall * self.gap, self.moved)
-        order, self.w = np.flatnonzero(self.found.violations >= -self.margin), w.copy()
+        order, self.w = (self.found.violations >= -self.margin).nonzero()[0], w.copy()
         sweeps, visits, self.margin, b = piecewise_loops.sweeps(
             problem.X.rows, self.form, self.table, order, plan, weights, None, self.w
         )
         problem.X.passes += visits / problem.n
-        moves, shift = self.table[:, 0] - self.a, self.w - start
-        dual_move = float((moves * problem.row_weights) @ (moves * self.curvatures)) / self.penalty.strength
-        self.progress = visits, dual_move, float(shift @ shift)
-        self.a, self.v, self.b = self.table[:, 0].copy(), (w - momentum * centre) / scale, np.array([b])
+        self.a, self.b = self.table[:, 0].copy(), np.array([b])
         self.sweeps, self.active = self.sweeps + sweeps, visits // sweeps
-        return self.w, self.b
-
-    def review(self, w: Array, objective: float, found: Survey) -> float:
-        self.gap = super().review(w, objective, found) + 1e-300
-        self.planner.review(*self.progress, found.gap, self.gap)
-        return self.gap
+        return visits
 
 
 class _Sparse(_Rounds):
@@ -191,6 +208,7 @@ class _Sparse(_Rounds):
     def __init__(self, problem: Composite, run: Run) -> None:
         super().__init__(problem, run)
         assert isinstance(problem.row_loss, PiecewiseLoss)
+        self.rng = run.rng
         self.form, self.length = piecewise_loops.form_of(problem.row_loss), 3
         scale = PROXIMAL * self.penalty.weight / problem.row_loss.scales(self.found.scores, problem.y)[0]
         self.tau = scale * column_lengths(problem.X, problem.row_weights, problem.intercept)

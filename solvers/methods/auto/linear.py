@@ -18,8 +18,8 @@ from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
 from solvers.methods.auto import row_space
 from solvers.methods.auto.ascent import ascent
-from solvers.methods.auto.lagrangian.method import lagrangian
-from solvers.methods.auto.lagrangian.systems import costs, visit_work
+from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
+from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
@@ -37,16 +37,17 @@ Linear: TypeAlias = Composite | LabelHinge
 #: With few features the fallback is the quicker on a linear programme, unless there are so few entries that
 #: its calls from Python are most of its time.
 NARROW, SMALL = 100, 100_000
+FEW_ROWS = 4  # With fewer for each feature, most rows may come to lie where the squared hinge is flat.
 #: The Newton steps that the fallback takes to begin, and for each halving of the gap.
 FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
-PRODUCTS = 100  # What one of its steps needs of conjugate gradients.
+USELESS_GAP = 10  # Points whose gap is this many times their objective are a worse start than none.
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
-def first_engine(problem: Linear) -> Solver | None:
+def first_engine(problem: Linear, is_path: bool = False) -> Solver | None:
     """The table."""
     penalty = problem.scaled_regularizer()
     if isinstance(problem.regularizer, Factored):
@@ -61,16 +62,23 @@ def first_engine(problem: Linear) -> Solver | None:
         return ascent
     if penalty.norm is None:
         return _first_order(problem)
+    if not penalty.weight:
+        return newton if takes(problem) and (is_path or not _has_few_curved_rows(problem)) else ascent
     if takes(problem):
         return newton
-    if not penalty.weight:
-        return ascent
     return ascent if _is_programme_like(problem) else lagrangian
 
 
 def suits_the_engines(problem: Linear) -> bool:
     """Whether the regularizer is a ridge plus a block norm, with or without a factor for each feature."""
     return isinstance(problem.regularizer, Factored) or problem.scaled_regularizer().norm is not None
+
+
+def _has_few_curved_rows(problem: Composite) -> bool:
+    """Whether a Hessian would be mostly the ridge's, and soon stale."""
+    loss, X = problem.row_loss, problem.X
+    has_flat_part = isinstance(loss, PiecewiseLoss) and loss.task == "binary"
+    return X.d > NARROW and not loss.quadratic and X.n < X.d * (FEW_ROWS if has_flat_part else 1)
 
 
 def _has_label_dual(problem: Composite) -> bool:
@@ -109,7 +117,7 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
     if isinstance(problem, Composite) and _has_label_dual(problem):
         problem = WeightedDual(problem)
-    engine = first_engine(problem)
+    engine = first_engine(problem, bool(run.next_lams) or "newton" in run.carry)
     assert engine
     if not suits_the_engines(problem):
         yield from engine(problem, run)
@@ -133,21 +141,36 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
     # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
     next_is_ascent = engine is newton and _is_programme_like(problem)
     if engine is not lagrangian and engine not in stalled:
-        for step in (
+        steps = (
             _in_row_space(problem, run) if engine is _in_row_space else _until_stalled(engine, problem, run)
-        ):
+        )
+        for step in _clear_of_margins(steps, problem, run):
             step.iteration += done
             yield step
         done = step.iteration
         if engine is ascent or next_is_ascent:
             stalled.add(engine)
+    if step.objective is not None and step.counters.get("gap", 0.0) > USELESS_GAP * step.objective:
+        step, run.carry["dual"] = Step(done, run.w0), None
     if next_is_ascent:
         return (yield from _solve(ascent, problem, replace(run, w0=step.point().w), done))
-    for later in lagrangian(problem, replace(run, w0=step.point().w)):
+    for later in _clear_of_margins(lagrangian(problem, replace(run, w0=step.point().w)), problem, run):
         if later.iteration:
             later.iteration += done
             yield (step := later)
     return step.iteration
+
+
+def _clear_of_margins(steps: Iterator[Step], problem: Linear, run: Run) -> Iterator[Step]:
+    """Once the classes are separated, the last digits of the margins can be most of the gap.
+
+    A slightly longer w then clears every margin, and is offered before each step.
+    """
+    for step in steps:
+        if step.objective is not None and step.objective < SEPARATED and problem.least_margin():
+            longer = step.point().scaled(1 + 0.1 * run.tol)
+            yield replace(step, iterate=longer, objective=problem.objective(*longer), exact=True)
+        yield step
 
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
@@ -208,8 +231,12 @@ def _pass_work(problem: Linear) -> float:
 
 
 def _step_work(problem: Linear, rows: float) -> float:
-    """That of one step of the fallback, if so many rows are curved."""
+    """That of one step of the fallback, if so many rows are curved and its system is hard."""
     K = max(problem.size // max(problem.X.d, 1), 1)
     cost = costs(problem.X, K, rows, rows * min(K, 2))
-    work = min(PRODUCTS * cost.product, cost.by_features, cost.by_rows) + _pass_work(problem) / 4 + STEP_WORK
+    work = (
+        min(MOST_PRODUCTS * cost.product, cost.by_features, cost.by_rows)
+        + _pass_work(problem) / 4
+        + STEP_WORK
+    )
     return float(work * RELUCTANCE ** (bool(problem.scaled_regularizer().weight) + (K > 1)))

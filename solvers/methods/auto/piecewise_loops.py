@@ -13,12 +13,12 @@ from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
 from solvers.losses.piecewise import PiecewiseLoss
-from solvers.methods.coordinate.rounds import AHEAD, MOST_REPEATS, SLOW, Round
+from solvers.methods.coordinate.rounds import AHEAD, MOST_REPEATS, SLOW, Round, follow
 from solvers.methods.coordinate.sweeps import shuffle
-from solvers.runtime.compiled import REORDERED, vector_kernel
+from solvers.runtime.compiled import options, vector_kernel
 
 Form: TypeAlias = tuple[float, float, float, float, float]
-_inlined: Any = register_jitable(fastmath=REORDERED, forceinline=True, error_model="numpy")
+_inlined: Any = register_jitable(**options(forceinline=True))
 
 
 def form_of(loss: PiecewiseLoss) -> Form:
@@ -181,8 +181,7 @@ def sweeps(
             for i in range(len(table)):
                 l1.a_sum[i] += table[i, 0]
         elif momentum:
-            for j in range(len(w)):
-                centre[j], w[j] = w[j], w[j] + momentum * (w[j] - centre[j])
+            follow(w, centre, momentum)
         if gap <= plan.goal or count >= plan.most_sweeps or visits >= plan.most_visits:
             return count, visits, margin, b_mean
         b, b_centre = 2 * b - b_centre, b

@@ -87,7 +87,7 @@ class Selection:
 
 def block_rounds(table: LabelTable, run: Run) -> Iterator[Step]:
     """The rounds that `rounds` describes, from these dual variables. An iteration is a sweep."""
-    state, X, n = _Rounds(table, run.rng), table.problem.X, table.n
+    state, X, n = _Rounds(table, run.seed), table.problem.X, table.n
     fall, bound, due = math.inf, 0.0, X.passes + 20
     while True:
         state.round(fall)
@@ -106,7 +106,7 @@ def block_rounds(table: LabelTable, run: Run) -> Iterator[Step]:
 class _Rounds:
     """`v` has the weights that the dual variables give, and `mean` is the last round's. Values are n·J's."""
 
-    def __init__(self, table: LabelTable, rng: np.random.Generator) -> None:
+    def __init__(self, table: LabelTable, seed: int) -> None:
         problem, X, self.table = table.problem, table.problem.X, table
         # In Fortran's order, the common features' weights share their cache lines.
         self.order: Literal["C", "F"] = (
@@ -118,24 +118,16 @@ class _Rounds:
         # With this, a violation of the whole margin takes a row's variables to their limit in about a step.
         damping = float(X.squared_norms.mean()) / (2 * table.weight)
         self.planner = rounds.Planner(
-            X, rng, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, damping
+            X, seed, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, damping
         )
         table.evaluate(self.mean)
 
     def round(self, fall: float) -> None:
         """Sweep until the gap should have fallen to this share, and then evaluate the mean."""
         table, problem, X, planner = self.table, self.table.problem, self.table.problem.X, self.planner
-        chosen, damping, momentum = (
-            Selection(table, self.margin, MOST_ENTERING),
-            planner.damping,
-            planner.momentum,
-        )
-        v, start, beta, worst = (
-            self.v.ravel(self.order),
-            self.mean.ravel(self.order),
-            chosen.beta.copy(),
-            table.worst,
-        )
+        chosen = Selection(table, self.margin, MOST_ENTERING)
+        v, start = self.v.ravel(self.order), self.mean.ravel(self.order)
+        damping, momentum, beta, worst = planner.damping, planner.momentum, chosen.beta.copy(), table.worst
         centre, self.mean = start.copy() if momentum else start, np.zeros(self.v.shape, order=self.order)
         if momentum:
             v[:] = v / damping + momentum * centre
@@ -154,8 +146,7 @@ class _Rounds:
         self.gap, has_pair = self.square / 2 + loss - self.dual, worst > -np.inf
         self.moved = float(np.linalg.norm(table.worst[has_pair] - worst[has_pair])) / math.sqrt(X.n)
         dual_move = X.squared_norms[chosen.entries.positions // problem.n_classes] @ (chosen.beta - beta) ** 2
-        shift = mean - start if planner.may_damp else mean[:0]
-        planner.review(visits, float(dual_move) / table.weight**2, float(shift @ shift), loss_gap, self.gap)
+        planner.review(visits, float(dual_move) / table.weight**2, mean - start, loss_gap, self.gap)
 
 
 def _iterate(scale: float, W: Array) -> Array:

@@ -12,7 +12,6 @@ from itertools import count
 import numpy as np
 
 from solvers.driver.method import Run, Step, needs
-from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.methods.coordinate.sweeps import shuffle, sweep
 from solvers.problems.abilities import HasBoxDual
@@ -24,67 +23,41 @@ RESTORE_PASSES = 10
 
 
 class Ascent:
-    """The method's state. An intercept is the multiplier of ⟨α, y⟩ = 0 in an augmented Lagrangian.
+    """The method's state. `bound`, and the last sweep's estimate of the `gap`, are in units of J."""
 
-    `bound`, and the last sweep's `gain` and estimate of the `gap`, are in units of J.
-    """
-
-    def __init__(self, problem: HasBoxDual, rng: np.random.Generator, beta: Array | None = None) -> None:
+    def __init__(self, problem: HasBoxDual, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
         self.C = 1 / (problem.lam * problem.n)
         norms = problem.X.squared_norms
         self.table = np.column_stack([np.zeros(problem.n), problem.y, norms])
-        self.alpha = self.table[:, 0]
-        self.w = np.zeros(problem.X.d)
-        self.b, self.rho = 0.0, 0.1 * (float(norms.mean()) or 1.0) * problem.intercept
-        self.bound = self.gain = 0.0
-        if beta is not None:
-            self.alpha[:] = self.C * beta
-            problem.X.combine(self.alpha * problem.y, out=self.w)
-            running = problem.lam * float(self.alpha.sum() - self.w @ self.w / 2)
-            self.bound = problem.dual_value(beta) if problem.intercept else running
-        self.active = np.arange(problem.n)
+        self.w, self.bound, self.active = np.zeros(problem.X.d), 0.0, np.arange(problem.n)
         self.worst = self.gap = self.full_gap = math.inf
         self.visits, self.all_visits, self.longest = 0, problem.n, math.sqrt(norms.max())
-
-    @property
-    def beta(self) -> Array:
-        return np.minimum(self.alpha / self.C, 1.0)
 
     def certified(self) -> float:
         """`bound`, less the rounding errors that its running sums may have gathered."""
         problem, length = self.problem, math.sqrt(self.w @ self.w)
-        if problem.intercept:
-            return self.bound
         mean_beta = abs(self.bound) + problem.lam * length**2 / 2
         noise = error(mean_beta * self.longest, self.all_visits)
         return self.bound - error(mean_beta, self.all_visits) - noise * (2 * length + noise / problem.lam)
 
-    def sweep(self, relax: float = 1.0, shrinking: float = 1.0) -> int:
-        """Sweep once over the rows that are not shrunk, and return their number.
+    def sweep(self) -> None:
+        """Sweep once over the rows that are not shrunk.
 
-        Each step is `relax` times the exact one. A row is shrunk if its gradient pushes outwards by more
-        than `shrinking` times the last sweep's worst violation.
+        A row is shrunk if its gradient pushes outwards by more than the last sweep's worst violation.
         """
         problem = self.problem
         restored = self.gap <= RESTORE_FACTOR * self.full_gap or self.visits > RESTORE_PASSES * problem.n
         order = np.arange(problem.n) if restored else self.active
         shuffle(order, int(self.rng.integers(2**48)))
-        kept, gain, gap, self.worst, self.b = sweep(
-            problem.X.rows, order, self.table, self.w, self.C, shrinking * self.worst, self.b, self.rho, relax
-        )
+        kept, gain, gap, self.worst = sweep(problem.X.rows, order, self.table, self.w, self.C, self.worst)
         problem.X.passes += len(order) / problem.n
-        self.active, self.gain, self.gap = order[:kept], problem.lam * gain, problem.lam * gap
+        self.active, self.gap = order[:kept], problem.lam * gap
+        self.bound += problem.lam * gain
         self.visits += len(order)
         self.all_visits += len(order)
         if restored:
             self.full_gap, self.visits = self.gap, 0
-        if problem.intercept:
-            self.b += self.rho * float(self.alpha @ problem.y)
-            self.bound = problem.dual_value(self.beta) if restored else self.bound
-        else:
-            self.bound += self.gain
-        return len(order)
 
 
 def _no_intercept(problem: HasBoxDual, _settings: object) -> str | None:

@@ -14,7 +14,7 @@ import numpy as np
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_add_twice, row_dots, row_entry, row_prefetch, row_span
-from solvers.methods.coordinate.rounds import MOST_REPEATS, SLOW, Round
+from solvers.methods.coordinate.rounds import MOST_REPEATS, SLOW, Round, follow
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.runtime.compiled import kernel, vector_kernel
 
@@ -314,7 +314,7 @@ def sweeps(
             weight, means, unmeaned = plan.memory / (means + plan.memory), means + 1, visits
             for j in range(len(flat)):
                 mean[j] += weight * (flat[j] - mean[j])
-        for j in range(len(flat) if momentum else 0):
-            centre[j], flat[j] = flat[j], flat[j] + momentum * (flat[j] - centre[j])
+        if momentum:
+            follow(flat, centre, momentum)
         if is_last:
             return count, visits, read, margin

@@ -5,8 +5,8 @@ error cancels. One product with all rows then gives J, the duality gap and the n
 moved most in a sweep are visited again, much as by Glasmachers and Dogan (2013): on text, a few groups of
 almost equal rows hold back the rest.
 
-A loss with kinks may get a proximal term (τ/2)·‖w − centre‖², whose centre moves to w after every sweep, so
-that the solution stays the same. It lengthens the steps, which are otherwise in proportion to λ.
+An ill-conditioned problem gets a proximal term (τ/2)·‖w − centre‖², whose centre moves to w after every
+sweep, so that the solution stays the same. It lengthens the steps, which are otherwise in proportion to λ.
 Such iterates circle the solution, so each round restarts from the last one's mean, and τ is rebalanced, as in
 PDLP (Applegate et al., 2021). The `damping` is (λ + τ)/λ.
 """
@@ -14,9 +14,9 @@ PDLP (Applegate et al., 2021). The `damping` is (λ + τ)/λ.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
+from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
+from solvers.runtime.compiled import vector_kernel
 
 AHEAD = 8  # Rows are fetched this many steps early, which covers a wait on memory even if they are short.
 #: Rows whose violation is this many times the typical one, some 5% of them, are visited again after a sweep:
@@ -35,7 +35,9 @@ SHRINK, DAMPED_SHRINK, MARGIN = 0.5, 1.0, 0.25
 #: gap is over this multiple of the loss's.
 BALANCE, BRAKE = 0.7, 3.0
 LONG_RUN = 0.15  # The iterates circle ever more slowly, so a damped round may take this share of all visits.
-FILLED = 20  # With fewer entries for each feature, moving the centre would cost a good part of a sweep.
+#: With fewer entries for each feature than the first, moving the centre costs a good part of a sweep, which
+#: only a damping above the second repays.
+FILLED, SPARSE_DAMPING = 20, 5.0
 TALL = 2  # With fewer rows for each feature, the first rounds do better undamped.
 
 
@@ -57,14 +59,19 @@ class Round(NamedTuple):
 class Planner:
     """It plans each round under a ridge from what the last one did.
 
-    A round may take `visits`, and the model has `size` weights. `damping` is the first on tall data, or 0 if
-    the loss is to have no proximal term.
+    A round may take `visits`, and the model has `size` weights. `first` is the first damping on tall data.
     """
 
-    def __init__(self, X: Matrix, rng: np.random.Generator, visits: float, size: int, damping: float) -> None:
-        self.rng, self._visits, self._size, self._spent = rng, visits, size, 0
-        self.may_damp = damping > 0 and X.nnz > FILLED * X.d
-        self.damping = max(damping, 1.0) if self.may_damp and X.n > TALL * X.d else 1.0
+    def __init__(
+        self, X: Matrix, seed: int, visits: float, size: int, first: float, most: float = math.inf
+    ) -> None:
+        self._seed, self._visits, self._size, self._spent = seed * 0x9E3779B97F4A7C15 % 2**47, visits, size, 0
+        self._least, self._most = 1.0 if X.nnz > FILLED * X.d else SPARSE_DAMPING, most
+        self._level = min(first, most) if X.n > TALL * X.d else 1.0
+
+    @property
+    def damping(self) -> float:
+        return self._level if self._level > self._least else 1.0
 
     @property
     def momentum(self) -> float:
@@ -78,20 +85,21 @@ class Planner:
         visits = int(max(self._visits, LONG_RUN * self._spent * bool(self.momentum)))
         most_sweeps = visits // (20 + self._size // 500) + 1  # Even a sweep over no rows has a cost.
         return Round(
-            goal, most_sweeps, visits, MARGIN * moved, shrink, relax, MEMORY, int(self.rng.integers(2**47))
+            goal, most_sweeps, visits, MARGIN * moved, shrink, relax, MEMORY, self._seed + self._spent
         )
 
-    def review(self, visits: int, dual_move: float, primal_move: float, loss_gap: float, gap: float) -> None:
-        """Rebalance τ by the round's squared moves: of w, and of each row's own part of the undamped w.
+    def review(self, visits: int, dual_move: float, shift: Array, loss_gap: float, gap: float) -> None:
+        """Rebalance τ by the round's `shift` of w, and the summed squares of each row's undamped part of it.
 
-        It aims to make them equal in the norms of the steps. An excess would feed itself, but it shows as a
-        gap that is nearly all the regularizer's. Both signs are noisy, so only roots of them are taken.
+        It aims to make the two equal in the norms of the steps. An excess would feed itself, but it shows as
+        a gap that is nearly all the regularizer's. Both signs are noisy, so only roots of them are taken.
         """
         self._spent += visits
-        if self.may_damp and dual_move > 0 and primal_move > 0:
-            balancing = math.sqrt(BALANCE * math.sqrt(dual_move / primal_move) / self.damping)
+        if dual_move > 0 and (primal_move := float(shift @ shift)) > 0:
+            level = max(self._level, 1.0)
+            balancing = math.sqrt(BALANCE * math.sqrt(dual_move / primal_move) / level)
             braking = (BRAKE * abs(loss_gap) / (abs(gap - loss_gap) + 1e-300)) ** 0.25
-            self.damping = max(self.damping * max(min(balancing, braking, 3.0), 1 / 3), 1.0)
+            self._level = min(level * max(min(balancing, braking, 3.0), 1 / 3), self._most)
 
 
 def next_fall(relative_gap: float, tol: float, least: float = ROUND_FALL) -> float:
@@ -105,3 +113,10 @@ def start_scale(gain: float, cost: float) -> float:
     The best t is half of that, but ascent sheds an excess faster than it makes up a lack.
     """
     return min(max(gain, 0.0) / cost, 1.0) if cost else 1.0
+
+
+@vector_kernel
+def follow(w: Array, centre: Array, momentum: float) -> None:
+    """Move the centre to w, which takes w with it."""
+    for j in range(len(w)):
+        centre[j], w[j] = w[j], w[j] + momentum * (w[j] - centre[j])

@@ -59,9 +59,13 @@ class DualAscent:
         self.threshold = penalty.weight / penalty.strength if penalty.weight else None
         #: The square of the constant feature.
         self.rho = 0.1 * (problem.mean_squared_norm or 1.0) if problem.intercept else 0.0
-        self.row_factors = problem.row_weights / penalty.strength
-        self.curvatures = self.row_factors * (problem.X.squared_norms + self.rho)
-        self._table = np.column_stack([problem.y, self.row_factors, self.curvatures])
+        self.set_strength(penalty.strength)
+
+    def set_strength(self, strength: float) -> None:
+        """Take steps as under a ridge of this strength, which may include a proximal term's."""
+        self.row_factors = self.problem.row_weights / strength
+        self.curvatures = self.row_factors * (self.problem.X.squared_norms + self.rho)
+        self._table = np.column_stack([self.problem.y, self.row_factors, self.curvatures])
 
     def weights(self) -> Array:
         return self.u - np.clip(self.u, -self.threshold, self.threshold) if self.threshold else self.u

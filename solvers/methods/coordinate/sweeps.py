@@ -20,29 +20,21 @@ def shuffle(order: Array, seed: int) -> None:
 
 @vector_kernel
 def sweep(
-    rows: Rows,
-    order: Array,
-    table: Array,
-    w: Array,
-    C: float,
-    threshold: float,
-    b: float,
-    rho: float,
-    relax: float,
-) -> tuple[int, float, float, float, float]:
+    rows: Rows, order: Array, table: Array, w: Array, C: float, threshold: float
+) -> tuple[int, float, float, float]:
     """Maximise over each αᵢ in turn. Row i of `table` is (αᵢ, yᵢ, ‖xᵢ‖²), so one cache line holds all three.
 
     A row at a bound whose gradient pushes outwards by more than `threshold` is dropped, and the others move
     to the front of `order`. Return their number, the dual's increase, the sum of the rows' duality gaps,
-    the largest projected gradient, and b, which acts as the weight of a constant feature √ρ.
+    and the largest projected gradient.
     """
     kept, increase, gap, worst, last = 0, 0.0, 0.0, 0.0, len(order) - 1
     for k in range(len(order)):
         i = order[k]
         prefetch(table, 3 * order[min(k + PREFETCH_STEPS, last)])
         row_prefetch(rows, order[min(k + PREFETCH_STEPS, last)])
-        alpha, y, curvature = table[i, 0], table[i, 1], table[i, 2] + rho
-        slack = 1.0 - y * (row_dot(rows, i, w) + b)
+        alpha, y, curvature = table[i, 0], table[i, 1], table[i, 2]
+        slack = 1.0 - y * row_dot(rows, i, w)
         outwards = -slack if alpha == 0.0 else slack if alpha == C else -1.0
         order[kept] = i
         kept += outwards <= threshold
@@ -50,9 +42,8 @@ def sweep(
             continue
         gap += C * max(slack, 0.0) - alpha * slack
         worst = max(worst, abs(slack))
-        table[i, 0] = min(max(alpha + relax * slack / curvature, 0.0), C)
+        table[i, 0] = min(max(alpha + slack / curvature, 0.0), C)
         change = table[i, 0] - alpha
         increase += change * (slack - 0.5 * change * curvature)
         row_add(rows, i, change * y, w)
-        b += rho * change * y
-    return kept, increase, gap, worst, b
+    return kept, increase, gap, worst

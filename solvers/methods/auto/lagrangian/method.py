@@ -42,9 +42,7 @@ PROXIMAL = 0.3  # The first proximal term, against the norm's penalty. It keeps 
 FREE_STIFFNESS = 1e-3  # An unpenalised weight's proximal term, against the curvature of a smoothed loss.
 MARGIN = 2.0  # Rows are active within this many of the last stage's typical moves of their kink.
 FIRST_FEATURES = 300  # The size of the first working set, whose factorisation takes under a millisecond.
-#: Below this J the classes are as good as separated, and the last digits of the margins can be most of the
-#: gap. A slightly longer w then clears every margin.
-SEPARATED = 1e-5
+SEPARATED = 1e-5  # Below this J, the classes are as good as separated.
 IDLE_STAGES = 30  # So many may fail to narrow the gap before rounding is blamed.
 
 
@@ -57,13 +55,11 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     while idle < IDLE_STAGES:
         iterate, objective, loss_gap = loss.evaluate(state.sparse_w, state.b)
         gradient, enough = loss.gradient(), 0.3 * run.tol * objective
-        is_falling = objective < 0.999 * best  # Far from the optimum, the bound may stay at 0.
+        # Far from the optimum, the bound may stay at 0. Without smoothing, a stage is a single step.
+        is_falling = SEPARATED < objective < 0.999 * best if loss.limit else objective < (1 - 1e-7) * best
         bound, best = max(bound, loss.bound(objective, gradient)), min(best, objective)
         if idle % 5 == 4 and isinstance(problem, Composite):  # Rounding may be all that holds the bound back.
             bound = max(bound, refined_dual_value(problem, loss.a, state.sparse_w))
-        if objective < SEPARATED and problem.task != "regression":
-            longer = iterate.scaled(1 + 0.1 * run.tol)
-            yield Step(next(iterations), longer, bound, problem.objective(*longer), exact=True)
         yield Step(next(iterations), iterate, bound, objective, {"smoothing": state.smoothing}, exact=True)
         if stage is None:
             state.begin(gradient, 1 - bound / (objective or 1.0))
@@ -72,7 +68,7 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
         else:
             state.sharpen(stage.steps)
         gap = (best - bound) / (bound + 1e-30 * best + 1e-300)
-        idle = 0 if gap < 0.99 * least or state.is_growing or (is_falling and best > SEPARATED) else idle + 1
+        idle = 0 if gap < 0.99 * least or state.is_growing or is_falling else idle + 1
         least, state.is_strict = (
             min(least, gap),
             state.is_strict or (idle > 1 and loss_gap < 0.01 * objective),

@@ -132,7 +132,7 @@ def test_the_label_methods_take_weighted_rows(engine):
 def test_the_proximal_term_spares_ascent_most_passes_on_nearly_square_data(monkeypatch):
     solve = partial(drive, partial(Hinge, binary_data(300, 160), 1e-4), ascent, max_iterations=10**6)
     damped = solve()
-    monkeypatch.setattr(rounds, "FILLED", np.inf)
+    monkeypatch.setattr(rounds.Planner, "damping", 1.0)
     assert damped.status == "converged" and damped.points[-1]["passes"] < solve().points[-1]["passes"] / 2
 
 
@@ -141,7 +141,7 @@ def test_the_proximal_term_spares_ascent_most_passes_on_tall_data(monkeypatch):
         drive, partial(Hinge, binary_data(2000, 10), 1e-5), ascent, tol=1e-4, max_iterations=10**6
     )
     damped = solve()
-    monkeypatch.setattr(rounds, "FILLED", np.inf)
+    monkeypatch.setattr(rounds.Planner, "damping", 1.0)
     plain = solve()
     assert damped.status == plain.status == "converged" and damped.lower_bound <= plain.objective
     assert damped.points[-1]["passes"] < plain.points[-1]["passes"] / 3
@@ -155,6 +155,18 @@ def test_repeated_visits_spare_ascent_most_passes_where_a_few_rows_almost_coinci
     given = {"problem": problem, "lam": 1e-5, "tol": 1e-4, "max_iterations": 10**5}
     ours, plain = (riskbench.solve(X, np.arange(300) % 2, solver=s, **given) for s in (ascent, "sdca"))
     assert ours.status == plain.status == "converged" and ours.iterations < plain.iterations / 5
+
+
+@pytest.mark.parametrize("problem", ["logistic", "squared_hinge", "softmax"])
+def test_the_proximal_term_spares_a_smooth_loss_most_sweeps_on_long_repeated_rows(monkeypatch, problem):
+    rng = np.random.default_rng(0)
+    X = csr_array(np.tile(rng.poisson(0.3, (60, 200)) * 3.0, (2, 1)))
+    given = {"problem": problem, "lam": 1e-3, "intercept": True, "solver": ascent, "tol": 1e-4}
+    y = rng.integers(3 if problem == "softmax" else 2, size=120)
+    damped, exact = riskbench.solve(X, y, **given), riskbench.solve(X, y, **given | {"solver": lagrangian})
+    assert damped.status == "converged" and damped.lower_bound <= exact.objective
+    monkeypatch.setattr(rounds.Planner, "damping", 1.0)
+    assert riskbench.solve(X, y, max_iterations=3 * damped.iterations, **given).status == "budget"
 
 
 def wide():

@@ -1,9 +1,13 @@
 """Which engine starts, when it hands over, and the small hard problems that need that."""
 
+import gc
+import weakref
 from itertools import count, pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 
 import riskbench
@@ -46,17 +50,79 @@ def test_an_engine_that_ends_or_crawls_hands_over_once(monkeypatch, steps):
         for iteration in count() if steps is None else range(steps + 1):
             yield Step(iteration, run.w0, 1e-9 * iteration, 1.0)
 
-    monkeypatch.setattr(linear, "first_engine", lambda _: crawling)
+    monkeypatch.setattr(linear, "first_engine", lambda *_: crawling)
     trial = drive(lambda: Hinge(binary_data(), 1e-2), linear.auto_linear, max_iterations=100)
     assert trial.status == "converged" and has_handed_over(trial)
     assert trial.objective == pytest.approx(hinge_optimum(binary_data(), 1e-2), rel=2e-6)
     assert all(a["iteration"] < b["iteration"] for a, b in pairwise(trial.points))
 
 
+@pytest.mark.parametrize(("gap", "is_kept"), [(0.5, True), (1e3, False)])
+def test_an_engine_that_has_gone_astray_hands_over_nothing(monkeypatch, gap, is_kept):
+    def engine(problem, run):
+        run.carry["dual"] = np.zeros(problem.n)
+        yield Step(1, run.w0 + 1, objective=problem.objective(run.w0 + 1), counters={"gap": gap})
+
+    def fallback(problem, run):
+        handed.append((run.w0.any(), run.carry["dual"] is not None))
+        return method.lagrangian(problem, run)
+
+    handed = []
+    monkeypatch.setattr(linear, "first_engine", lambda *_: engine)
+    monkeypatch.setattr(linear, "lagrangian", fallback)
+    assert drive(lambda: Hinge(binary_data(), 1e-2), linear.auto_linear).status == "converged"
+    assert handed == [(is_kept, is_kept)]
+
+
 def test_a_hopeless_warm_start_does_not_cost_the_certificate():
     X, t = generated(60, 8)
     result = riskbench.solve(X, t > 0, problem="l1_hinge", lam=1e-3, w0=np.full(8, 1e30))
     assert result.status == "converged"
+
+
+@pytest.mark.parametrize("shape", [(300, 200), (40, 200), (100, 5)])
+@pytest.mark.parametrize("regularizer", ["l2", "l1"])
+@pytest.mark.parametrize("problem", ["hinge", "logistic", "least_squares", "softmax", "crammer_singer"])
+def test_a_fit_frees_its_copies_of_the_data_without_the_garbage_collector(problem, regularizer, shape):
+    X, t = generated(*shape)
+    matrices, original = weakref.WeakSet(), Matrix.__init__
+    gc.disable()
+    try:
+        with patch.object(Matrix, "__init__", lambda self, *a: matrices.add(self) or original(self, *a)):
+            for _ in range(2):  # The compiler's own garbage may hold on to the first.
+                matrices.clear()
+                riskbench.solve_path(
+                    X, t > 0, [0.1, 0.09], problem=problem, regularizer=regularizer, tol=0.01
+                )
+        assert not matrices
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("problem", "rows", "lams", "expected"),
+    [
+        ("squared_hinge", 300, [0.01], "ascent"),
+        ("squared_hinge", 300, [0.02, 0.01], "newton"),
+        ("logistic", 300, [0.01], "newton"),
+        ("logistic", 100, [0.01], "ascent"),
+        ("least_squares", 100, [0.01], "newton"),
+    ],
+)
+def test_a_ridge_with_few_curved_rows_goes_to_ascent(monkeypatch, problem, rows, lams, expected):
+    X, t = generated(rows, 150)
+    engines, solve = set(), linear._solve
+    monkeypatch.setattr(linear, "_solve", lambda engine, *rest: engines.add(engine) or solve(engine, *rest))
+    path = riskbench.solve_path(X, np.sign(t), lams, problem=problem)
+    assert path.gaps.max() <= 1e-6 and [engine.__name__ for engine in engines] == [expected]
+
+
+@pytest.mark.parametrize("solver", ["auto", method.lagrangian])
+def test_rounding_is_not_blamed_while_a_tiny_smooth_objective_falls(solver):
+    X, y = make_classification(350, 250, n_informative=50, random_state=1)
+    given = {"problem": "squared_hinge", "lam": 1e-6, "intercept": True, "solver": solver}
+    result = riskbench.solve(X, y, w0=np.random.default_rng(0).normal(size=250), **given)
+    assert result.status == "converged" and result.objective < method.SEPARATED
 
 
 HARD = {
@@ -98,7 +164,7 @@ def test_an_objective_below_its_own_noise_is_certified_only_with_clear_margins(m
     result = riskbench.solve(X, target(t), problem=problem, lam=1e-9)
     assert result.status == "converged" and result.objective < 1e-11
     assert result.objective == pytest.approx(1e-9 / 2 * np.sum(result.w**2), rel=1e-12, abs=0)
-    monkeypatch.setattr(method, "SEPARATED", 0.0)
+    monkeypatch.setattr(linear, "SEPARATED", 0.0)
     with pytest.warns(ConvergenceWarning):
         assert riskbench.solve(X, target(t), problem=problem, lam=1e-9).status == "stalled"
 

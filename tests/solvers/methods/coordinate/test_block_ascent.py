@@ -37,7 +37,7 @@ def solved(make):
 @pytest.mark.slow
 def test_the_proximal_term_saves_most_passes_on_tall_data(monkeypatch):
     damped = solved(tall)
-    monkeypatch.setattr(rounds, "FILLED", np.inf)
+    monkeypatch.setattr(rounds.Planner, "damping", 1.0)
     assert damped < solved(tall) / 2
 
 
