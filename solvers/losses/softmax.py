@@ -7,14 +7,14 @@ import numpy as np
 
 from solvers.linalg.blocks import LANES, padded
 from solvers.linalg.data import Array
-from solvers.linalg.elementary import exp_negative, log1p_positive
+from solvers.linalg.elementary import exp_negative, log1p_positive, log_positive
 from solvers.linalg.machine import vector_load, vector_of, vector_store, vector_zero
 from solvers.linalg.storage import frozen
 from solvers.losses.base import Derivatives
 from solvers.losses.block_function import FIRST, LABEL, SECOND, VALUE, block_function
 from solvers.losses.row_function import RowFunction, row_function
 from solvers.losses.simplex import SimplexLoss
-from solvers.runtime.compiled import kernel
+from solvers.runtime.compiled import kernel, vector_kernel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +130,7 @@ def _to_probabilities(odds: Array, y: Array) -> Array:
     return a
 
 
-@kernel
+@vector_kernel
 def _step(scores: Array, duals: Array, outputs: int, y: float, mu: float, _parameters: Array) -> None:
     """Move the dual variables towards the derivative, by the step that l*'s strong convexity proves best.
 
@@ -140,15 +140,15 @@ def _step(scores: Array, duals: Array, outputs: int, y: float, mu: float, _param
     for k in range(outputs):
         top = max(top, scores[k])
     for k in range(outputs):
-        total += math.exp(scores[k] - top)
+        total += exp_negative(scores[k] - top)
     top += math.log(total)
     step, divergence, distance = 1.0, 0.0, 0.0
     if mu > 0.0:
         for k in range(outputs):
             old = duals[k] + (k == y)
-            distance += (math.exp(scores[k] - top) - old) ** 2
-            divergence += old * (math.log(old) + top - scores[k]) if old > 0.0 else 0.0
+            distance += (exp_negative(scores[k] - top) - old) ** 2
+            divergence += old * (log_positive(old) + top - scores[k]) if old > 1e-300 else 0.0
         step = min((max(divergence / (distance + 1e-300), 1.0) + 1.0) / (2.0 + mu), 1.0)
     for k in range(outputs):
-        slope = math.exp(scores[k] - top) - (k == y)
+        slope = exp_negative(scores[k] - top) - (k == y)
         duals[k] = slope if step == 1.0 else duals[k] + step * (slope - duals[k])

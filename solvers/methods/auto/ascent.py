@@ -48,7 +48,7 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     state, fall, due = _kind(problem)(problem, run), math.inf, problem.X.passes + 20
     while True:
         w, b = state.round(fall)
-        iterate, objective, found = evaluated(problem, w, b, state.a)
+        iterate, objective, found = evaluated(problem, w, problem.scores_at(w), b, state.a)
         run.carry["dual"], bound, gap = state.a, -math.inf, state.review(w, objective, found)
         # The true bound costs a pass, so it waits until the estimate is within `tol`, or the run is long.
         is_wanted = gap <= run.tol * objective or state.gradient is not None
@@ -124,11 +124,14 @@ class _Planned(_Rounds):
     def round(self, fall: float) -> tuple[Array, Array]:
         problem, a, start, momentum = self.problem, self.a, self.w, self.planner.momentum
         scale = 1 / (self.penalty.strength * self.planner.damping)
-        w, centre = scale * self.v, start.copy() if momentum else start
+        w, centre = self.v, start.copy() if momentum else start
+        w *= scale  # In place, since with many classes a temporary costs a good part of a sweep.
         if momentum:
             w += momentum * centre
         visits = self._sweep(fall, w, centre, scale, momentum)
-        self.v = (w - momentum * centre if momentum else w) / scale
+        if momentum:
+            w -= momentum * centre
+        w *= 1 / scale
         squares = (self.a - a) ** 2
         dual_move = float(np.sum((problem.row_weights * self.curvatures) @ squares)) / self.penalty.strength
         self._progress = visits, dual_move, self.w - start
@@ -163,7 +166,7 @@ class _AnyLoss(_Planned):
             slow = np.flatnonzero(moves > SLOW**2 * self.moves)
             if self.sweeps > 1 and len(slow):
                 sdca.sweep(np.tile(slow, min(MOST_REPEATS, len(rows) // (4 * len(slow)))), plan.relax)
-            if done:  # With many classes, a temporary of w's size costs a good part of a sweep.
+            if done:
                 self.w = daxpy(sdca.weights(), dscal(1 - weight, self.w), a=weight)
                 self.b = self.b + weight * (sdca.b - self.b)
             else:

@@ -39,11 +39,13 @@ def survey(problem: Composite, scores: Array, a: Array, rows: Array | slice = sl
     return Survey(scores, risk, gap, violations)
 
 
-def evaluated(problem: Composite, w: Array, b: Array, a: Array) -> tuple[Iterate, float, Survey]:
-    """The point as the driver takes it, J there, and the survey of all rows."""
-    scores, iterate = problem.scores_at(w), Iterate(w)
+def evaluated(
+    problem: Composite, w: Array, scores: Array, b: Array, a: Array
+) -> tuple[Iterate, float, Survey]:
+    """The point as the driver takes it, J there, and the survey of all rows. `scores` are w's alone."""
+    iterate = Iterate(w)
     if problem.intercept:
-        scores += b
+        scores = scores + b
         iterate = Iterate(w, float(b[0]) if a.ndim == 1 else b.copy())
     found = survey(problem, scores, a)
     return iterate, problem.regularization(w) + found.risk, found

@@ -32,6 +32,7 @@ def repays(problem: Composite | LabelHinge) -> bool:
 class RowSpace:
     def __init__(self, X: Matrix) -> None:
         self.X, gram = X, X.source @ X.source.T
+        X.squared_norms = gram.diagonal().copy()
         X.passes += X.n / ROWS_PER_SWEEP
         # Rows may repeat or be 0. The raised diagonal outweighs the rounding errors that this brings out.
         gram.flat[:: X.n + 1] = gram.diagonal() * (1 + 1e-15 * X.n) + 1e-300

@@ -22,11 +22,8 @@ class RowTerms:
 
     def __init__(self, problem: Composite, w: Array, a: Array | None) -> None:
         self.problem, self.loss, self.K = problem, problem.row_loss, problem.scores_per_row()
-        self.row_weights, self.intercept, scores = (
-            problem.row_weights,
-            problem.intercept,
-            problem.scores_at(w),
-        )
+        self.row_weights, self.intercept = problem.row_weights, problem.intercept
+        self._first = w, (scores := problem.scores_at(w))
         self.form = piecewise_loops.form_of(self.loss) if isinstance(self.loss, PiecewiseLoss) else None
         #: Whether the loss sees only the differences of a row's scores.
         self.is_relative = isinstance(self.loss, SimplexLoss)
@@ -34,13 +31,15 @@ class RowTerms:
         #: A typical residual at w = 0, and the size of the dual variables, or 0 if nothing needs smoothing.
         self.residual, mu = self.loss.scales(zero + duals.first_intercept(problem, zero), problem.y)
         self.limit = self.residual / (mu + 1 / self.loss.curvature) if mu else 0.0
-        if a is None or problem.smooth:
+        if a is None:
             a = zero if mu and not w.any() else duals.guessed(problem, scores + self.b)
         self.a = a
 
     def evaluate(self, w: Array, b: Array) -> tuple[Iterate, float, float]:
         """The iterate, J, and the loss's part of the duality gap."""
-        iterate, objective, self.found = duals.evaluated(self.problem, w, b, self.a)
+        first, scores = self._first
+        scores = scores if np.array_equal(w, first) else self.problem.scores_at(w)
+        iterate, objective, self.found = duals.evaluated(self.problem, w, scores, b, self.a)
         return iterate, objective, self.found.gap
 
     def gradient(self) -> Array:

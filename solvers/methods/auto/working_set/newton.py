@@ -70,6 +70,7 @@ def takes(problem: Composite) -> bool:
 def newton(problem: Composite, run: Run) -> Iterator[Step]:
     """It returns when it can gain no more."""
     yield Step(0, run.w0)
+    run.carry.pop("dual", None)  # They would not suit the point that this method hands over.
     with np.errstate(all="ignore"):  # An overflow ends in an objective that is not finite, or a bound of 0.
         method = run.carry["newton"] = run.carry.get("newton") or Newton(problem, run)
         if problem.lam not in method.lams:
