@@ -16,6 +16,8 @@ from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot, row_entry, ro
 from solvers.runtime.compiled import options
 
 LANES = 8
+BLOCK_ENTRIES = 16_000  # A block of rows with so many entries stays in the second-level cache.
+TILE_FEATURES = 2048  # So do the sums for so many features, in several columns.
 _OPTIONS = options()
 
 
@@ -137,23 +139,23 @@ def _block_combine(rows: Any, first: Any, count: Any, weights: Any, out: Any) ->
                 row_add(rows, first + r, weights[r], out)
 
     def dense_lanes(rows: Any, first: Any, count: Any, weights: Any, out: Any) -> None:
-        X = rows.values
-        width = out.shape[1]
-        for r in range(0, count, 4):
-            p, q, s, t = _four_rows(first + r, first + count - 1)
-            for lane in range(0, width, LANES):
-                at, ahead = r * width + lane, (first + count + r) * X.shape[1]
-                a, b = vector_load(weights, at, LANES), vector_load(weights, at + width, LANES)
-                c, d = (
-                    vector_load(weights, at + 2 * width, LANES),
-                    vector_load(weights, at + 3 * width, LANES),
-                )
-                for j in range(X.shape[1]):
-                    prefetch(X, ahead + 4 * j)
-                    total = vector_add(
-                        vector_add(vector_load(out, j * width + lane, LANES), X[p, j], a), X[q, j], b
+        X, d, width = rows.values, rows.values.shape[1], out.shape[1]
+        distance = count if count * d <= BLOCK_ENTRIES else 4  # A block is in the cache, so fetch the next.
+        for left in range(0, d, TILE_FEATURES):
+            for r in range(0, count, 4):
+                p, q, s, t = _four_rows(first + r, first + count - 1)
+                for lane in range(0, width, LANES):
+                    at, ahead = r * width + lane, first + r + distance
+                    a, b = vector_load(weights, at, LANES), vector_load(weights, at + width, LANES)
+                    c, e = (
+                        vector_load(weights, at + 2 * width, LANES),
+                        vector_load(weights, at + 3 * width, LANES),
                     )
-                    vector_store(out, j * width + lane, vector_add(vector_add(total, X[s, j], c), X[t, j], d))
+                    for k in range(left, min(left + TILE_FEATURES, d)):
+                        prefetch(X, (ahead + (k & 3)) * d + k)
+                        j, to = np.uint64(k), k * width + lane
+                        total = vector_add(vector_add(vector_load(out, to, LANES), X[p, j], a), X[q, j], b)
+                        vector_store(out, to, vector_add(vector_add(total, X[s, j], c), X[t, j], e))
 
     def sparse_lanes(rows: Any, first: Any, count: Any, weights: Any, out: Any) -> None:
         width = out.shape[1]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from solvers.linalg.blocks import aligned_zeros, padded
+from solvers.linalg.blocks import BLOCK_ENTRIES, aligned_zeros, padded
 from solvers.linalg.columns import weighted_row_squares
 from solvers.linalg.data import Array
 from solvers.linalg.gram import bordered_gram
@@ -26,7 +26,6 @@ from solvers.methods.auto.working_set.costs import Costs
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 
-BLOCK_ENTRIES = 16_000  # A block of rows with so many entries stays in the second-level cache.
 #: The damping, as in the Levenberg-Marquardt method, falls after a full step and rises after a shortened one.
 FIRST_DAMPING, LEAST_DAMPING, FALL, RISE = 0.5, 1e-4, 0.3, 5.0
 _NONE = np.zeros(0)
