@@ -174,6 +174,8 @@ SET_ASIDE = {
         Linear("ocr_vowels", "least_squares", "l1", 0.01),
         Linear("protein_classes", "softmax", "l1", 0.05),
         Linear("ocr_classes", "softmax", "l2", 1, intercept=True),
+        Linear("ames_styles", "softmax", "l2", 1, intercept=True),
+        Linear("ames_styles", "softmax", "l1", 0.01, intercept=True),
         Linear("tmc2007", "squared_hinge", "l2", 1, intercept=True),
         Linear("protein", "squared_hinge", "l1", 0.01),
         Linear("ocr_vowels", "squared_hinge", "l2", 1),
@@ -195,6 +197,7 @@ SET_ASIDE = {
         Path("tmc2007", "logistic", "l1"),
         Path("scene", "logistic", "elastic_net"),
         Path("protein_classes", "softmax", "l1"),
+        Path("ames_styles", "softmax", "l1"),
     ],
     "cross_validation": [
         CrossValidation("ames", "least_squares", "l1"),

@@ -94,6 +94,13 @@ def _kdd99() -> Examples:
     return csr_array(normalize(csr_array(_encoded(table, standard=False)), "max", axis=0)), y
 
 
+def _house_styles() -> Examples:
+    """The style of each house in Ames, from its numeric columns. Styles of under 100 houses are left out."""
+    table = pd.read_csv(_file("ames.csv.xz"), keep_default_na=False, na_values=[""])
+    table = table.groupby("House_Style").filter(lambda houses: len(houses) >= 100)
+    return _encoded(table.select_dtypes("number")), pd.factorize(table["House_Style"], sort=True)[0]
+
+
 def _protein(binary: bool) -> Examples:
     """The file has the features as `A` and the three classes as `b`."""
     saved = loadmat(_file("protein-2871.mat"))
@@ -150,6 +157,7 @@ SET_ASIDE = {
     "concrete": Source(partial(_table, "concrete", np.asarray)),
     "concrete_raw": Source(partial(_table, "concrete", np.asarray, standard=False)),
     "ames": Source(partial(_table, "ames", np.log)),
+    "ames_styles": Source(_house_styles, SUBSET),
     "visits": Source(partial(_table, "nmes1988", np.asarray)),
     "kdd99": Source(_kdd99, SUBSET),
     "protein": Source(partial(_protein, True), SUBSET),
