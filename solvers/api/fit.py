@@ -201,8 +201,8 @@ class Fit:
         certified = (found <= self.limits.tol for found in map(gap, objectives[:most], bounds))
         if not (count := sum(takewhile(bool, certified))):
             return None
-        # A plain tuple comes from a user's solver, which may go on to overwrite its array.
-        w = w[:count] if isinstance(solved, Solved) else np.array(w[:count])
+        # Any other solver may go on to overwrite its array.
+        w = w[:count] if self.solver == "auto" else np.array(w[:count])
         return Solved(w, b[:count], objectives[:count], bounds[:count])
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:

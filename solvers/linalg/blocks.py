@@ -147,10 +147,8 @@ def _block_combine(rows: Any, first: Any, count: Any, weights: Any, out: Any) ->
                 for lane in range(0, width, LANES):
                     at, ahead = r * width + lane, first + r + distance
                     a, b = vector_load(weights, at, LANES), vector_load(weights, at + width, LANES)
-                    c, e = (
-                        vector_load(weights, at + 2 * width, LANES),
-                        vector_load(weights, at + 3 * width, LANES),
-                    )
+                    c = vector_load(weights, at + 2 * width, LANES)
+                    e = vector_load(weights, at + 3 * width, LANES)
                     for k in range(left, min(left + TILE_FEATURES, d)):
                         prefetch(X, (ahead + (k & 3)) * d + k)
                         j, to = np.uint64(k), k * width + lane

@@ -8,6 +8,7 @@ import numpy as np
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, SparseRows, row_entry, row_span
+from solvers.linalg.storage import count_entries
 from solvers.runtime.compiled import kernel
 
 
@@ -33,9 +34,8 @@ class ColumnCache:
             positions = np.full(self.X.d, -1, np.int32)
             positions[new] = np.arange(len(new))
             ends = self.stored.indptr[self._count : self._count + len(new) + 1]
-            _append(
-                self.X.rows, self.X.n, self.X.nnz, positions, ends, self.stored.indices, self.stored.values
-            )
+            rows, (_, indices, values) = self.X.rows, self.stored
+            _append(rows, self.X.n, count_entries(rows), positions, ends, indices, values)
             self._slots[new] = self._count + positions[new]
             self._count += len(new)
             self.X.passes += 1
@@ -47,13 +47,13 @@ class ColumnCache:
 
 @kernel
 def _append(
-    rows: Rows, n: int, nnz: int, positions: Array, ends: Array, indices: Array, values: Array
+    rows: Rows, n: int, entries: int, positions: Array, ends: Array, indices: Array, values: Array
 ) -> None:
     """Append the chosen columns: filter their entries without a branch, then sort them by counting.
 
     `positions` numbers the chosen features and is -1 for the others. `ends[0]` is the first free entry.
     """
-    kept, starts, count = np.empty(nnz + 1, np.uint32), np.zeros(n + 1, np.uint64), np.uint64(0)
+    kept, starts, count = np.empty(entries + 1, np.uint32), np.zeros(n + 1, np.uint64), np.uint64(0)
     for i in range(n):
         start, stop = row_span(rows, i)
         for entry in range(start, stop):

@@ -7,6 +7,7 @@ from solvers.linalg.matrix import Matrix, frozen
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_entry, row_span
 from solvers.linalg.shards.array import summed
 from solvers.linalg.shards.matrix import ShardedMatrix
+from solvers.linalg.storage import count_entries
 from solvers.runtime.compiled import kernel, vector_kernel
 
 
@@ -46,7 +47,7 @@ def block(X: Matrix, rows: Array, features: Array) -> tuple[Rows, int]:
         return DenseRows(frozen(X.source[np.ix_(rows, features)])), len(rows) * len(features)
     slots = np.full(X.d, -1, np.int32)
     slots[features] = np.arange(len(features))
-    indptr, indices, values = _block(X.rows, rows, slots, X.nnz)
+    indptr, indices, values = _block(X.rows, rows, slots, count_entries(X.rows))
     return SparseRows(indptr, indices, values), len(values)
 
 

@@ -37,10 +37,8 @@ def narrow_gram(X: Array, which: Array, weights: Array, factors: Array) -> Array
             at, end = np.uint64(end + d), end + width
             plain[at], weighted[at] = 1.0, weight
             if len(factors):
-                weighted[at + np.uint64(1)], weighted[at + np.uint64(2)] = (
-                    min(factors[k], 0.0),
-                    max(factors[k], 0.0),
-                )
+                weighted[at + np.uint64(1)] = min(factors[k], 0.0)
+                weighted[at + np.uint64(2)] = max(factors[k], 0.0)
         if end + width > BLOCK_ENTRIES or k == len(which) - 1:
             ahead, last = k + 1, min(k + 1 + BLOCK_ENTRIES // width, len(which))
             for u in range(0, size, 4):

@@ -23,12 +23,10 @@ class Survey(NamedTuple):
 
 def survey(problem: Composite, scores: Array, a: Array, rows: Array | slice = slice(None)) -> Survey:
     """`scores` and `a` are those of these rows."""
-    loss, y, row_weights, violations = (
-        problem.row_loss,
-        problem.y[rows],
-        problem.row_weights[rows],
-        np.zeros(len(a)),
-    )
+    loss = problem.row_loss
+    y = problem.y[rows]
+    row_weights = problem.row_weights[rows]
+    violations = np.zeros(len(a))
     if isinstance(loss, PiecewiseLoss):
         risk, gap = piecewise_loops.survey(
             piecewise_loops.form_of(loss), frozen(y), row_weights, scores, a, violations

@@ -102,14 +102,10 @@ def select(slopes: Array, worst: Array, labels: Labels, beta: Array, threshold: 
         for c in range(K):
             slope, is_true = slopes[i, c], truth[i, c] != 0
             used = slope if beta[i, c] > 0.0 else np.inf
-            true, low_true = (
-                max(true, slope if is_true else -np.inf),
-                min(low_true, used if is_true else np.inf),
-            )
-            rival, low_rival = (
-                max(rival, -np.inf if is_true else slope),
-                min(low_rival, np.inf if is_true else used),
-            )
+            true = max(true, slope if is_true else -np.inf)
+            low_true = min(low_true, used if is_true else np.inf)
+            rival = max(rival, -np.inf if is_true else slope)
+            low_rival = min(low_rival, np.inf if is_true else used)
         floor_true = (-rival if total == 0.0 else max(low_true, -rival)) - threshold
         floor_rival, wanted = (-true if total == 0.0 else max(low_rival, -true)) - threshold, 0
         for c in range(K):
@@ -118,17 +114,8 @@ def select(slopes: Array, worst: Array, labels: Labels, beta: Array, threshold: 
             continue
         at = edges[2 * count]
         for is_rival in range(2):
-            at = _pick(
-                slopes,
-                truth,
-                beta,
-                i,
-                1 - is_rival,
-                floor_rival if is_rival else floor_true,
-                most,
-                classes,
-                at,
-            )
+            floor = floor_rival if is_rival else floor_true
+            at = _pick(slopes, truth, beta, i, 1 - is_rival, floor, most, classes, at)
             edges[2 * count + is_rival + 1] = at
         rows[count] = i
         count += edges[2 * count] < edges[2 * count + 1] < at
@@ -251,11 +238,9 @@ def sweeps(
         kept, moved, gap, squares, found = 0, 1, 0.0, 0.0, 0
         for turn in range(len(batch)):
             # A row's place is fetched first, and a few turns later what lies at that place.
-            r, far, near = (
-                batch[turn],
-                batch[min(turn + 8, len(batch) - 1)],
-                batch[min(turn + 4, len(batch) - 1)],
-            )
+            r = batch[turn]
+            far = batch[min(turn + 8, len(batch) - 1)]
+            near = batch[min(turn + 4, len(batch) - 1)]
             prefetch(entries.rows, far)
             prefetch(edges, 2 * far)
             row_prefetch(rows, entries.rows[near])
@@ -293,10 +278,8 @@ def sweeps(
             changes = 0
             for k in range(stop):
                 change, beta[start + k] = new[k] - beta[start + k], new[k]
-                changed[changes], level[changes] = (
-                    classes[start + k],
-                    scale * (change if k < middle else -change),
-                )
+                changed[changes] = classes[start + k]
+                level[changes] = scale * (change if k < middle else -change)
                 changes += change != 0.0
             for k in range(0, changes - 1, 2):
                 row_add_twice(rows, i, W, changed[k], level[k], changed[k + 1], level[k + 1])

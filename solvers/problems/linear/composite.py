@@ -62,11 +62,9 @@ class Composite(Loss):
     def __init__(self, data: Data, lam: float, **options: Any) -> None:
         own = {field.name for field in dataclasses.fields(self.loss_type)} & options.keys()  # type: ignore[arg-type]
         self.row_loss = self.loss_type(**{key: options.pop(key) for key in own})
-        self.curvature, self.smooth, self.link = (
-            self.row_loss.curvature,
-            self.row_loss.smooth,
-            self.row_loss.link,
-        )
+        self.curvature = self.row_loss.curvature
+        self.smooth = self.row_loss.smooth
+        self.link = self.row_loss.link
         super().__init__(data, lam, **options)
         if self.intercept and self.task == "multiclass" and not self.smooth:
             raise InputError("a multiclass loss has intercepts only if it is smooth, as softmax is")

@@ -7,6 +7,8 @@ from scipy.sparse import csr_array
 
 from solvers.linalg import storage, threads
 from solvers.linalg.cholesky import cholesky
+from solvers.linalg.column_cache import ColumnCache
+from solvers.linalg.columns import block
 from solvers.linalg.gram import add_gram
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.narrow_gram import NARROW, narrow_gram
@@ -95,3 +97,14 @@ def test_split_keeps_the_order_and_passes_errors_on():
     assert threads.split(3, 10, lambda a, b: (a, b), cost=10) == [(0, 10)]
     with pytest.raises(ZeroDivisionError):
         threads.split(2, 10, lambda a, b: 1 / (b - 10))
+
+
+def test_columns_are_copied_from_a_sparse_matrix_that_is_stored_dense():
+    A = np.random.default_rng(0).normal(size=(200, 50))
+    A[A < 1] = 0
+    matrix, every = Matrix(csr_array(A)), np.arange(50)
+    matrix.keep_dense(always=True)
+    part, entries = block(matrix, np.arange(200), every)
+    assert entries == A.size and part.values.tolist() == A.ravel().tolist()
+    cache = ColumnCache(matrix)
+    assert cache.entries(cache.slots(every)).tolist() == np.count_nonzero(A, axis=0).tolist()

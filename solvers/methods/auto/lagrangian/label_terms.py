@@ -83,10 +83,8 @@ class LabelTerms:
 
     def activate(self, margin: float, system: NewtonSystem, x: Array, mu: float) -> None:
         self.chosen, self.mu = Selection(self.table, margin + mu, MOST_ENTERING), mu
-        self.entries, self.scores = (
-            self.chosen.entries,
-            self.table.slopes.ravel()[self.chosen.entries.positions],
-        )
+        self.entries = self.chosen.entries
+        self.scores = self.table.slopes.ravel()[self.chosen.entries.positions]
         self.now = self.centre = self.chosen.beta
         self.system, self.shift, rows = system, np.zeros(len(self.now)), self.entries.rows
         #: Each entry's index among the active rows' scores, and the sign of that score in its gain.

@@ -69,10 +69,8 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
             state.sharpen(stage.steps)
         gap = (best - bound) / (bound + 1e-30 * best + 1e-300)
         idle = 0 if gap < 0.99 * least or state.is_growing or is_falling else idle + 1
-        least, state.is_strict = (
-            min(least, gap),
-            state.is_strict or (idle > 1 and loss_gap < 0.01 * objective),
-        )
+        least = min(least, gap)
+        state.is_strict = state.is_strict or (idle > 1 and loss_gap < 0.01 * objective)
         if state.is_strict:
             state.aim_inside(enough)
         state.choose_features(gradient)
@@ -143,10 +141,8 @@ class _State:
         if self.loss.limit:  # Dual variables that have grown have sharpened the loss already.
             scale = float(np.abs(self.loss.a).max()) or self.dual_scale
             factor, self.dual_scale = factor / max(scale / self.dual_scale, 1.0), scale
-            self.is_growing, self.largest_scale = (
-                scale > 2 * self.largest_scale,
-                max(scale, self.largest_scale),
-            )
+            self.is_growing = scale > 2 * self.largest_scale
+            self.largest_scale = max(scale, self.largest_scale)
         self.smoothing = min(max(self.smoothing / factor, LEAST_SMOOTHING), MOST_SMOOTHING)
         self.margin = max(self.margin / 1.3, MARGIN)
 

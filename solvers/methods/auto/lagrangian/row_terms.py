@@ -62,11 +62,9 @@ class RowTerms:
         self.rows = rows if least <= len(rows) < 0.8 * n else None
         self.which = which = slice(None) if self.rows is None else rows
         self.system, self.mu, self.centre, self.now = system, mu, self.a[which], self.a[which]
-        self.y, self.c, self.scores = (
-            self.problem.y[which],
-            self.row_weights[which],
-            system.scores(x, self.rows),
-        )
+        self.y = self.problem.y[which]
+        self.c = self.row_weights[which]
+        self.scores = system.scores(x, self.rows)
         self.shift = mu * self.centre
         if self.form:
             self.table = np.array([self.y, self.c, self.scores, self.shift])

@@ -38,12 +38,10 @@ class ShardedTerms(RowTerms):
 
     def activate(self, margin: float, system: NewtonSystem, x: Array, mu: float) -> None:
         self.system, self.mu, self.centre, self.now, self.rows = system, mu, self.a, self.a, None
-        self.y, self.c, self.scores, self.shift = (
-            self.problem.y,
-            self.row_weights,
-            system.scores(x),
-            mu * self.a,
-        )
+        self.y = self.problem.y
+        self.c = self.row_weights
+        self.scores = system.scores(x)
+        self.shift = mu * self.a
 
     def along(self, rates: Array, t: float) -> tuple[float, float]:
         if self.form:

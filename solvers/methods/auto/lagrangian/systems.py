@@ -96,11 +96,9 @@ class NewtonSystem:
 
     def solve(self, H: Curvature, diagonal: Array, coupling: sparse.csr_array | None, right: Array) -> Array:
         """Solve with the matrix H + diag(diagonal) − coupling·couplingᵀ, in whichever way is least work."""
-        entries, products, local = (
-            int(np.count_nonzero(H.second)),
-            0,
-            Derivatives(H.second, H.second, H.outer),
-        )
+        entries = int(np.count_nonzero(H.second))
+        products = 0
+        local = Derivatives(H.second, H.second, H.outer)
         cost = self._costs(entries - len(H.rows) * (self.K > 1), entries)
 
         def times(p: Array) -> Array:

@@ -81,10 +81,8 @@ def certify(
                 slope, factor = abs(slope) + slack * sizes[j], factors[j] if len(factors) else 1.0
                 if not slope <= limit * factor and factor > 0.0:
                     slope /= factor
-                    steepest, beyond = (
-                        max(steepest, slope),
-                        beyond + factor * (slope - limit) * (slope - limit),
-                    )
+                    steepest = max(steepest, slope)
+                    beyond = beyond + factor * (slope - limit) * (slope - limit)
         spread = (
             max(math.sqrt(max(means[SQUARES, point], 0.0)) - (weight - 1) * given.first_size, 0.0) / weight
         )

@@ -69,9 +69,9 @@ def sample(
     """
     chances, total, expected = np.empty(len(weights), np.float32), 0.0, 0.0
     for i in range(len(weights)):
-        total += curvatures[i] * importances[i]
+        total += abs(curvatures[i]) * importances[i]
     for i in range(len(weights)):
-        chances[i] = chance = curvatures[i] * importances[i] * (count / total)
+        chances[i] = chance = abs(curvatures[i]) * importances[i] * (count / total)
         expected += chance if chance < 1.0 else 1.0
     rows, scale = np.empty(len(weights) + 1, np.int64), count / expected
     for i in range(len(weights) if 0.0 < total < np.inf else 0):

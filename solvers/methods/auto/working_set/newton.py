@@ -244,10 +244,8 @@ class Newton:
         (objectives, bounds, norms), means = self.certificate, self.point.means
         exact = self.curvature.exact
         stake = norms + np.abs(means[RISK] - means[SQUARES] / (2 * self.objective.constants.curvature))
-        relative, (worst, typical) = (
-            0.3 * self.tol * np.minimum(objectives / stake, 1.0 if exact else 4.0),
-            self._violations(),
-        )
+        relative = 0.3 * self.tol * np.minimum(objectives / stake, 1.0 if exact else 4.0)
+        (worst, typical) = self._violations()
         relative *= UNPENALISED if self.objective.unpenalised else 1.0
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))

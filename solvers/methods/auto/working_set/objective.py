@@ -42,9 +42,7 @@ class Objective:
         if problem.task != "multiclass" and (self.quadratic or path_length == 1):
             problem.X.keep_dense()
         if not isinstance(problem.X.source, np.ndarray) and is_ragged(problem.X.rows):
-            problem = problem.with_rows_in(
-                visiting_order(problem.X.rows, problem.n)
-            )  # Passes take half as long.
+            problem = problem.with_rows_in(visiting_order(problem.X.rows, problem.n))
         self.whole = risk = Risk(problem)
         origin, self._noise = risk.origin, min(MOMENT_NOISE, tol / 4)
         slope = math.sqrt(origin.means[SQUARES, 0])

@@ -39,9 +39,10 @@ def evaluate(
     second derivative and weighted first derivative. Without `reads_data`, the weights in x count as 0.
 
     A row that is badly fitted can be almost flat, and a Newton step would overshoot. So its curvature is at
-    least `damping` times its slope, and class probabilities lean that far towards the true class.
+    least `damping` times its slope, and class probabilities lean towards the true class, at most half way.
     """
     width = 1 if x.ndim == 1 else x.shape[-1]
+    lean = min(damping / 4, 0.5)
     span, stride = max(width, LANES), (block_rows // LANES + 2) * LANES * width
     block = aligned(6 * stride + 6 * span)
     scores, labels = block[SCORE * stride :], block[LABEL * stride :]
@@ -71,26 +72,20 @@ def evaluate(
         for k in range(size):
             least = damping * abs(first[k])
             floored = second[k] if second[k] > least else least
-            own_curvatures[k] = floored if outputs == 1 else second[k] - damping / 4 * first[k]
+            own_curvatures[k] = floored if outputs == 1 else second[k] - lean * first[k]
         for lane in range(0, span, LANES):
             risk = offsets = sizes = squares = sums = zero = vector_zero(LANES)
             for r, at in enumerate(range(lane, size, span)):
                 weight = (
                     vector_load(row_weights, at, LANES) if x.ndim == 1 else vector_of(own_weights[r], LANES)
                 )
-                value, derivative = (
-                    vector_load(block, VALUE * stride + at, LANES),
-                    vector_load(first, at, LANES),
-                )
-                offset, slope = (
-                    weight * (value - derivative * vector_load(scores, at, LANES)),
-                    weight * derivative,
-                )
-                risk, offsets, sizes = (
-                    risk + weight * value,
-                    offsets + offset,
-                    sizes + max(offset, zero - offset),
-                )
+                value = vector_load(block, VALUE * stride + at, LANES)
+                derivative = vector_load(first, at, LANES)
+                offset = weight * (value - derivative * vector_load(scores, at, LANES))
+                slope = weight * derivative
+                risk = risk + weight * value
+                offsets = offsets + offset
+                sizes = sizes + max(offset, zero - offset)
                 squares, sums = squares + slope * derivative, sums + slope
                 vector_store(first, at, slope)
             at = lane
@@ -160,18 +155,14 @@ def dense_column_sums(
             prefetch(X, i * X.shape[1] + 1024 + j)
         if count == 4 or (i >= stop and count):
             p, q, s, t = waiting[group, 0], waiting[group, 1], waiting[group, 2], waiting[group, 3]
-            a, b, c, d = (
-                weights[p],
-                weights[q] * (count > 1),
-                weights[s] * (count > 2),
-                weights[t] * (count > 3),
-            )
-            e, f, g, h = (
-                factors[p],
-                factors[q] * (count > 1),
-                factors[s] * (count > 2),
-                factors[t] * (count > 3),
-            )
+            a = weights[p]
+            b = weights[q] * (count > 1)
+            c = weights[s] * (count > 2)
+            d = weights[t] * (count > 3)
+            e = factors[p]
+            f = factors[q] * (count > 1)
+            g = factors[s] * (count > 2)
+            h = factors[t] * (count > 3)
             own, counts[group] = np.uint64(2 + group), 0
             for j in range(X.shape[1]):
                 u, v, w, z = X[p, j], X[q, j], X[s, j], X[t, j]

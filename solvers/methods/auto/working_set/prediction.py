@@ -12,11 +12,9 @@ from solvers.linalg.machine import inlined
 @inlined
 def extrapolation(lams: Array, k: int) -> tuple[float, float, float]:
     """Lagrange's coefficients in ln λ for the points k − 1 to k − 3, or zeros if k is too far from them."""
-    p, q, r = (
-        math.log(lams[k - 1] / lams[k]),
-        math.log(lams[k - 2] / lams[k]),
-        math.log(lams[k - 3] / lams[k]),
-    )
+    p = math.log(lams[k - 1] / lams[k])
+    q = math.log(lams[k - 2] / lams[k])
+    r = math.log(lams[k - 3] / lams[k])
     if not 0 < p < min(q, 0.4) or not q < r:
         return 0.0, 0.0, 0.0
     a, b = q * r / ((p - q) * (p - r)), p * r / ((q - p) * (q - r))

@@ -147,7 +147,7 @@ class Risk:
         """For each column of x, a row of flat weights in every feature, and the intercept or None."""
         points, K = x.T.reshape(x.shape[1], -1, self.width), self.outputs
         if self is self.whole:
-            w = np.array(points[:, :-1, :K])
+            w = points[:, :-1, :K].copy()
         else:
             w = np.zeros((len(points), self.whole.d, K))
             w[:, self.features] = points[:, :-1, :K]

@@ -105,12 +105,10 @@ def _newton_step(H: Array, x: Array, g: Array, l1: Array, l2: Array) -> int:
     for v in range(len(x)):
         at[size] = v
         size += x[v] != 0.0 or l1[v] == 0.0
-    block, ridges, right, step = (
-        np.empty((size, size), H.dtype),
-        np.empty(size),
-        np.empty(size),
-        np.empty(size),
-    )
+    block = np.empty((size, size), H.dtype)
+    ridges = np.empty(size)
+    right = np.empty(size)
+    step = np.empty(size)
     for a in range(size):
         v, row = at[a], block[a]
         for b in range(a + 1):

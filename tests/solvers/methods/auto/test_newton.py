@@ -315,6 +315,20 @@ def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
     assert result.status == "converged" and result.iterations == 2
 
 
+@pytest.mark.parametrize("rows", [12066, 12100])
+def test_rare_classes_leave_the_probabilities_of_a_damped_hessian_between_0_and_1(monkeypatch, rows):
+    X, y = np.random.default_rng(0).normal(size=(rows, 20)), np.r_[1, 1, 2, 2, np.zeros(rows - 4)]
+    least, sample = [], hessian.sample
+    monkeypatch.setattr(hessian, "sample", lambda c, *rest: least.append(c.min()) or sample(c, *rest))
+    result = riskbench.solve(X, y, problem="softmax", intercept=True, solver=newton)
+    assert result.status == "converged" and min(least) >= 0
+
+
+def test_the_weights_of_a_path_are_contiguous():
+    X, y, options = arguments("least_squares", "l1", True, np.asarray)
+    assert all(result.w.flags.c_contiguous for result in riskbench.solve_path(X, y, lams=20, **options))
+
+
 def test_two_threads_give_the_same_answer():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(9001, 60))
