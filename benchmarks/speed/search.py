@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.speed.certified import MAX_SECONDS, TOLERANCE, Certified, Rival
+from benchmarks.speed.contests import against_choice
 from benchmarks.speed.datasets import examples
-from benchmarks.speed.timing import WrongAnswer, timed
+from benchmarks.speed.timing import WrongAnswer, in_turns, timed
 from riskbench import InputError
 from solvers.api.binding import Refused
 from solvers.peers.reruns import Call, Effort, Rerun, search
@@ -54,10 +55,25 @@ def save_choice(choice: dict[str, Any], known_cases: set[str]) -> None:
 
 
 def choose(name: str, case: Certified, earlier: dict[str, Any] | None) -> dict[str, Any]:
-    """An earlier choice for the same problem lends its bounds."""
-    bounds = earlier["bounds"] if earlier and earlier["lam"] == case.lams[-1] else lower_bounds(case)
+    """An earlier choice for the same problem lends its bounds, and keeps any rival that is still faster."""
+    earlier = earlier if earlier and earlier["lam"] == case.lams[-1] else None
+    bounds = earlier["bounds"] if earlier else lower_bounds(case)
     rivals = {group: fastest(case, candidates, bounds) for group, candidates in case.rivals().items()}
-    return {"case": name, "lam": case.lams[-1], "rivals": rivals, "bounds": bounds}
+    choice = {"case": name, "lam": case.lams[-1], "rivals": rivals, "bounds": bounds}
+    return faster_of(case, choice, earlier) if earlier else choice
+
+
+def faster_of(case: Certified, choice: dict[str, Any], earlier: dict[str, Any]) -> dict[str, Any]:
+    """A search times each rival apart, so noise may favour a slower one. Here the two choices take turns."""
+    rivals, contests = dict(choice["rivals"]), [against_choice(case, each) for each in (choice, earlier)]
+    for group in rivals:
+        new, old = (contest.rivals.get(group) for contest in contests)
+        if old:
+            times = in_turns([old(), *([new()] if new else [])])
+            seconds = [math.inf if isinstance(each, str) else each for each in times]
+            if seconds[0] == min(seconds) < math.inf:
+                rivals[group] = earlier["rivals"][group]
+    return choice | {"rivals": rivals}
 
 
 def lower_bounds(case: Certified) -> list[float]:

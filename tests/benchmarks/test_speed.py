@@ -67,6 +67,18 @@ def test_the_search_passes_over_rivals_that_hang_fail_or_fall_short():
     assert chosen["name"] == "arrives" and 1e-4 < chosen["tolerance"] < 1e-3
 
 
+def test_a_later_search_keeps_the_rival_that_is_faster_side_by_side(monkeypatch):
+    def choice(limit):
+        rivals = {"logistic": {"name": "sklearn", "limit": limit, "tolerance": 1e-8}}
+        return {"lam": CASE.lams[-1], "bounds": bounds, "rivals": rivals}
+
+    bounds = search.lower_bounds(CASE)
+    assert search.faster_of(CASE, choice(100), choice(1)) == choice(100)
+    monkeypatch.setattr(search, "in_turns", lambda both: [each.call.args[0].limit for each in both])
+    assert search.faster_of(CASE, choice(90), choice(80)) == choice(80)
+    assert search.faster_of(CASE, choice(70), choice(80)) == choice(70)
+
+
 def test_an_answer_that_misses_the_optimum_has_no_time():
     choice = {"lam": CASE.lams[-1], "bounds": search.lower_bounds(CASE)}
 
