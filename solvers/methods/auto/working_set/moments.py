@@ -15,9 +15,9 @@ class Moments:
         d, self.origin, self.curvature = risk.d, risk.origin, curvature
         if (lower := risk.gram) is None:
             add_gram(risk.X, risk.weights, np.arange(risk.n), square := np.zeros((d, d)))
-            lower = np.ones((d + 1, d + 1))
-            lower[:d, :d], lower[d, :d] = square, risk.columns.means
-        self.hessian = curvature * np.where(np.tri(d + 1, dtype=bool), lower, lower.T)
+            lower = np.block([[np.tril(square), np.zeros((d, 1))], [risk.columns.means, 1.0]])
+        self.hessian = curvature * (lower + lower.T)
+        self.hessian.flat[:: d + 2] /= 2
         self._sizes = np.sqrt(curvature * self.hessian.diagonal())
         self._first_size = self.origin.means[SLOPE_SIZE]
 
@@ -31,8 +31,8 @@ class Moments:
     def at(self, x: Array) -> Point:
         origin, move = self.origin, x - self.origin.x
         gradient = self.hessian @ move + origin.gradient
-        risk = origin.means[0] + np.einsum("vp,vp->p", move, gradient + origin.gradient) / 2
-        offset = risk - np.einsum("vp,vp->p", x, gradient)
+        risk = origin.means[0] + np.vecdot(move.T, (gradient + origin.gradient).T) / 2
+        offset = risk - np.vecdot(x.T, gradient.T)
         sizes = self._sizes @ np.abs(move) + self._first_size
         magnitude = 2 * sizes * (sizes / self.curvature + abs(origin.x[-1]))
         return Point(x, gradient, np.array([risk, offset, magnitude, 2 * self.curvature * risk, sizes]))

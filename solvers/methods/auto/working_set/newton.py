@@ -78,14 +78,16 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             if len(method.lams) > 1:  # The others need a step even where this λ does not.
                 method.advance(0)
     own, least, futile = method.lams.index(problem.lam), math.inf, 0
-    for iteration in count(1):
+    for steps in count():
         objective, bound = float(method.certificate.objectives[own]), float(method.bounds[own])
         if not objective < math.inf:
             break
-        point = partial(_iterate, method.working_set.risk, method.point, own)
-        if method.lams[-1] < problem.lam and objective - bound <= run.tol * bound:
+        is_done = objective - bound <= run.tol * bound
+        if is_done and method.lams[-1] < problem.lam:
             run.solved.append(method.after(own))
-        yield Step(iteration, point, bound, objective, exact=True, lasting=True)
+        if is_done or steps:
+            point = partial(_iterate, method.working_set.risk, method.point, own)
+            yield Step(max(steps, 1), point, bound, objective, exact=True, lasting=True)
         gap = objective - float(method.certificate.bounds[own]) + (objective - bound)
         least, futile = min(least, gap), 0 if gap < 0.999 * least else futile + 1
         with np.errstate(all="ignore"):

@@ -108,8 +108,9 @@ class WorkingSet:
         return PATH_HESSIANS * whole.costs.of_hessian(size, points) <= limit * self.lams_left / points
 
     def _every_weight(self) -> Array:
-        features, classes = np.divmod(np.arange(self._weights), self.whole.width)
-        return np.flatnonzero((classes < self.whole.outputs) & (self.whole.columns.sizes[features] > 0))
+        is_used = np.zeros((self.whole.d, self.whole.width), bool)
+        is_used[:, : self.whole.outputs] = self.whole.columns.sizes[:, None]
+        return is_used.ravel().nonzero()[0]
 
     def _note_excluded(self, ratios: Array) -> None:
         inside, ratios[self.chosen] = ratios[self.chosen], 0.0

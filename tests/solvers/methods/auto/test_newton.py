@@ -154,7 +154,7 @@ def test_extrapolation_saves_steps_along_a_path(monkeypatch, loss):
 
     def steps():
         path = riskbench.solve_path(X, y, lams=np.geomspace(1, 0.1, 40), solver=newton, tol=1e-5, **options)
-        return sum(result.iterations - 1 for result in path)
+        return sum(result.iterations for result in path)
 
     with_it = steps()
     monkeypatch.setattr(extrapolation, "py_func", lambda *_: (0.0, 0.0, 0.0))
@@ -312,7 +312,7 @@ def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
     X, y = make_regression(200_000, 10, noise=10, random_state=1)
     given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True, "solver": newton}
     result = riskbench.solve(X, y, **given)
-    assert result.status == "converged" and result.iterations == 2
+    assert result.status == "converged" and result.iterations == 1
 
 
 @pytest.mark.parametrize("rows", [12066, 12100])
