@@ -14,6 +14,7 @@ from solvers.driver.method import Iterate, Run, Solver, Step
 from solvers.driver.outliers import without_outliers
 from solvers.driver.schedule import Schedule
 from solvers.linalg.data import Data
+from solvers.linalg.rounding import error
 from solvers.linalg.shards.matrix import ShardedMatrix
 from solvers.problems.base import Problem
 from solvers.problems.linear.outliers import moved_targets
@@ -324,12 +325,19 @@ class Trial:
         return iterate
 
     def _check_bounds(self) -> None:
-        least = self._best_recorded.objective if self._best_recorded else math.inf
-        if exceeds(self.lower_bound, least):
+        bound, best = max(self.lower_bound, self.known_bound), self._best_recorded
+        if not (best and exceeds(bound, best.objective)):
+            return
+        # Among huge columns the scores cancel, so the computed objective itself may be below the optimum.
+        least, sizes = best.objective, self.evaluator.slope_sizes
+        noise = (
+            0.0 if sizes is None else error(self.evaluator.steepness(least) * sizes @ np.abs(best.iterate.w))
+        )
+        if exceeds(self.lower_bound - noise, least):
             raise SolverError(
                 f"the solver claims the lower bound {self.lower_bound:.12g}, above {_reached(least)}"
             )
-        if exceeds(self.known_bound, least):
+        if exceeds(self.known_bound - noise, least):
             raise SolverError(
                 f"the stored lower bound {self.known_bound:.12g} is above {_reached(least)}: "
                 "the problem or its reference run is wrong (--force certifies the optimum anew)"

@@ -156,3 +156,14 @@ def test_overlapping_calls_keep_their_limit_and_leave_none_behind():
         assert first_began.wait(60)
         riskbench.solve(X, y, solver=second)
         assert (seen, blas_limits()) == ([{1}], before)
+
+
+def test_a_bound_may_exceed_the_objective_only_by_the_rounding_of_its_scores():
+    def slightly_above(problem, run):
+        w = np.array([1.0, -1.0])
+        yield riskbench.Step(0, w, problem.objective(w) * (1 + 1e-8))
+
+    X, y = np.array([[1.0, 0.0], [2.0, 0.0], [0.0, 1.0]]), [0.0, 3.0, 1.0]
+    assert riskbench.solve(X + 1e9, y, problem="least_squares", solver=slightly_above).status == "converged"
+    with pytest.raises(riskbench.SolverError, match="claims the lower bound"):
+        riskbench.solve(X, y, problem="least_squares", solver=slightly_above)
