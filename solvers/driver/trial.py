@@ -330,9 +330,8 @@ class Trial:
             return
         # Among huge columns the scores cancel, so the computed objective itself may be below the optimum.
         least, sizes = best.objective, self.evaluator.slope_sizes
-        noise = (
-            0.0 if sizes is None else error(self.evaluator.steepness(least) * sizes @ np.abs(best.iterate.w))
-        )
+        size = 0.0 if sizes is None else float(sizes @ np.abs(best.iterate.w))
+        noise = error(self.evaluator.steepness(least) * size)
         if exceeds(self.lower_bound - noise, least):
             raise SolverError(
                 f"the solver claims the lower bound {self.lower_bound:.12g}, above {_reached(least)}"
