@@ -43,7 +43,7 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
-USELESS_GAP = 10  # Points whose gap is this many times their objective are a worse start than none.
+USELESS_GAP = 10  # Points whose gap is this many times their objective prove nothing.
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -150,7 +150,7 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
         done = step.iteration
         if engine is ascent or next_is_ascent:
             stalled.add(engine)
-    if step.objective is not None and step.counters.get("gap", 0.0) > USELESS_GAP * step.objective:
+    if _has_gone_astray(step, problem, run):
         step, run.carry["dual"] = Step(done, run.w0), None
     if next_is_ascent:
         return (yield from _solve(ascent, problem, replace(run, w0=step.point().w), done))
@@ -159,6 +159,12 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
             later.iteration += done
             yield (step := later)
     return step.iteration
+
+
+def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
+    """Whether the engine's points would be a worse start than its own was."""
+    gap, objective = step.counters.get("gap", 0.0), step.objective or 0.0
+    return gap > USELESS_GAP * objective and objective > problem.objective(run.w0)
 
 
 def _clear_of_margins(steps: Iterator[Step], problem: Linear, run: Run) -> Iterator[Step]:

@@ -17,6 +17,7 @@ from solvers.problems.linear.composite import Composite
 
 #: Without the moments, least squares takes about so many passes to begin, and for each λ.
 FIRST_PASSES, LAM_PASSES = 5, 3
+MOST_COPIED = 4e6  # Ragged rows are put in order up to so many entries. Fresh memory for more is too dear.
 #: The moments stand in for the data while their worst rounding error is under this share of the risk.
 MOMENT_NOISE = 2e-6
 
@@ -41,7 +42,8 @@ class Objective:
         self.quadratic = problem.row_loss.quadratic
         if problem.task != "multiclass" and (self.quadratic or path_length == 1):
             problem.X.keep_dense()
-        if not isinstance(problem.X.source, np.ndarray) and is_ragged(problem.X.rows):
+        may_copy = problem.X.nnz <= MOST_COPIED and not isinstance(problem.X.source, np.ndarray)
+        if may_copy and is_ragged(problem.X.rows):
             problem = problem.with_rows_in(visiting_order(problem.X.rows, problem.n))
         self.whole = risk = Risk(problem)
         origin, self._noise = risk.origin, min(MOMENT_NOISE, tol / 4)
