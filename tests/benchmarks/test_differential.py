@@ -81,6 +81,8 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
         pytest.param("softmax", 0, "bmrm", id="intercepts that ran off along a flat line"),
         pytest.param("least_squares", 7, "scipy_lbfgs", id="a gradient of 0 and an objective rounded up"),
         pytest.param("nu_hinge", 2, "bfgs", id="backtracking at a kink where the objective is 0"),
+        pytest.param("kernel_chain_crf", 62092, "auto", id="symmetries far larger than the slopes"),
+        pytest.param("nu_hinge", 62026, "auto", id="half of the columns huge"),
     ],
 )
 @pytest.mark.slow

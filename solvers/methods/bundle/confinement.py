@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from solvers.linalg import rounding
 from solvers.linalg.data import Array
-from solvers.linalg.rounding import lower_sum
 from solvers.problems.tangents import Tangents
 
 #: A slope's error enters the inequality twice. The mean slope and the singular value are rounded too.
@@ -41,8 +41,10 @@ def confined_bound(tangents: Tangents, alpha: Array, planes: Array, objective: f
     radius = math.sqrt(4 * objective / lam)
     limit = 2 * omega @ np.maximum(2 * objective - offsets, 0) + np.linalg.norm(omega @ slopes) * radius
     # At z*, each of the first two blocks has a product of norm at most `limit`, and the third has 0.
-    blocks = A, np.diag(np.minimum(limit / (sizes * radius), 1.0)), _symmetries(problem)[:, used]
-    _, values, directions = np.linalg.svd(np.vstack(blocks), full_matrices=False)
+    blocks = np.vstack([A, np.diag(np.minimum(limit / (sizes * radius), 1.0))])
+    symmetries = _symmetries(problem)[:, used] * np.abs(blocks).max()
+    _, values, directions = np.linalg.svd(np.vstack([blocks, symmetries]), full_matrices=False)
+    error += rounding.error(values[0], len(values))  # The decomposition is that of a matrix this far off.
     # The errors in A add to that limit in proportion to ‖z*‖, which is at most this length.
     length = np.linalg.norm(sizes) * radius
     if values[-1] > error:
@@ -52,7 +54,7 @@ def confined_bound(tangents: Tangents, alpha: Array, planes: Array, objective: f
     mean = alpha @ planes / alpha.sum()
     worst = np.abs(mean[used]) + 2 * tangents.unit * mean[-1] * sizes
     w = np.minimum(worst / lam, extents / sizes)
-    return lower_sum(float(mean[-2]), -float(w @ (worst - lam * w / 2)), terms=len(alpha) + len(w))
+    return rounding.lower_sum(float(mean[-2]), -float(w @ (worst - lam * w / 2)), terms=len(alpha) + len(w))
 
 
 def _symmetries(problem: Any) -> Array:

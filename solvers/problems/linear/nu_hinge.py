@@ -54,7 +54,9 @@ class NuHinge(Cancellation, Loss):
     def negligible_optimum(self) -> float:
         """J* scales as a feature's squared size over λ. This is 12 digits below that for a typical one."""
         sizes = self.X.column_sizes[self.X.column_sizes > 0] / self.n
-        return 1e-12 * float(np.median(sizes)) ** 2 / self.lam if len(sizes) else math.inf
+        return (
+            1e-12 * float(np.quantile(sizes, 0.5, method="lower")) ** 2 / self.lam if len(sizes) else math.inf
+        )
 
     def risk_above(self, w: Array) -> float:
         scores = self.scores_at(w)
