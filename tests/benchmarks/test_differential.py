@@ -83,6 +83,7 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
         pytest.param("nu_hinge", 2, "bfgs", id="backtracking at a kink where the objective is 0"),
         pytest.param("kernel_chain_crf", 62092, "auto", id="symmetries far larger than the slopes"),
         pytest.param("nu_hinge", 62026, "auto", id="half of the columns huge"),
+        pytest.param("roc_area", 63057, "auto", id="scores carried from a far larger point"),
     ],
 )
 @pytest.mark.slow

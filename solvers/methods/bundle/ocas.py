@@ -13,6 +13,7 @@ from solvers.methods.bundle.model import (
     QuadraticBundle,
     check_limits,
 )
+from solvers.methods.walk import Walk
 from solvers.problems.abilities import HasLineSearch, HasQuadraticRegularizer, HasRisk, Position
 
 MU = 0.1
@@ -47,7 +48,7 @@ def ocas(
 
 def ocas_from(problem: HasLineSearch, bundle: Bundle, best: Position, mu: float = MU) -> Iterator[Step]:
     """Run OCAS from the point `best`, with a bundle that may already hold planes."""
-    probe = best
+    probe, walk = best, Walk(problem, best.w)
     for t in count():
         counters = bundle.counters() | {"epsilon": best.objective - bundle.lower_bound}
         yield Step(t, best.w, bundle.lower_bound, best.objective, counters)
@@ -56,4 +57,4 @@ def ocas_from(problem: HasLineSearch, bundle: Bundle, best: Position, mu: float 
             return
         line = problem.line(best, bundle.w - best.w)
         eta = line.minimiser()
-        best, probe = line.at(eta) if eta > 0 else best, line.at(eta + mu * (1 - eta))
+        best, probe = walk.along(line, eta, eta + mu * (1 - eta)) if eta > 0 else (best, line.at(mu))

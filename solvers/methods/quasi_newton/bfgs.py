@@ -1,7 +1,7 @@
 """Plain BFGS, which treats any subgradient as a gradient. sublbfgs-2008, Section 2.4, shows it failing."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 from solvers.driver.method import Run, Step, needs
@@ -9,8 +9,9 @@ from solvers.linalg.data import Array
 from solvers.methods.backtracking import backtrack
 from solvers.methods.quasi_newton.curvature import FullMatrix
 from solvers.methods.quasi_newton.stopping import Descent, certified_steps
-from solvers.methods.quasi_newton.subbfgs import check_matrix, exact_step
+from solvers.methods.quasi_newton.subbfgs import check_matrix
 from solvers.methods.quasi_newton.wolfe import C1, C2, TRIALS
+from solvers.methods.walk import Walk
 from solvers.problems.abilities import HasOracle, Position
 
 DECAY = 0.9
@@ -24,12 +25,16 @@ def bfgs(
 
     It ends when a line search fails, which an exact search does once it has landed on a hinge.
     """
-    search = exact_step if line_search == "exact" else _wolfe_by_backtracking
+    search = (
+        Walk(problem, run.w0).exact_step
+        if line_search == "exact"
+        else partial(_wolfe_by_backtracking, problem)
+    )
 
     def path() -> Descent:
         B, here = FullMatrix(len(run.w0)), problem.at(run.w0)
         yield here, {"direction_iterations": 0}
-        while step := search(problem, here, p := -B.times(g := here.subgradient())):
+        while step := search(here, p := -B.times(g := here.subgradient())):
             eta, here = step
             yield here, {"direction_iterations": 0}
             B.update(eta * p, here.subgradient() - g)

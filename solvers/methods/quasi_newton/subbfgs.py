@@ -9,7 +9,8 @@ from solvers.methods.quasi_newton.curvature import FullMatrix, InverseHessian, L
 from solvers.methods.quasi_newton.direction import descent_direction
 from solvers.methods.quasi_newton.stopping import Descent, certified_steps
 from solvers.methods.quasi_newton.wolfe import wolfe_step
-from solvers.problems.abilities import HasLineSearch, HasOracle, Position
+from solvers.methods.walk import Walk
+from solvers.problems.abilities import HasLineSearch, HasOracle
 from solvers.runtime.memory import memory_size
 
 Search: TypeAlias = Literal["auto", "exact", "wolfe"]
@@ -82,7 +83,7 @@ def descend(
     Line 12 takes any subgradient; here it is the steepest along p, for which Eq. 16 gives sᵀy > 0. Where
     Algorithm 2 fails, which need not be at the optimum, it tries once more with B = I before it ends.
     """
-    exact = line_search != "wolfe" and problem.why_not(HasLineSearch) is None
+    walk = Walk(problem, w) if line_search != "wolfe" and problem.why_not(HasLineSearch) is None else None
     here, counters = problem.at(w), {"direction_iterations": 0.0, "direction_bound_share": 0.0}
     yield here, counters
     g = here.subgradient()
@@ -93,9 +94,7 @@ def descend(
             "direction_iterations": counters["direction_iterations"] + found.iterations,
             "direction_bound_share": max(counters["direction_bound_share"], found.share_of_bound),
         }
-        if slope < 0 and (
-            step := exact_step(problem, here, p) if exact else wolfe_step(problem, here, p, slope)
-        ):
+        if slope < 0 and (step := walk.exact_step(here, p) if walk else wolfe_step(problem, here, p, slope)):
             eta, here = step
             yield here, counters
             previous, g = g, here.steepest(p)
@@ -104,10 +103,3 @@ def descend(
             B.reset()
         else:
             return
-
-
-def exact_step(problem: Any, here: Position, p: Array) -> tuple[float, Position] | None:
-    """The best step along p and its position, or None if that is no step at all."""
-    line = problem.line(here, p)
-    eta = line.minimiser()
-    return (eta, line.at(eta)) if eta > 0.0 else None
