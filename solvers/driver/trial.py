@@ -329,8 +329,7 @@ class Trial:
         if not (best and exceeds(bound, best.objective)):
             return
         # Among huge columns the scores cancel, so the computed objective itself may be below the optimum.
-        least, sizes = best.objective, self.evaluator.slope_sizes
-        size = 0.0 if sizes is None else float(sizes @ np.abs(best.iterate.w))
+        least, size = best.objective, self.evaluator.size_of_terms(best.iterate.w)
         noise = error(self.evaluator.steepness(least) * size)
         if exceeds(self.lower_bound - noise, least):
             raise SolverError(

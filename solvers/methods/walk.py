@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from solvers.linalg.data import Array
 from solvers.problems.abilities import Line, Position
 
@@ -19,7 +17,7 @@ class Walk:
 
     def __init__(self, problem: Any, start: Array) -> None:
         self.problem = problem
-        self.largest = self._size(start)
+        self.largest = 1.0 + self.problem.size_of_terms(start)
 
     def exact_step(self, here: Position, p: Array) -> tuple[float, Position] | None:
         """The best step along p and its position, or None if that is no step at all."""
@@ -30,13 +28,9 @@ class Walk:
     def along(self, line: Line, *etas: float) -> list[Position]:
         """The positions at these steps. The walk goes on from the first."""
         positions = [line.at(eta) for eta in etas]
-        size = self._size(positions[0].w)
+        size = 1.0 + self.problem.size_of_terms(positions[0].w)
         if self.largest > SHRUNK * size:
             self.largest = size
             return [self.problem.at(position.w) for position in positions]
         self.largest = max(self.largest, size)
         return positions
-
-    def _size(self, w: Array) -> float:
-        sizes = self.problem.slope_sizes
-        return 1.0 if sizes is None else 1.0 + float(sizes @ np.abs(w))

@@ -3,9 +3,10 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property, wraps
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -109,6 +110,15 @@ class Problem(ABC):
         problem.X = self.X
         return problem
 
+    def _with_matrix(self, X: Matrix) -> Self:
+        """A copy with this matrix, and with nothing cached."""
+        other = copy(self)
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(other, name)
+        other.X = X
+        return other
+
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""
         return np.zeros(self.size)
@@ -121,6 +131,10 @@ class Problem(ABC):
         """
         outputs, rest = divmod(self.size, max(self.X.d, 1))
         return None if rest or self.task == "none" else np.repeat(self.X.column_sizes * (2 / self.n), outputs)
+
+    def size_of_terms(self, w: Array) -> float:
+        """Σ sizeⱼ·|wⱼ|, to which the rounding errors of the scores at w are proportional, or 0 if unknown."""
+        return 0.0 if self.slope_sizes is None else float(self.slope_sizes @ np.abs(w))
 
     def steepness(self, risk: float) -> float:
         """How steep a row's loss typically is where the risk has this value. It multiplies `slope_sizes`."""

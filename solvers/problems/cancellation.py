@@ -5,7 +5,6 @@ The objective is found again from accurate scores, and a solver can ask for coor
 """
 
 import math
-from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
@@ -39,7 +38,7 @@ class Cancellation(Problem):
         value = float(super().objective(w, b))  # type: ignore[safe-super]
         if b is not None or not self.rotates:
             return value
-        noise = error(1 + float(np.abs(w * problem.slope_sizes).sum()))
+        noise = error(1 + self.size_of_terms(w))
         if not noise > ACCURACY * abs(value) or not math.isfinite(noise):
             return value
         return float(self.lam * problem.regularizer.value(w) + problem._accurate.risk_above(w))
@@ -57,7 +56,7 @@ class Cancellation(Problem):
         (used,) = np.nonzero(self.X.column_sizes)
         columns = X[:, used] if isinstance(X, np.ndarray) else X[:, used].toarray()
         V[np.ix_(used, used)] = np.linalg.svd(np.linalg.qr(columns, mode="r"))[2].T
-        return self._with_features(Matrix(self._accurate.X.dot(V))), V
+        return self._with_matrix(Matrix(self._accurate.X.dot(V))), V
 
     def rotate(self, V: Array, w: Array) -> Array:
         """w with its rows for the features multiplied by V."""
@@ -66,12 +65,4 @@ class Cancellation(Problem):
 
     @cached_property
     def _accurate(self) -> Self:
-        return self._with_features(AccurateMatrix(self.X.source))
-
-    def _with_features(self, X: Matrix) -> Self:
-        other = copy(self)
-        for name in vars(self):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                delattr(other, name)
-        other.X = X
-        return other
+        return self._with_matrix(AccurateMatrix(self.X.source))

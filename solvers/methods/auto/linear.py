@@ -81,7 +81,7 @@ def _has_few_curved_rows(problem: Composite) -> bool:
     return X.d > NARROW and not loss.quadratic and X.n < X.d * (FEW_ROWS if has_flat_part else 1)
 
 
-def _has_label_dual(problem: Composite) -> bool:
+def _is_ridge_crammer_singer(problem: Composite) -> bool:
     is_plain = not isinstance(problem.regularizer, Factored) and not isinstance(problem.X, Sharded)
     return type(problem.row_loss) is CrammerSinger and is_plain and problem.scaled_regularizer().quadratic
 
@@ -115,7 +115,7 @@ def _check(problem: Any, settings: object) -> str | None:
 @needs(check=_check, shards=True)
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
-    if isinstance(problem, Composite) and _has_label_dual(problem):
+    if isinstance(problem, Composite) and _is_ridge_crammer_singer(problem):
         problem = WeightedDual(problem)
     engine = first_engine(problem, bool(run.next_lams) or "newton" in run.carry)
     assert engine

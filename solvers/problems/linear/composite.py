@@ -3,7 +3,6 @@
 import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
 from functools import cache, cached_property
 from typing import Any, ClassVar, cast
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from solvers.linalg.columns import Part, column_squares, submatrix
 from solvers.linalg.data import Array, Data
-from solvers.linalg.matrix import Matrix, frozen
+from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import Shifted, offsets
 from solvers.linalg.shards.array import by_rows
 from solvers.losses.base import RowLoss
@@ -108,13 +107,6 @@ class Composite(Loss):
             y=self.data.y[order],
             weights=None if weights is None else weights[order],
         )
-        return other
-
-    def _with_matrix(self, X: Matrix) -> "Composite":
-        other, kind = copy(self), type(self)
-        for name in [name for name in vars(other) if isinstance(getattr(kind, name, None), cached_property)]:
-            delattr(other, name)
-        other.X = X
         return other
 
     @cached_property

@@ -151,12 +151,10 @@ class Risk:
         else:
             w = np.zeros((len(points), self.whole.d, K))
             w[:, self.features] = points[:, :-1, :K]
-        b = points[:, -1, :K]
-        if self.intercept:
-            return w.reshape(len(w), -1), b[:, 0].tolist() if K == 1 else list(
-                b - b.sum(axis=1, keepdims=True) / K
-            )
-        return w.reshape(len(w), -1), [None] * len(w)
+        w, b = w.reshape(len(w), -1), points[:, -1, :K]
+        if not self.intercept:
+            return w, [None] * len(w)
+        return w, b[:, 0].tolist() if K == 1 else list(b - b.sum(axis=1, keepdims=True) / K)
 
     def whole_gradient(self, point: Point) -> Array:
         """The gradient in every feature at the point that was last evaluated."""
