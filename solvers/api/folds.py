@@ -12,7 +12,7 @@ from scipy.linalg import lapack, solve_triangular
 
 from solvers.api.arrays import as_features
 from solvers.linalg.data import Array, Features
-from solvers.linalg.gram import add_gram
+from solvers.linalg.gram import second_moments
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 
@@ -57,7 +57,8 @@ def least_squares_folds(
         return
     X, noise = Matrix(rows.X), error(1.0, len(rows.y)) / max(tol / 2, 1e-30)
     X.keep_dense()
-    parts = [_moments(X, rows, test) for _, test in splits]
+    weights, y = np.ones(X.n) if rows.weights is None else rows.weights / rows.weights.max(), rows.y * 1.0
+    parts = [second_moments(X, y, weights[test], test) for _, test in splits]
     for at, (train, test) in enumerate(splits):
         few = _with_moments(sum(parts[:at] + parts[at + 1 :], 0 * parts[at]), noise)
         held_out = _with_moments(parts[at]) if few and scores_squares and len(test) > 1 else None
@@ -70,15 +71,6 @@ def _are_k_fold(splits: list[Split]) -> bool:
         return False
     counts = np.bincount(np.concatenate([test for _, test in splits]))
     return all(np.array_equal(np.bincount(np.concatenate(split)), counts) for split in splits)
-
-
-def _moments(X: Matrix, rows: Rows, numbers: Array) -> Array:
-    """The weighted sum of zzᵀ over these rows, where z is (x, y, 1)."""
-    weights = np.ones(len(numbers)) if rows.weights is None else rows.weights[numbers] / rows.weights.max()
-    ends, lower = np.column_stack([rows.y[numbers], np.ones(len(numbers))]), np.zeros((X.d, X.d))
-    add_gram(X, weights, numbers, lower)
-    crossed = np.column_stack([X.combine(weights * end, numbers) for end in ends.T])
-    return np.block([[np.tril(lower) + np.tril(lower, -1).T, crossed], [crossed.T, ends.T * weights @ ends]])
 
 
 def _with_moments(sums: Array, noise: float = 0.0) -> Rows | None:

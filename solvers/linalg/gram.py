@@ -59,14 +59,29 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
             out += sign * (block.T @ block)
 
 
+def second_moments(X: Matrix, y: Array, weights: Array, which: Array) -> Array:
+    """Σₖ weights[k]·zzᵀ, where z is (x, y, 1) for row which[k]."""
+    if isinstance(X.rows, DenseRows) and X.d < NARROW - 1:
+        X.passes += len(which) / X.n
+        lower = bordered_gram(X.rows, which, weights, X.threads, y)
+    else:
+        lower, square, y = np.zeros((X.d + 2, X.d + 2)), np.zeros((X.d, X.d)), y[which]
+        add_gram(X, weights, which, square)
+        lower[:-2, :-2] = np.tril(square)
+        for row, factors in zip(lower[-2:], (weights * y, weights), strict=True):
+            row[:-2], row[-2] = X.combine(factors, which), factors @ y
+        lower[-1, -1] = weights.sum()
+    whole = lower + lower.T
+    whole.flat[:: len(whole) + 1] = lower.diagonal()
+    return whole
+
+
 def bordered_gram(
-    rows: DenseRows, which: Array, weights: Array, threads: int, factors: Array = _NONE
+    rows: DenseRows, which: Array, weights: Array, threads: int, targets: Array = _NONE
 ) -> Array:
     """`narrow_gram`, shared between the threads."""
     X, work = rows.values, len(which) * rows.values.shape[1] ** 2 / BLAS_ADVANTAGE
-    parts = split(
-        threads, len(which), lambda a, b: narrow_gram(X, which[a:b], weights[a:b], factors[a:b]), work
-    )
+    parts = split(threads, len(which), lambda a, b: narrow_gram(X, which[a:b], weights[a:b], targets), work)
     return np.asarray(sum(parts[1:], parts[0]))
 
 

@@ -13,13 +13,10 @@ BLOCK_ENTRIES = 2048  # Two blocks with so many entries stay in the first-level 
 
 
 @vector_kernel
-def narrow_gram(X: Array, which: Array, weights: Array, factors: Array) -> Array:
-    """The lower triangle of Σₖ weights[k]·xxᵀ, where x is row which[k] with a last feature of 1.
-
-    Unless `factors` is empty, two more rows have Σₖ factors[k]·x over the negative and the positive factors.
-    """
+def narrow_gram(X: Array, which: Array, weights: Array, targets: Array) -> Array:
+    """The lower triangle of Σₖ weights[k]·zzᵀ, where z is row which[k], any target of its, and 1."""
     d = X.shape[1]
-    size = d + (3 if len(factors) else 1)
+    size = d + (2 if len(targets) else 1)
     width = -(-size // TILE) * TILE
     plain = aligned(2 * BLOCK_ENTRIES + width * width)
     weighted, sums, end = plain[BLOCK_ENTRIES:], plain[2 * BLOCK_ENTRIES :], 0
@@ -34,11 +31,11 @@ def narrow_gram(X: Array, which: Array, weights: Array, factors: Array) -> Array
             else:
                 for j in range(d):
                     plain[end + j], weighted[end + j] = X[i, j], weight * X[i, j]
-            at, end = np.uint64(end + d), end + width
+            if len(targets):
+                at = np.uint64(end + d)
+                plain[at], weighted[at] = targets[i], weight * targets[i]
+            at, end = np.uint64(end + size - 1), end + width
             plain[at], weighted[at] = 1.0, weight
-            if len(factors):
-                weighted[at + np.uint64(1)] = min(factors[k], 0.0)
-                weighted[at + np.uint64(2)] = max(factors[k], 0.0)
         if end + width > BLOCK_ENTRIES or k == len(which) - 1:
             ahead, last = k + 1, min(k + 1 + BLOCK_ENTRIES // width, len(which))
             for u in range(0, size, 4):
@@ -59,8 +56,8 @@ def narrow_gram(X: Array, which: Array, weights: Array, factors: Array) -> Array
                         vector_store(sums, to, vector_load(sums, to, TILE) + total)
                         to += width
             end = 0
-    gram = np.zeros((size, d + 1))
+    gram = np.zeros((size, size))
     for u in range(size):
-        for v in range(min(u, d) + 1):
+        for v in range(u + 1):
             gram[u, v] = sums[u * width + v]
     return gram

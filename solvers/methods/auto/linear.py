@@ -21,6 +21,7 @@ from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
 from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
+from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
 from solvers.methods.bundle.bmrm import bmrm
@@ -133,11 +134,11 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
 def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step, None, int]:
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
     step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", set())
-    if engine is newton and "newton" not in run.carry and is_small(problem, run):
-        for step in small_newton(problem, run):
-            step.iteration = done = done + step.iteration
+    if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
+        for step in shortcut(problem, run):
+            step.iteration += done
             yield step
-            run = replace(run, w0=step.point().w)
+        done, run = step.iteration, replace(run, w0=step.point().w)
     # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
     next_is_ascent = engine is newton and _is_programme_like(problem)
     if engine is not lagrangian and engine not in stalled:
@@ -159,6 +160,11 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
             later.iteration += done
             yield (step := later)
     return step.iteration
+
+
+def _shortcut(problem: Composite, run: Run) -> Solver | None:
+    """A quicker form of Newton's method. The general one goes on from whatever it leaves uncertified."""
+    return from_moments if moments_repay(problem, run) else small_newton if is_small(problem, run) else None
 
 
 def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:

@@ -9,9 +9,9 @@ from solvers.linalg import storage, threads
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.column_cache import ColumnCache
 from solvers.linalg.columns import block
-from solvers.linalg.gram import add_gram
+from solvers.linalg.gram import add_gram, second_moments
 from solvers.linalg.matrix import Matrix
-from solvers.linalg.narrow_gram import NARROW, narrow_gram
+from solvers.linalg.narrow_gram import narrow_gram
 from solvers.linalg.rows import DenseRows, SparseRows, UniformRows
 from solvers.linalg.storage import frozen
 
@@ -69,11 +69,13 @@ def test_the_narrow_gram_matrix_agrees_with_numpy(d):
     X, which = rng.normal(size=(300, d)), np.r_[rng.integers(0, 300, 400), 299, 0]
     weights = rng.normal(size=402) * (rng.random(402) < 0.8)
     A = np.c_[X[which], np.ones(402)]
-    gram, factors = np.tril(A.T * weights @ A), rng.normal(size=402) * weights
-    np.testing.assert_allclose(narrow_gram(frozen(X), which, weights, factors[:0]), gram, atol=1e-11)
-    bordered = np.vstack([gram, factors.clip(max=0) @ A, factors.clip(min=0) @ A])
-    if d + 2 < NARROW:
-        np.testing.assert_allclose(narrow_gram(frozen(X), which, weights, factors), bordered, atol=1e-11)
+    gram, y = np.tril(A.T * weights @ A), rng.normal(size=300)
+    np.testing.assert_allclose(narrow_gram(frozen(X), which, weights, y[:0]), gram, atol=1e-11)
+    Z = np.c_[X[which], y[which], np.ones(402)]
+    for rows in (X, csr_array(X)):
+        np.testing.assert_allclose(
+            second_moments(Matrix(rows), y, weights, which), Z.T * weights @ Z, atol=1e-10
+        )
 
 
 @pytest.mark.parametrize(("precision", "error"), [(np.float64, 1e-11), (np.float32, 1e-4)])

@@ -89,7 +89,7 @@ class Curvature:
         return drift * self._steps > DRIFT * max(self._passes / 3, 1.0)
 
     def _new_model(self, curvatures: Array, points: int, effort: float) -> RidgeModel | LassoModel:
-        risk, variables, moments = self.working_set.risk, self.working_set.variables, self.objective.moments
+        risk, variables = self.working_set.risk, self.working_set.variables
         K, size, blocks = risk.outputs, len(variables.at), 1
         if K > 1 and not self.has_l1:
             too_dear = size > LARGEST_HESSIAN or risk.costs.of_hessian(
@@ -100,10 +100,8 @@ class Curvature:
         self._passes = (
             blocks * risk.costs.of_hessian(size, points, effort / blocks) / risk.costs.of_pass(points)
         )
-        self.exact = self.objective.quadratic and (moments is not None or count >= risk.n)
-        if moments:
-            grams = [hessian.Gram(moments.hessian[variables.at].take(variables.at, axis=1), np.zeros(size))]
-        elif K == 1:
+        self.exact = self.objective.quadratic and count >= risk.n
+        if K == 1:
             grams = [self._gram(variables.features, curvatures, count)]
         elif blocks > 1:  # At the start, one block serves every class.
             own = (curvatures * (1 - curvatures)).T[:K]

@@ -1,38 +1,100 @@
 """Least squares from the data's second moments, which serve every step and every λ after one pass."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
+from solvers.driver.method import Iterate, Run, Solved, Step
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
-from solvers.linalg.gram import add_gram
-from solvers.methods.auto.working_set.passes import SLOPE_SIZE
-from solvers.methods.auto.working_set.risk import Point, Risk
+from solvers.linalg.gram import second_moments
+from solvers.linalg.rounding import error
+from solvers.methods.auto.working_set import subproblem
+from solvers.methods.auto.working_set.certificate import Constants, certify
+from solvers.methods.auto.working_set.costs import Costs
+from solvers.problems.linear.composite import Composite
+from solvers.regularizers.factors import Factored
+
+#: Without the moments, least squares takes about so many passes to begin, and for each λ.
+FIRST_PASSES, LAM_PASSES = 5, 3
+#: The moments stand in for the data while their worst rounding error is under this share of the risk.
+NOISE = 2e-6
+MOST_STEPS = 3  # The model is exact, so further steps only mend its solver's errors.
+#: So many λ are solved at once. Under a ridge, their factorisations take at most so many multiplications.
+MOST_LAMS, MOST_WORK = 128, 1e9
+_NONE = np.zeros(0)
+
+
+def moments_repay(problem: Composite, run: Run) -> bool:
+    X = problem.X
+    if not problem.row_loss.quadratic or isinstance(problem.regularizer, Factored):
+        return False
+    work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d)
+    of_pass = Costs(X.n, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
+    repaid = (FIRST_PASSES + LAM_PASSES * (1 + len(run.next_lams))) * of_pass
+    return "moments" in run.carry or (4 * X.d**2 <= max(X.nnz, 1e5) and work <= repaid)
+
+
+def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
+    """For a problem that Newton's method takes. It ends early where the moments have too few digits."""
+    moments = run.carry["moments"] = run.carry.get("moments") or Moments(problem)
+    penalty, d = problem.scaled_regularizer(), problem.X.d
+    later = MOST_LAMS if penalty.weight else min(MOST_LAMS, int(MOST_WORK / (d + 1) ** 3))
+    shares = np.array([problem.lam, *run.next_lams[:later]]) / problem.lam
+    l1, l2, w = penalty.weight * shares, penalty.strength * shares, run.w0[None]
+    for iteration in range(1, MOST_STEPS + 1):
+        with np.errstate(all="ignore"):
+            w = moments.minimisers(w, l1, l2, run.tol)
+            b, objectives, bounds = moments.certified(w, l1, l2, min(NOISE, run.tol / 4))
+        if not objectives[0] < math.inf:
+            if np.isfinite(w[0]).all():  # It is still a good start.
+                yield Step(iteration, w[0], objective=math.inf)
+            return
+        run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:]))
+        yield Step(iteration, Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True, lasting=True)
 
 
 class Moments:
-    """The moments of (x, 1) and of the residuals at the risk's origin, which are usually centred."""
+    """The risk is ½·vᵀ·`form`·v, where v = (w, −1). With an intercept, the form is of centred x and y."""
 
-    def __init__(self, risk: Risk, curvature: float) -> None:
-        d, self.origin, self.curvature = risk.d, risk.origin, curvature
-        if (lower := risk.gram) is None:
-            add_gram(risk.X, risk.weights, np.arange(risk.n), square := np.zeros((d, d)))
-            lower = np.block([[np.tril(square), np.zeros((d, 1))], [risk.columns.means, 1.0]])
-        self.hessian = curvature * (lower + lower.T)
-        self.hessian.flat[:: d + 2] /= 2
-        self._sizes = np.sqrt(curvature * self.hessian.diagonal())
-        self._first_size = self.origin.means[SLOPE_SIZE]
+    def __init__(self, problem: Composite) -> None:
+        problem.X.keep_dense()
+        self.intercept, curvature, weights = problem.intercept, problem.curvature, problem.row_weights
+        self._first = float(weights @ problem.y) if self.intercept else 0.0
+        with np.errstate(all="ignore"):
+            sums = second_moments(problem.X, problem.y - self._first, weights, np.arange(problem.n))
+            self.means = sums[-1, :-1] * self.intercept
+            self.form = curvature * (sums[:-1, :-1] - self.means[:, None] * self.means)
+        #: The root mean squares of x and y, to which the errors of the sums are proportional.
+        self.sizes = np.sqrt(sums.diagonal()[:-1])
+        self.hessian = self.form[:-1, :-1].copy()
+        # An entry of the form errs as its own sum does, as each of two means does, and as the weights' sum.
+        rounding = 4 * error(1.0, problem.n + problem.X.d)
+        self.constants = Constants(1, 1, False, curvature, rounding, 0.0, 0.0, np.zeros(1))
 
-    @staticmethod
-    def work(risk: Risk) -> float:
-        """That of summing them, in the units of `Costs`."""
-        if risk.gram is not None:
-            return 0.0
-        return risk.n * min((risk.entries / risk.n + 2) ** 2 / 2, risk.d**2 / 50 + 2 * risk.d)
+    def minimisers(self, w: Array, l1: Array, l2: Array, tol: float) -> Array:
+        """A row for each pair of penalties, from the rows of w or from its only one."""
+        terms = np.empty((4, len(l1), len(self.hessian)))
+        terms[0], terms[1] = w, w @ self.hessian - self.form[-1, :-1]
+        terms[2], terms[3] = l1[:, None], l2[:, None]
+        if l1[0]:
+            subproblem.minimise(self.hessian, terms, 0.3 * tol * l1)
+        else:
+            for x, g, _, ridges in terms.swapaxes(0, 1):
+                x -= cholesky(self.hessian, ridges)(g + ridges * x)
+        return terms[0].copy()
 
-    def at(self, x: Array) -> Point:
-        origin, move = self.origin, x - self.origin.x
-        gradient = self.hessian @ move + origin.gradient
-        risk = origin.means[0] + np.vecdot(move.T, (gradient + origin.gradient).T) / 2
-        offset = risk - np.vecdot(x.T, gradient.T)
-        sizes = self._sizes @ np.abs(move) + self._first_size
-        magnitude = 2 * sizes * (sizes / self.curvature + abs(origin.x[-1]))
-        return Point(x, gradient, np.array([risk, offset, magnitude, 2 * self.curvature * risk, sizes]))
+    def certified(self, w: Array, l1: Array, l2: Array, noise: float) -> tuple[list, list, list]:
+        """The intercepts, objectives and bounds. An objective that may err by over `noise` is infinite."""
+        v, curvature = np.full((len(self.form), len(w)), -1.0), self.constants.curvature
+        v[:-1] = w.T
+        gradient = self.form @ v
+        risk, size = np.vecdot(v.T, gradient.T) / 2, self.sizes @ np.abs(v)
+        magnitude = 2 * curvature * size * size
+        means = np.array([risk, -gradient[-1] - risk, magnitude, 2 * curvature * risk, curvature * size])
+        sizes = self.sizes[:-1]
+        found = certify(v, gradient, means, l1, l2, sizes, 0 * sizes[None], _NONE, _NONE, self.constants)
+        objectives = np.where(self.constants.rounding * magnitude <= noise * risk, found[0], math.inf)
+        b = (self._first - self.means @ v).tolist() if self.intercept else [None] * len(w)
+        return b, objectives.tolist(), found[1].tolist()

@@ -31,7 +31,6 @@ from solvers.regularizers.l1 import L1
 from solvers.regularizers.penalty import Penalty, scaled
 
 NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first.
-WITH_MOMENTS = 128  # The moments are one Hessian for all λ, so this many are solved at once.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 UNPENALISED = 0.01  # An unpenalised weight's violation costs the gap more, so it must be this much smaller.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
@@ -101,10 +100,9 @@ class Newton:
 
     def __init__(self, problem: Composite, run: Run) -> None:
         self.tol, self.unit = run.tol, _plain(problem).times(1 / problem.lam)
-        self.objective = objective = Objective(problem, run.tol, 1 + len(run.next_lams))
+        self.objective = objective = Objective(problem, bool(run.next_lams))
         self.whole = risk = objective.whole
-        takes_all = bool(objective.moments) or not self.unit.weight
-        self.working_set = WorkingSet(risk, takes_all, is_path=bool(run.next_lams))
+        self.working_set = WorkingSet(risk, not self.unit.weight, is_path=bool(run.next_lams))
         self.curvature = Curvature(objective, self.working_set, bool(self.unit.weight), run.seed)
         self.damping, self.point = 0.0 if objective.quadratic else FIRST_DAMPING, risk.origin
         # Under l2 with several classes, a short step tells of a rough Hessian, and is no reason to give up.
@@ -125,7 +123,6 @@ class Newton:
         working_set, last, before = self.working_set, self.point, self.lams
         working_set.lams_left = len(lams)
         near = [lam for lam in lams[:LANES] if lam >= NEIGHBOURS * lams[0]]
-        near = lams[:WITH_MOMENTS] if self.objective.moments else near
         shared = len(near) > 2 and self.unit.weight and self.whole.outputs == 1 and not working_set.is_sparse
         shared = shared and not self.objective.unpenalised
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]

@@ -1,4 +1,4 @@
-"""J and its certificate at the points of one or several λ, by whichever way is cheaper for the data."""
+"""J and its certificate at the points of one or several λ."""
 
 import math
 from typing import NamedTuple
@@ -10,16 +10,11 @@ from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.linalg.storage import is_ragged, visiting_order
 from solvers.methods.auto.working_set.certificate import Constants, certify
-from solvers.methods.auto.working_set.moments import Moments
 from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.problems.linear.composite import Composite
 
-#: Without the moments, least squares takes about so many passes to begin, and for each λ.
-FIRST_PASSES, LAM_PASSES = 5, 3
 MOST_COPIED = 4e6  # Ragged rows are put in order up to so many entries. Fresh memory for more is too dear.
-#: The moments stand in for the data while their worst rounding error is under this share of the risk.
-MOMENT_NOISE = 2e-6
 
 
 class Penalties(NamedTuple):
@@ -38,15 +33,15 @@ class Certificate(NamedTuple):
 
 
 class Objective:
-    def __init__(self, problem: Composite, tol: float, path_length: int) -> None:
+    def __init__(self, problem: Composite, is_path: bool) -> None:
         self.quadratic = problem.row_loss.quadratic
-        if problem.task != "multiclass" and (self.quadratic or path_length == 1):
+        if problem.task != "multiclass" and (self.quadratic or not is_path):
             problem.X.keep_dense()
         may_copy = problem.X.nnz <= MOST_COPIED and not isinstance(problem.X.source, np.ndarray)
         if may_copy and is_ragged(problem.X.rows):
             problem = problem.with_rows_in(visiting_order(problem.X.rows, problem.n))
         self.whole = risk = Risk(problem)
-        origin, self._noise = risk.origin, min(MOMENT_NOISE, tol / 4)
+        origin = risk.origin
         slope = math.sqrt(origin.means[SQUARES, 0])
         #: Roughly how far the scores have to move from w = 0.
         self.scale = float(origin.means[RISK, 0]) / slope if slope else 1.0
@@ -56,23 +51,9 @@ class Objective:
         self.constants = Constants(
             *shape, problem.curvature, error(1.0, risk.n), slope, intercept, risk.totals
         )
-        self.moments = None
         self._allow_for_unpenalised(origin)
-        if self.quadratic and not len(risk.factors) and 4 * risk.d**2 <= max(risk.entries, 1e5):
-            repaid = (FIRST_PASSES + LAM_PASSES * path_length) * risk.costs.of_pass()
-            self.moments = Moments(risk, problem.curvature) if Moments.work(risk) <= repaid else None
 
     def at(self, risk: Risk, x: Array, damping: float) -> Point:
-        if self.moments:
-            point = self.moments.at(x)
-            # Cancelling the intercept's gradient multiplies the allowance for rounding by about this.
-            factor = 1 + 5 * self.constants.intercept * point.means[SLOPE_SIZE] / (
-                self.constants.first_size or 1.0
-            )
-            noise = self.constants.rounding * factor * point.means[OFFSET_SIZE]
-            if (noise <= self._noise * point.means[RISK]).all():
-                return point
-            self.moments = None
         if x.size > risk.d + 1:
             x, unaligned = aligned_zeros(*x.shape), x
             x[:] = unaligned

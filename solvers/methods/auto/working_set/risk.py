@@ -15,8 +15,6 @@ import numpy as np
 from solvers.linalg.blocks import BLOCK_ENTRIES, aligned_zeros, padded
 from solvers.linalg.columns import weighted_row_squares
 from solvers.linalg.data import Array
-from solvers.linalg.gram import bordered_gram
-from solvers.linalg.narrow_gram import NARROW
 from solvers.linalg.rows import DenseRows, Rows, SparseRows
 from solvers.linalg.storage import count_entries, frozen
 from solvers.linalg.threads import split
@@ -83,16 +81,9 @@ class Risk:
             groups = (factors > 0).view(np.uint8)
         else:
             factors, groups = self.weights, problem.y
-        #: For least squares on narrow rows, the lower triangle of the second moments of (x, 1).
-        self.gram: Array | None = None
-        if problem.row_loss.quadratic and isinstance(self.rows, DenseRows) and self.d < NARROW - 2:
-            gram = bordered_gram(self.rows, np.arange(self.n), self.weights, self.X.threads, factors)
-            self.gram, sums = gram[:-2], np.array([gram[-3], gram.diagonal(), *gram[-2:]])
-            self.count_passes(1)
-        else:
-            read: Callable[..., None] = passes.dense_column_sums if self.dense else passes.column_sums
-            read = partial(read, self.rows, self.weights, groups, factors)
-            sums = self._summed(lambda: np.zeros((max(K, 2) + 2, self.d + 1)), read)[0]
+        read: Callable[..., None] = passes.dense_column_sums if self.dense else passes.column_sums
+        read = partial(read, self.rows, self.weights, groups, factors)
+        sums = self._summed(lambda: np.zeros((max(K, 2) + 2, self.d + 1)), read)[0]
         #: Each group's total of the factors.
         self.totals, sums = sums[2:, -1].copy(), sums[:, :-1].copy()
         self.columns = Columns(sums[0], np.sqrt(sums[1]), sums[2:])

@@ -77,7 +77,7 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It reports its last step alone."""
     problem.X.keep_dense(always=_is_expanded(problem))
     with np.errstate(all="ignore"):
-        objective = Objective(problem, run.tol, path_length=1)
+        objective = Objective(problem, is_path=False)
     risk, penalty, x = objective.whole, problem.scaled_regularizer(), objective.whole.origin.x
     x = risk.start_at(problem, run.w0) if run.w0.any() else x
     shares = np.array([problem.lam, *run.next_lams[:MOST_LAMS]]) / problem.lam

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from sklearn.datasets import load_digits, make_regression
+from sklearn.exceptions import ConvergenceWarning
 
 import riskbench
 from solvers.api.arrays import as_data
 from solvers.driver.method import Step
 from solvers.losses.logistic import Logistic
 from solvers.losses.softmax import Softmax
-from solvers.methods.auto.working_set import costs, curvature, hessian, objective, selection, small
+from solvers.methods.auto.working_set import costs, curvature, hessian, moments, objective, selection, small
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import Risk
@@ -66,7 +67,7 @@ def storage(request, monkeypatch):
     monkeypatch.setattr(selection, "LEAST_DENSE", 3)
     monkeypatch.setattr(selection, "PER_ROOT", 0)
     monkeypatch.setattr(selection, "LEAST_ENTRIES", 0)
-    monkeypatch.setattr(objective, "FIRST_PASSES", -np.inf)
+    monkeypatch.setattr(moments, "FIRST_PASSES", -np.inf)
     monkeypatch.setattr(curvature, "WHOLE_PASSES", 0)
     monkeypatch.setattr(hessian, "LARGEST_DOUBLE", 0)
     monkeypatch.setattr(costs.Costs, "sample_size", lambda self, *_: 0.6 * self.n)
@@ -271,7 +272,7 @@ def test_ragged_rows_are_read_in_order_of_length_and_keep_their_labels_and_weigh
     lengths = []
 
     def watched(problem, run):
-        lengths.append(np.diff(objective.Objective(problem, run.tol, 1).whole.rows.indptr.astype(int)))
+        lengths.append(np.diff(objective.Objective(problem, is_path=False).whole.rows.indptr.astype(int)))
         return newton(problem, run)
 
     result = riskbench.solve(X, y, lam=0.01, solver=watched, **options)
@@ -309,10 +310,35 @@ def test_a_sample_of_rows_is_unbiased():
 
 
 def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
-    X, y = make_regression(200_000, 10, noise=10, random_state=1)
-    given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True, "solver": newton}
+    X, y = make_regression(200_000, 10, noise=2, random_state=1)
+    given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True}
     result = riskbench.solve(X, y, **given)
-    assert result.status == "converged" and result.iterations == 1
+    assert result.status == "converged" and result.iterations <= 2
+    with pytest.warns(ConvergenceWarning):
+        assert riskbench.solve(X, y, solver=moments.from_moments, **given).status == "stalled"
+
+
+@pytest.mark.parametrize("storage", [np.asarray, csr_array])
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("regularizer", ["l2", "l1", "elastic_net"])
+def test_the_moments_alone_certify_a_whole_path_in_one_run(regularizer, intercept, storage):
+    X, y, options = arguments("least_squares", regularizer, intercept, storage)
+    lams, runs = [0.5, 0.1, 0.02], []
+    path = riskbench.solve_path(
+        X,
+        y,
+        lams,
+        solver=lambda problem, run: runs.append(run) or moments.from_moments(problem, run),
+        **options,
+    )
+    assert len(runs) == 1
+    for result, lam in zip(path, lams, strict=True):
+        least = optimum("least_squares", regularizer, intercept, lam)
+        assert result.status == "converged"
+        assert result.lower_bound <= least * (1 + 1e-9) and result.objective == pytest.approx(least, rel=2e-6)
+        measured = riskbench.solve(X, y, lam=lam, w0=result.w, max_iterations=0, **options)
+        assert result.objective == pytest.approx(measured.objective, rel=1e-10)
+        assert result.b == pytest.approx(measured.b, abs=1e-10)
 
 
 @pytest.mark.parametrize("rows", [12066, 12100])
