@@ -1,6 +1,6 @@
 """Arithmetic with 100 digits, on arrays of `Decimal`, in which no data can make a value wrong."""
 
-from decimal import Decimal, localcontext
+from decimal import Decimal, DivisionByZero, InvalidOperation, localcontext
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ ZERO = Decimal(0)
 
 
 def precise() -> Any:
-    """The context in which objectives are evaluated."""
-    return localcontext(prec=100)
+    """The context in which objectives are evaluated. An overflow gives infinity."""
+    return localcontext(prec=100, traps=[InvalidOperation, DivisionByZero])
 
 
 def exact(values: Any) -> Any:

@@ -113,7 +113,7 @@ def p_norm(lam: float, p: float) -> Term:
 def entropy(lam: float) -> Term:
     return Term(
         lambda w: lam * (np.log(w.size) - cp.sum(cp.entr(w))),
-        lambda w: exact(lam) * (sum_w_log_w(w) + Decimal(w.size).ln()),
+        lambda w: exact(lam) * positive(sum_w_log_w(w) + Decimal(w.size).ln()),
         lambda w: [cp.sum(w) == 1],
         lambda w: positive(w) / positive(w).sum(),
     )

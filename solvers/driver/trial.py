@@ -87,6 +87,8 @@ class Trial:
         self.lower_bound = 0.0 if self.evaluator.may_vanish else -math.inf
         self._measuring = 0.0
         self._recorded_at = 0.0
+        #: The objective's rounding error, if the objective has been seen below a bound.
+        self._seen_noise = 0.0
         self._best_claim = math.inf
         self._unchecked_best: tuple[Point, Step] | None = None
         self._best_recorded: _Candidate | None = None
@@ -129,7 +131,7 @@ class Trial:
 
     def _allow_for_noise(self) -> None:
         """Where the tolerance is below the objective's own rounding, the gap widens by that."""
-        noise = self.evaluator.objective_noise()
+        noise = max(self.evaluator.objective_noise(), self._seen_noise)
         if self.lower_bound > 0 and 0 < self.run.tol * self.objective < noise:
             if self.best and self.evaluator.clears_margins(self.best):
                 return
@@ -330,7 +332,7 @@ class Trial:
             return
         # Among huge columns the scores cancel, so the computed objective itself may be below the optimum.
         least, size = best.objective, self.evaluator.size_of_terms(best.iterate.w)
-        noise = error(self.evaluator.steepness(least) * size)
+        noise = self._seen_noise = error(self.evaluator.steepness(least) * size)
         if exceeds(self.lower_bound - noise, least):
             raise SolverError(
                 f"the solver claims the lower bound {self.lower_bound:.12g}, above {_reached(least)}"

@@ -84,6 +84,10 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
         pytest.param("kernel_chain_crf", 62092, "auto", id="symmetries far larger than the slopes"),
         pytest.param("nu_hinge", 62026, "auto", id="half of the columns huge"),
         pytest.param("roc_area", 63057, "auto", id="scores carried from a far larger point"),
+        pytest.param("chain_crf", 65034, "auto", id="a huge score that all labels share"),
+        pytest.param("kernel_chain_crf", 62015, "auto", id="a cut at a point that overflows"),
+        pytest.param("epsilon_insensitive", 65056, "auto", id="an entropy that is exactly 0"),
+        pytest.param("poisson", 65064, "auto", id="an objective that overflows 100 digits"),
     ],
 )
 @pytest.mark.slow

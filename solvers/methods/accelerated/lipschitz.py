@@ -65,7 +65,9 @@ class Lipschitz:
                 return result
             self.value = min(max(self.value * self.grow, curvature), cap)
             if not math.isfinite(self.value):
-                raise SolverError("no Lipschitz estimate passes the test: the risk is not finite and smooth")
+                raise SolverError(
+                    "no Lipschitz estimate passes the test: the risk is not smooth, or X needs scaling"
+                )
 
     def counters(self) -> dict[str, float]:
         return {"lipschitz": self.value, "trials": self.trials}

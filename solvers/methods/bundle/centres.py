@@ -75,6 +75,8 @@ def _cut(problem: Any, w: Array) -> Iterator[Step]:
     for t in count():
         risk, slope = problem.risk(w)
         objective = problem.objective(w)
+        if t and not math.isfinite(objective + float(slope @ w)):
+            break
         least = min(least, objective)
         yield Step(t, w, bound if t else -math.inf, objective)
         if least - bound < 0.9 * marked[0]:

@@ -52,11 +52,9 @@ class NuHinge(Cancellation, Loss):
         return -float(alpha @ margins) / self.n, alpha * self.y / -self.n
 
     def negligible_optimum(self) -> float:
-        """J* scales as a feature's squared size over λ. This is 12 digits below that for a typical one."""
-        sizes = self.X.column_sizes[self.X.column_sizes > 0] / self.n
-        return (
-            1e-12 * float(np.quantile(sizes, 0.5, method="lower")) ** 2 / self.lam if len(sizes) else math.inf
-        )
+        """J* scales as a feature's squared size over λ. This is 12 digits below that for the smallest."""
+        sizes = self.X.column_sizes / self.n
+        return 1e-12 * float(sizes.min(initial=math.inf, where=sizes > 0)) ** 2 / self.lam
 
     def risk_above(self, w: Array) -> float:
         scores = self.scores_at(w)

@@ -84,7 +84,10 @@ class Structured(Problem):
         return self.at(w).objective
 
     def risk_above(self, w: Array) -> float:
-        return self.value(self.scores(w) * (1 if self.smooth else 1 - SHRINKAGE), 0.0)
+        """What all labelings' scores share cancels, and leaves its rounding. A tiny risk feels less of it."""
+        scores = self.scores(w)
+        risk = self.value(scores * (1 if self.smooth else 1 - SHRINKAGE), 0.0)
+        return risk + min(self.n * abs(risk), 1.0) * error(float(np.abs(scores).max()) * self.X.n / self.n)
 
     def risk(self, w: Array) -> tuple[float, Array]:
         return self.at(w).risk()

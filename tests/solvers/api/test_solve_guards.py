@@ -1,6 +1,7 @@
 """What `solve` owes its caller: the budget, untouched arrays, matched columns, and the threads' limits."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from threading import Event
 from types import SimpleNamespace
@@ -164,6 +165,9 @@ def test_a_bound_may_exceed_the_objective_only_by_the_rounding_of_its_scores():
         yield riskbench.Step(0, w, problem.objective(w) * (1 + 1e-8))
 
     X, y = np.array([[1.0, 0.0], [2.0, 0.0], [0.0, 1.0]]), [0.0, 3.0, 1.0]
-    assert riskbench.solve(X + 1e9, y, problem="least_squares", solver=slightly_above).status == "converged"
+    far = partial(
+        riskbench.solve, X + 1e9, y, problem="least_squares", solver=slightly_above, max_iterations=0
+    )
+    assert (far(tol=1e-4).status, far(tol=1e-7).status) == ("converged", "stalled")
     with pytest.raises(riskbench.SolverError, match="claims the lower bound"):
         riskbench.solve(X, y, problem="least_squares", solver=slightly_above)

@@ -88,6 +88,14 @@ def test_the_scale_of_the_features_does_not_decide_whether_zero_is_optimal(scale
     assert (scaled.status, noise.status, noise.objective) == ("converged", "converged", 0.0)
 
 
+def test_huge_columns_of_noise_do_not_make_a_small_optimum_pass_for_zero():
+    rng = np.random.default_rng(0)
+    y = np.repeat([-1.0, 1.0], 20)
+    X = np.c_[1e-4 * y, np.tile(1e5 * rng.normal(size=(20, 3)), (2, 1))]
+    result = riskbench.solve(X, y, problem="nu_hinge", nu=0.5, lam=1.0)
+    assert result.status == "converged" and result.objective == pytest.approx(-((0.5e-4) ** 2) / 2, rel=1e-5)
+
+
 @pytest.mark.parametrize("k", [5, 45])
 def test_lam_max_of_precision_at_k_is_the_least_lambda_at_which_w_is_zero(k):
     X, y, _ = examples(0, 60)
