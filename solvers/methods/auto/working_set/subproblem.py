@@ -44,12 +44,18 @@ def minimise_from(
 ) -> tuple[int, int]:
     """Go on from this turn of this point, and return where to resume.
 
-    `follows` says that all points began at one place, so that the last one's minimiser is the nearer start.
+    `follows` says that all points began at one place. Each then starts on the line through the last two
+    minimisers, which a lasso's path follows for as long as its signs stay.
     """
     x, g, l1, l2, work = terms[0], terms[1], terms[2], terms[3], 0.0
     while point < len(x) and work < SLICE:
-        for v in range(len(H) if follows and point and not turns else 0):
-            x[point, v], g[point, v] = x[point - 1, v], g[point - 1, v]
+        if follows and point and not turns:
+            last, first = point - 1, max(point - 2, 0)
+            fall = l1[first, 0] - l1[last, 0]
+            t = min((l1[last, 0] - l1[point, 0]) / fall, 1.0) if fall > 0.0 else 0.0
+            for v in range(len(H)):
+                x[point, v] = x[last, v] + t * (x[last, v] - x[first, v])
+                g[point, v] = g[last, v] + t * (g[last, v] - g[first, v])
         if turns == TURNS or _descend(H, x[point], g[point], l1[point], l2[point], accuracies[point]):
             point, turns = point + 1, 0
         else:
