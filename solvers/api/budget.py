@@ -38,8 +38,8 @@ def checked_limits(tol: Any, seed: Any, threads: Any, max_seconds: Any, max_iter
         bounded("tol", tol, float, zero=True),
         bounded("seed", _whole_seed(seed), int, zero=True),
         bounded("threads", _thread_count(threads), int),
-        None if max_seconds is None else bounded("max_seconds", max_seconds, float | None),
-        None if max_iterations is None else bounded("max_iterations", max_iterations, int | None, zero=True),
+        None if max_seconds is None else bounded("max_seconds", max_seconds, float),
+        None if max_iterations is None else bounded("max_iterations", max_iterations, int, zero=True),
     )
 
 

@@ -7,7 +7,8 @@ from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import takewhile
-from typing import Any, cast
+from operator import ge
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -41,6 +42,16 @@ REFERENCE_FRACTION = 0.5
 #: The arguments of `solve` that describe the data, with their defaults.
 DATA_OPTIONS = {"sample_weight": None, "class_weight": None, "standardize": False, "penalty_factor": None}
 _SCALARS = {str, bool, int, float, type(None)}
+
+
+class _Later(NamedTuple):
+    """The certified points that a run left for the λ after its own."""
+
+    w: Array
+    b: list[Any]
+    objectives: list[float]
+    bounds: list[float]
+    gaps: list[float]
 
 
 class Fit:
@@ -151,9 +162,11 @@ class Fit:
         (evaluator, runs), results = self._run(lams, w0, labels), []
         for result, later in runs:
             results.append(result)
-            for w, b, objective, bound in zip(*later or (), strict=True):
-                fields = evaluator.model(w, b), lams[len(results)], objective, bound, gap(objective, bound)
-                results.append(Result(*fields, "converged", 1, 0.0, [], self.feature_names))
+            if later:
+                found = zip(
+                    evaluator.models(later.w, later.b), lams[len(results) :], *later[2:], strict=False
+                )
+                results += [Result(*fields, "converged", 1, 0.0, [], self.feature_names) for fields in found]
         offset, doubt = evaluator.objective_offset
         for result in results:
             result.model = self.scaling.restored_model(result.model)
@@ -163,13 +176,13 @@ class Fit:
 
     def _run(
         self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()
-    ) -> tuple[Problem, list[tuple[Result, Solved | None]]]:
+    ) -> tuple[Problem, list[tuple[Result, _Later | None]]]:
         """The problem, and each run's result with the certified points that it left for the next λ."""
         build = partial(self._build, self.data)
         problem = build(lams[0])
         evaluator = problem.with_lam(lams[0], build)
         solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0, self.scaling)
-        runs: list[tuple[Result, Solved | None]] = []
+        runs: list[tuple[Result, _Later | None]] = []
         done = 0
         trial: Trial | None = None
         carry: dict[str, Any] = {}
@@ -187,7 +200,7 @@ class Fit:
                 trial = Trial(evaluator, run, traced=False, has_outliers=has_outliers)
                 result = self._result(trial, problem, solver)
                 most = 0 if labels else len(run.next_lams)
-                later = self._within_tol(run.solved[-1], most) if run.solved else None
+                later = self._within_tol(Solved(*run.solved[-1]), most) if run.solved else None
                 runs.append((result, later))
                 assert trial.best is not None
                 start, done = (
@@ -195,15 +208,13 @@ class Fit:
                 )
         return evaluator, runs
 
-    def _within_tol(self, solved: Solved, most: int) -> Solved | None:
+    def _within_tol(self, solved: Solved, most: int) -> _Later | None:
         """These points up to the first that misses `tol`, if there are any."""
-        w, b, objectives, bounds = solved
-        certified = (found <= self.limits.tol for found in map(gap, objectives[:most], bounds))
-        if not (count := sum(takewhile(bool, certified))):
+        w, b, objectives, bounds, lasting = solved
+        gaps = list(takewhile(partial(ge, self.limits.tol), map(gap, objectives[:most], bounds)))
+        if not (count := len(gaps)):
             return None
-        # Any other solver may go on to overwrite its array.
-        w = w[:count] if self.solver == "auto" else np.array(w[:count])
-        return Solved(w, b[:count], objectives[:count], bounds[:count])
+        return _Later(w[:count] if lasting else np.array(w[:count]), b[:count], objectives, bounds, gaps)
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run

@@ -23,8 +23,9 @@ def typed(key: str, value: Any, kind: Any) -> Any:
 
     Annotations other than scalars and literals take anything.
     """
-    if type(value) is kind and value == value:
-        return value
+    plain = float(value) if type(value) is np.float64 else value
+    if type(plain) is kind and plain == plain:
+        return plain
     kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
     for option in kinds:
         if get_origin(option) is Literal:  # msgspec has no literals that are floats.

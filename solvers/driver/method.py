@@ -88,6 +88,8 @@ class Solved(NamedTuple):
     b: list[Any]
     objectives: list[float]
     lower_bounds: list[float]
+    #: Whether the solver leaves w as it is, so that it need not be copied.
+    lasting: bool = False
 
 
 def _no_reference() -> Mapping[str, float]:

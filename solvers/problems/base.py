@@ -199,9 +199,12 @@ class Problem(ABC):
         w, b = self.weights_by_output(w), 0.0 if b is None else b
         return LinearModel(self.task, self.data.classes, w, b, link=self.link)
 
+    def models(self, points: Array, intercepts: Sequence[Any]) -> list[Model]:
+        return list(map(self.model, points, intercepts))
+
     def coefficients(self, points: Array, intercepts: Sequence[Any]) -> tuple[Array, Array]:
         """The weights and the intercepts of the linear model at each of these points, as rows."""
-        models: list[Any] = list(map(self.model, points, intercepts))
+        models: list[Any] = self.models(points, intercepts)
         return np.array([m.w for m in models]), np.array(
             [np.broadcast_to(m.b, m.w.shape[:-1]) for m in models]
         )

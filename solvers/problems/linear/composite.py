@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar, cast
 
 import numpy as np
@@ -37,6 +37,7 @@ from solvers.problems.linear.loss import Loss
 from solvers.problems.linear.positions import Fit, ScorePosition
 from solvers.problems.linear.saddle import PROX_FUNCTIONS, BoxSaddle
 from solvers.problems.linear.unpenalised import Unpenalised, spanning
+from solvers.problems.model import LinearModel, Model
 from solvers.problems.smoothing import SmoothedRisk
 from solvers.regularizers.factors import Factored
 from solvers.regularizers.l1 import L1
@@ -210,13 +211,22 @@ class Composite(Loss):
             return least_class_slopes(self)
         return least_slopes(self) if self.prox_functions else super().slopes_at_zero()
 
+    def models(self, points: Array, intercepts: Sequence[Any]) -> list[Model]:
+        if not self._are_models(intercepts):
+            return super().models(points, intercepts)
+        w, b = self.coefficients(points, intercepts)
+        return list(map(partial(LinearModel, self.task, self.data.classes, link=self.link), w, b.tolist()))
+
     def coefficients(self, points: Array, intercepts: Sequence[Any]) -> tuple[Array, Array]:
-        """In the usual case the points are the models already, and none need be built."""
-        is_usual = self.task != "multiclass" and type(self).model is Loss.model
-        if not is_usual or (self.intercept and (None in intercepts or cast(Shifted, self.X).shift.any())):
+        if not self._are_models(intercepts):
             return super().coefficients(points, intercepts)
         b = np.array(intercepts) + self._y_shift if self.intercept else np.zeros(len(points))
-        return self._widened(points.T).T, b
+        return np.ascontiguousarray(self._widened(points.T).T), b
+
+    def _are_models(self, intercepts: Sequence[Any]) -> bool:
+        """Whether points with these intercepts are all but the models already, as is usual."""
+        is_plain = self.task != "multiclass" and type(self).model is Loss.model
+        return is_plain and not (self.intercept and (None in intercepts or cast(Shifted, self.X).shift.any()))
 
     def unshifted(self, w: Array, b: Any) -> Any:
         return super().unshifted(w, b) + self._y_shift

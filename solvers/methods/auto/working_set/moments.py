@@ -51,7 +51,7 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
             if np.isfinite(w[0]).all():  # It is still a good start.
                 yield Step(iteration, w[0], objective=math.inf)
             return
-        run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:]))
+        run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:], lasting=True))
         yield Step(iteration, Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True, lasting=True)
 
 

@@ -180,7 +180,9 @@ class Newton:
         """The present points of the λ after this one."""
         later = slice(own + 1, self.lams.index(self.lams[-1]) + 1)
         w, b = self.working_set.risk.models(self.point.x[:, later])
-        return Solved(w, b, self.certificate.objectives[later].tolist(), self.bounds[later].tolist())
+        return Solved(
+            w, b, self.certificate.objectives[later].tolist(), self.bounds[later].tolist(), lasting=True
+        )
 
     def advance(self, own: int) -> bool:
         """Take a step for this λ and its unfinished successors. Return whether any gain was possible."""

@@ -106,8 +106,10 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     problem.X.passes += passes
     (w, b), (objectives, bounds, steps) = risk.models(out[:done, :-3].T), out[:done, -3:].T.tolist()
     if objectives[0] < math.inf:
-        run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:]))
-        yield Step(max(int(steps[0]), 1), Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True)
+        run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:], lasting=True))
+        yield Step(
+            max(int(steps[0]), 1), Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True, lasting=True
+        )
 
 
 @cache
