@@ -104,7 +104,7 @@ class _Smooth:
     ) -> None:
         """Move w, the scores and the slopes to the extrapolated point, if J is lower there."""
         curvatures = self.lipschitz[self.blocks.labels[indices // problem.scores_per_row()]]
-        if (mixture := extrapolation_weights(points, curvatures)) is None:
+        if not np.isfinite(mixture := extrapolation_weights(points, curvatures)).all():
             return
         ahead, ahead_scores = w.copy(), scores + mixture @ (images[1:] - scores)
         ahead[indices] += mixture @ (points[1:] - points[-1])

@@ -1,23 +1,22 @@
 """Minimise ⟨g, d⟩ + ½dᵀ(H + ridges)d + Σ weightⱼ·|wⱼ + dⱼ| over d, by cyclic coordinate descent.
 
 It is `cd` for least squares, and the subproblem of proximal Newton. Every few sweeps, extrapolation gives a
-direction that is searched exactly, and on a Gram matrix so does Newton's method.
-H is a Gram matrix, or AᵀA − mmᵀ given by the columns of A.
+direction that is searched exactly. H is a Gram matrix, or AᵀA − mmᵀ given by the columns of A.
 """
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
+from solvers.linalg.machine import inlined
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot
 from solvers.methods.coordinate.extrapolation import EXTRAPOLATION_SWEEPS, extrapolation_weights
 from solvers.runtime.compiled import vector_kernel
 
-NEWTON_STEPS = 6
-_NONE = np.zeros(0, np.int64)
+ZEROS_EVERY = 3  # Most variables at 0 stay there, so only one sweep in so many visits them.
 
 
 class Hessian(NamedTuple):
@@ -33,8 +32,9 @@ class Hessian(NamedTuple):
     means: Array
     squared: bool
     image_size: int
-    #: Rows with other signs, where some of A's rows are to be subtracted from H, and the sign of each.
-    signed: tuple[Rows, Array] | None = None
+    #: From row `added` on, A's rows are subtracted from H. `signed` is `rows` with their signs changed.
+    signed: Rows
+    added: int
 
 
 class Lasso(NamedTuple):
@@ -46,123 +46,92 @@ class Lasso(NamedTuple):
 
 
 def from_gram(gram: Array) -> Hessian:
-    size = len(gram)
-    return Hessian(DenseRows(gram), np.arange(size), gram.diagonal().copy(), np.zeros(size), False, size + 1)
+    size, rows = len(gram), DenseRows(gram)
+    return Hessian(rows, np.arange(size), gram.diagonal().copy(), np.zeros(size), False, size + 1, rows, size)
 
 
-def centred(squares: Array, means: Array) -> Array:
+@register_jitable
+def centred(squares: Any, means: Any) -> Any:
     """The diagonal of H, rounded up."""
-    return np.asarray(np.maximum(squares - means * means, 1e-12 * squares))
+    return np.maximum(squares - means * means, 1e-12 * squares)
 
 
-def violations(g: Array, w: Array, weights: Array) -> Array:
-    """The size of each entry of the least subgradient, where g is the smooth part's gradient at w."""
-    return np.asarray(np.abs(np.where(w != 0, g + weights * np.sign(w), g - np.clip(g, -weights, weights))))
-
-
-def minimise(
-    H: Hessian, lasso: Lasso, goal: float, sweeps: int, newton: bool = True, again: Array = _NONE
-) -> tuple[Array, int]:
-    """w + d once the least subgradient's 1-norm is within the goal, and how many of the sweeps that took.
-
-    A sweep visits each variable, and then those that `again` lists.
-    """
-    points, images = (
-        np.tile(lasso.w, (EXTRAPOLATION_SWEEPS + 1, 1)),
-        np.zeros((EXTRAPOLATION_SWEEPS + 1, H.image_size)),
-    )
-    rounds_to_newton = 2.0
-    for done in range(0, sweeps, EXTRAPOLATION_SWEEPS):
-        if last := _sweeps(
-            H._replace(signed=None), H.signed[0] if H.signed else H.rows, lasso, goal, again, points, images
-        ):
-            return points[last], done + last
-        if (mixture := extrapolation_weights(points, H.diagonal + lasso.ridges)) is None:
-            break
-        p, image = mixture @ (points[1:] - points[-1]), mixture @ (images[1:] - images[-1])
-        step = _best_step(H, lasso, points[-1], images[-1], p, image)
-        points[0], images[0] = points[-1] + step * p, images[-1] + step * image
-        if newton and not H.squared and (rounds_to_newton := rounds_to_newton - 1) <= 0:
-            rounds_to_newton = _newton_steps(H, lasso, points[0], images[0])
-    return points[-1], sweeps
-
-
-def _newton_steps(H: Hessian, lasso: Lasso, point: Array, image: Array) -> float:
-    """Move towards the minimiser that keeps the signs, in place. Return the cost in rounds of sweeps.
-
-    The variables that a step takes through 0 stop there. Where that does not pay, only the first does.
-    """
-    gram, work = cast(DenseRows, H.rows).values, 0.0
-
-    def value(x: Array, Hd: Array) -> float:
-        d = x - lasso.w
-        return float(
-            (lasso.g + 0.5 * (Hd + lasso.ridges * d)) @ d + lasso.weights @ (np.abs(x) - np.abs(lasso.w))
-        )
-
-    for _ in range(NEWTON_STEPS):
-        at = np.flatnonzero((point != 0) | (lasso.weights == 0))
-        g = lasso.g + image[:-1] + lasso.ridges * (point - lasso.w) + lasso.weights * np.sign(point)
-        p = np.zeros(len(point))
-        p[at] = cholesky(gram[at][:, at], lasso.ridges[at])(-g[at])
-        work += len(at) ** 2 / 20
-        crossing = np.flatnonzero((point * (point + p) < 0) & (lasso.weights > 0))
-        knots = -point[crossing] / p[crossing]
-        for step in (1.0, 0.3, 0.1, float(knots.min(initial=1.0))):
-            x = point + step * p
-            x[crossing[knots <= step]] = 0.0
-            if value(x, Hd := gram @ (x - lasso.w)) < value(point, image[:-1]):
-                point[:], image[:-1] = x, Hd
-                break
-        else:
-            break
-        if not len(crossing):
-            break
-    return work / (EXTRAPOLATION_SWEEPS * len(point))
-
-
-def _best_step(H: Hessian, lasso: Lasso, point: Array, image: Array, p: Array, p_image: Array) -> float:
-    paired, damped = np.append(p_image[:-1] if H.squared else p, -p_image[-1]), lasso.ridges * p
-    if H.signed:
-        paired[:-1] *= H.signed[1]
-    curvature = float(paired @ p_image + damped @ p)
-    signs = np.where(point != 0, np.sign(point), np.sign(p))
-    slope = float((lasso.g + lasso.weights * signs) @ p + paired @ image + damped @ (point - lasso.w))
-    ahead = np.flatnonzero(point * p < 0)
-    knots, jumps = -point[ahead] / p[ahead], 2 * (lasso.weights * np.abs(p))[ahead]
-    return minimise_piecewise(slope, curvature, knots, jumps) if curvature > 0 else 0.0
+@register_jitable
+def violation(slope: float, x: float, l1: float) -> float:
+    """The size of the least subgradient, or a negative number if it is 0 with some to spare."""
+    return abs(slope + l1) if x > 0.0 else abs(slope - l1) if x < 0.0 else abs(slope) - l1
 
 
 @vector_kernel
-def _sweeps(
-    H: Hessian, writes: Rows, lasso: Lasso, goal: float, again: Array, points: Array, images: Array
-) -> int:
-    """Fill each row of `points` by a sweep from the one before. Return the row that met the goal, or 0."""
-    rows, (g, w, ridges, weights) = H.rows, lasso
-    for turn in range(1, len(points)):
-        image, violated = images[turn], 0.0
+def minimise(
+    H: Hessian, lasso: Lasso, goal: float, accuracy: float, sweeps: int, again: Array
+) -> tuple[Array, int]:
+    """w + d, and how many of the sweeps it took. A sweep ends with the variables that `again` lists.
+
+    It stops once the least subgradient has a 1-norm within the goal, or no entry beyond the accuracy.
+    """
+    (g, w, ridges, weights), size, turn = lasso, len(lasso.g), 0
+    points, images = (
+        np.empty((EXTRAPOLATION_SWEEPS + 1, size)),
+        np.empty((EXTRAPOLATION_SWEEPS + 1, H.image_size)),
+    )
+    point, image, curvatures = np.empty(size), np.zeros(H.image_size), np.empty(size)
+    for j in range(size):
+        point[j], curvatures[j] = w[j], H.diagonal[j] + ridges[j]
+    for done in range(sweeps):
+        for j in range(size):
+            points[turn, j] = point[j]
         for i in range(len(image)):
-            image[i] = images[turn - 1, i]
-        points[turn] = points[turn - 1]
-        for visit in range(len(g) + len(again)):
-            j = visit if visit < len(g) else again[visit - len(g)]
-            old, curvature, weight = points[turn, j], H.diagonal[j] + ridges[j], weights[j]
-            slope = row_dot(rows, H.which[j], image) - H.means[j] * image[-1] if H.squared else image[j]
+            images[turn, i] = image[i]
+        if turn == EXTRAPOLATION_SWEEPS:
+            _extrapolate(H, lasso, extrapolation_weights(points, curvatures), points, images)
+            turn = 0
+            for j in range(size):
+                point[j] = points[0, j]
+            for i in range(len(image)):
+                image[i] = images[0, i]
+        total, worst, takes_zeros, turn = 0.0, 0.0, done < 2 or turn % ZEROS_EVERY == 0, turn + 1
+        for visit in range(size + len(again)):
+            j = visit if visit < size else again[visit - size]
+            old, curvature, weight = point[j], curvatures[j], weights[j]
+            if old == 0.0 and weight > 0.0 and not takes_zeros:
+                continue
+            slope = row_dot(H.rows, H.which[j], image) - H.means[j] * image[-1] if H.squared else image[j]
             slope += g[j] + ridges[j] * (old - w[j])
-            if visit < len(g):
-                violated += (
-                    abs(slope + weight * np.sign(old)) if old != 0.0 else max(abs(slope) - weight, 0.0)
-                )
-            target = curvature * old - slope
-            new = (
-                (target - weight * np.sign(target)) / curvature
-                if abs(target) > weight and curvature > 0.0
-                else 0.0
-            )
-            points[turn, j] = new
-            if new != old:
-                row_add(writes, H.which[j], new - old, image)
-                image[-1] += (new - old) * H.means[j]
-        if violated <= goal:
-            return turn
-    return 0
+            off = violation(slope, old, weight)
+            if off > 0.0:
+                total, worst, aim = total + off * (visit < size), max(worst, off), curvature * old - slope
+                moves = abs(aim) > weight and curvature > 0.0
+                point[j] = (aim - weight * np.sign(aim)) / curvature if moves else 0.0
+                row_add(H.signed, H.which[j], point[j] - old, image)
+                image[-1] += (point[j] - old) * H.means[j]
+        if not (total > goal and worst > accuracy):
+            return point, done + 1
+    return point, sweeps
+
+
+@inlined
+def _extrapolate(H: Hessian, lasso: Lasso, mixture: Array, points: Array, images: Array) -> None:
+    """Make the first rows the best point on the ray from the last ones through their mixture."""
+    (g, w, ridges, weights), point, image, p, p_image = lasso, points[-1], images[-1], points[0], images[0]
+    for history in (points, images):
+        for i in range(history.shape[1]):
+            total = 0.0
+            for turn in range(EXTRAPOLATION_SWEEPS):
+                total += mixture[turn] * (history[turn + 1, i] - history[EXTRAPOLATION_SWEEPS, i])
+            history[0, i] = total
+    slope, curvature = -p_image[-1] * image[-1], -p_image[-1] * p_image[-1]
+    for i in range(len(image) - 1):
+        paired = p[i] if not H.squared else p_image[i] if i < H.added else -p_image[i]
+        slope, curvature = slope + paired * image[i], curvature + paired * p_image[i]
+    knots, jumps, ahead = np.empty(len(p)), np.empty(len(p)), 0
+    for j in range(len(p)):
+        sign = np.sign(point[j] if point[j] != 0.0 else p[j])
+        slope += p[j] * (g[j] + weights[j] * sign + ridges[j] * (point[j] - w[j]))
+        curvature += ridges[j] * p[j] * p[j]
+        if point[j] * p[j] < 0.0:
+            knots[ahead], jumps[ahead], ahead = -point[j] / p[j], 2 * weights[j] * abs(p[j]), ahead + 1
+    step = minimise_piecewise(slope, curvature, knots[:ahead], jumps[:ahead]) if curvature > 0.0 else 0.0
+    for history in (points, images):
+        for i in range(history.shape[1]):
+            history[0, i] = history[EXTRAPOLATION_SWEEPS, i] + (step * history[0, i] if step else 0.0)

@@ -6,7 +6,7 @@ from solvers.linalg.data import Array
 from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN
 from solvers.methods.auto.working_set.hessian import Variables
 from solvers.methods.auto.working_set.risk import Point, Risk
-from solvers.methods.auto.working_set.subproblem import violation
+from solvers.methods.coordinate.lasso import violation
 from solvers.runtime.compiled import vector_kernel
 
 #: A set may hold so many weights, with a dense or a sparse model, or twice as many as are in use.

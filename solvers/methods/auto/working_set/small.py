@@ -1,71 +1,69 @@
 """Newton's method in one compiled call, for data so small that Python would take most of each step.
 
-Every weight is in the working set, and every row in the Hessian.
+With few weights, a dense Hessian has them all. With many, under the L1 norm, the steps sweep sparse columns.
 """
 
 import math
 from collections.abc import Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.blocks import padded
-from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.linalg.machine import inlined
-from solvers.linalg.narrow_gram import NARROW, narrow_gram
-from solvers.linalg.rows import DenseRows, Rows
-from solvers.losses.row_function import RowFunction
-from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, Constants, certify
-from solvers.methods.auto.working_set.hessian import decouple, scatter
+from solvers.linalg.narrow_gram import NARROW
+from solvers.linalg.rows import DenseRows, SparseRows
+from solvers.methods.auto.working_set.certificate import BOUND, OBJECTIVE, certify
+from solvers.methods.auto.working_set.hessian import decouple
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.passes import OFFSET_SIZE, evaluate
 from solvers.methods.auto.working_set.prediction import extrapolation
-from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE
-from solvers.methods.auto.working_set.subproblem import minimise_from
+from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE, Risk
+from solvers.methods.auto.working_set.small_steps import (
+    MOST_SWEEPS,
+    Task,
+    fill_hessian,
+    lasso_step,
+    ridge_step,
+    sparse_step,
+    whole,
+)
+from solvers.methods.auto.working_set.sparse_model import ACCURACY
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 from solvers.runtime.compiled import vector_kernel
 
 #: With more entries, a sampled Hessian saves more than Python costs. A path needs few Hessians for each λ.
 MOST_ENTRIES, MOST_PATH_ENTRIES = 400_000, 1_000_000
+#: Likewise for sweeps over sparse columns, where a longer path gains more by sharing its passes.
+MOST_SWEPT, MOST_PATH_SWEPT = 300_000, 110_000
+TALLEST_SWEPT = 4  # With more rows for each feature, a dense Hessian is smaller than the columns.
 MOST_STEPS = 40  # A λ that needs more is left to the general method.
 MOST_LAMS = 100  # One call takes so many, since it cannot be interrupted.
 FAST = 0.02  # The Hessian is kept after a step that leaves this share of the gap.
-_whole: Any = np.int64  # For a literal argument, numba would compile a second copy of the callee.
-
-
-class Task(NamedTuple):
-    rows: Rows
-    y: Array
-    weights: Array
-    loss: RowFunction
-    block_rows: int
-    every_row: Array
-    #: The shape in which `evaluate` takes a point.
-    shape: tuple[int, ...]
-    curvatures: Array
-    #: As in `Variables`, but with intercepts even where they stay 0.
-    at: Array
-    owners: Array
-    #: `Objective.scale`, and the columns and constants that `certify` takes.
-    scale: float
-    sizes: Array
-    parts: Array
-    constants: Constants
-    tol: float
-    most_steps: int
 
 
 def is_small(problem: Composite, run: Run) -> bool:
-    """Least squares is left to the moments, which need few calls and less compiling."""
-    X, K = problem.X, problem.scores_per_row()
-    if problem.row_loss.quadratic or isinstance(problem.regularizer, Factored) or (X.d + 1) * K > NARROW:
+    X, K, is_path = problem.X, problem.scores_per_row(), len(run.next_lams) > 2
+    if isinstance(problem.regularizer, Factored):
         return False
+    if _is_wide(problem):
+        is_sparse = (
+            K == 1 and not isinstance(X.source, np.ndarray) and problem.scaled_regularizer().weight > 0
+        )
+        return (
+            is_sparse and X.n <= TALLEST_SWEPT * X.d and X.nnz <= (MOST_PATH_SWEPT if is_path else MOST_SWEPT)
+        )
     entries = (X.n * X.d if _is_expanded(problem) else 2 * X.nnz) * K * (K + 1) / 2
-    return entries <= (MOST_PATH_ENTRIES if len(run.next_lams) > 2 else MOST_ENTRIES)
+    return not problem.row_loss.quadratic and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
+
+
+def _is_wide(problem: Composite) -> bool:
+    return (problem.X.d + 1) * problem.scores_per_row() > NARROW
 
 
 def _is_expanded(problem: Composite) -> bool:
@@ -75,7 +73,7 @@ def _is_expanded(problem: Composite) -> bool:
 
 def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It reports its last step alone."""
-    problem.X.keep_dense(always=_is_expanded(problem))
+    problem.X.keep_dense(always=_is_expanded(problem) and not _is_wide(problem))
     with np.errstate(all="ignore"):
         objective = Objective(problem, is_path=False)
     risk, penalty, x = objective.whole, problem.scaled_regularizer(), objective.whole.origin.x
@@ -99,10 +97,7 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
         run.tol,
         min(MOST_STEPS, run.max_iterations or MOST_STEPS),
     )
-    dense = risk.rows.values if isinstance(risk.rows, DenseRows) else None
-    slots = np.arange(risk.d + 1, dtype=np.int32) if dense is None else None
-    accuracies = 0.1 * run.tol * l1 if penalty.weight else None
-    done, passes = _follow(task, dense, slots, x, l1, l2, accuracies, out)
+    done, passes = _follow(task, x, l1, l2, out, *_ways(problem, risk, l1 * (0.1 * run.tol)))
     problem.X.passes += passes
     (w, b), (objectives, bounds, steps) = risk.models(out[:done, :-3].T), out[:done, -3:].T.tolist()
     if objectives[0] < math.inf:
@@ -112,7 +107,19 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
         )
 
 
-@cache
+def _ways(problem: Composite, risk: Risk, accuracies: Array) -> tuple[Any, ...]:
+    """The last five arguments of `_follow`."""
+    if _is_wide(problem):
+        X = csc_array(risk.X.source)
+        indptr, indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (X.indptr, X.indices))
+        return None, None, None, None, SparseRows(indptr, indices, X.data)
+    dense = risk.rows.values if isinstance(risk.rows, DenseRows) else None
+    slots = np.arange(risk.d + 1, dtype=np.int32) if dense is None else None
+    has_l1 = problem.scaled_regularizer().weight > 0
+    return dense, slots, None if has_l1 else True, accuracies if has_l1 else None, None
+
+
+@lru_cache(64)
 def _variables(d: int, outputs: int) -> tuple[Array, Array]:
     classes, features = np.divmod(np.arange(outputs * (d + 1)), d + 1)
     return features * padded(outputs) + classes, np.where(features < d, classes * (d + 1) + d, -1)
@@ -121,55 +128,56 @@ def _variables(d: int, outputs: int) -> tuple[Array, Array]:
 @vector_kernel
 def _follow(
     task: Task,
-    dense: Array | None,
-    slots: Array | None,
     x: Array,
     l1: Array,
     l2: Array,
-    accuracies: Array | None,
     out: Array,
-) -> tuple[int, int]:
+    dense: Array | None,
+    slots: Array | None,
+    ridge: bool | None,
+    accuracies: Array | None,
+    columns: SparseRows | None,
+) -> tuple[int, float]:
     """Solve for each pair of penalties in turn, from the point x, until one is not certified.
 
     A row of `out` gets the point, the objective, the bound and the number of steps. Return the number of rows
-    that were filled, and of passes. `accuracies` are those of the subproblems, or None without the L1 norm.
-    Dense rows come as `dense` too, and sparse ones with `slots`. What an argument of None rules out is not
-    compiled.
+    that were filled, and of passes. The other arguments say how to take a step, and numba compiles no code
+    for one that is None. A dense Hessian is summed from `dense` rows, or from sparse ones with `slots`. It is
+    solved under a `ridge` alone, or under the L1 norm to the `accuracies`. Otherwise `columns` are swept.
     """
     size, given, sizes, parts = len(x), task.constants, task.sizes, task.parts
-    at, owners = task.at, task.owners
-    H, centre, gradients = np.empty((len(at), len(at))), np.zeros(len(at)), np.empty((len(l1), size))
-    damping, passes, is_stale, none = FIRST_DAMPING, 1, True, centre[:0]
+    at, owners, order = task.at, task.owners, len(task.at) if columns is None else 0
+    H, centre, gradients = np.empty((order, order)), np.zeros(order), np.empty((3, size))
+    damping, passes, is_stale, sweeps, none = FIRST_DAMPING, 1.0, True, 0, centre[:0]
     gradient, means = _at(task, x, damping)
     for k in range(len(l1)):
         own_l1, own_l2 = l1[k : k + 1], l2[k : k + 1]
         found = certify(x, gradient, means, own_l1, own_l2, sizes, parts, none, none, given)
         objective, bound, steps = found[OBJECTIVE, 0], found[BOUND, 0], 0
         gap = objective - bound
-        while objective - bound > task.tol * bound and steps < task.most_steps:
-            if is_stale:
-                _hessian(task, dense, slots, H)
+        while objective - bound > task.tol * bound and steps < task.most_steps and sweeps < MOST_SWEEPS:
+            if is_stale and (dense is not None or slots is not None):
+                fill_hessian(task, dense, slots, H)
                 passes += 1
                 if accuracies is not None:
                     centre[:] = 0.0
                     decouple(H, owners, centre)
-            a, b, c = (
-                extrapolation(l2 if accuracies is None else l1, k)
-                if k >= 3 and not steps
-                else (0.0, 0.0, 0.0)
-            )
+            a, b, c = extrapolation(l1 if l1[k] else l2, k) if k >= 3 and not steps else (0.0, 0.0, 0.0)
             target, slope = np.zeros((size, 1)), np.empty(len(at))
             for v in range(len(at)):
                 u = at[v]
                 target[u, 0], slope[v] = x[u, 0], gradient[u, 0]
                 if a:
                     target[u, 0] = a * out[k - 1, u] + b * out[k - 2, u] + c * out[k - 3, u]
-                    slope[v] = a * gradients[k - 1, u] + b * gradients[k - 2, u] + c * gradients[k - 3, u]
+                    slope[v] = a * gradients[0, u] + b * gradients[1, u] + c * gradients[2, u]
                 slope[v] *= owners[v] >= 0 or given.intercept
-            if accuracies is None:
-                _ridge_step(H, at, owners, l2[k], slope, target)
-            else:
-                _lasso_step(H, at, owners, centre, l1[k], l2[k], accuracies[k : k + 1], slope, target)
+            if ridge is not None:
+                ridge_step(H, at, owners, l2[k], slope, target)
+            if accuracies is not None:
+                lasso_step(H, at, owners, centre, l1[k], l2[k], accuracies[k : k + 1], slope, target)
+            if columns is not None:
+                sweeps, read = sparse_step(task, columns, l1[k], l2[k], 0.0 if a else ACCURACY, slope, target)
+                passes += (sweeps + 1) * read
             allowed = objective + given.rounding * (objective + means[OFFSET_SIZE, 0])
             steps, is_stale = steps + 1, True
             for shortened in range(1 if a else 12):  # An extrapolated step need not go downhill.
@@ -189,7 +197,8 @@ def _follow(
                 for v in range(size):
                     target[v, 0] = x[v, 0] + 0.3 * (target[v, 0] - x[v, 0])
         for v in range(size):
-            out[k, v], gradients[k, v] = x[v, 0], gradient[v, 0]
+            out[k, v], gradients[2, v], gradients[1, v] = x[v, 0], gradients[1, v], gradients[0, v]
+            gradients[0, v] = gradient[v, 0]
         out[k, size], out[k, size + 1], out[k, size + 2] = objective, bound, steps
         if not objective - bound <= task.tol * bound:
             return k + 1, passes
@@ -213,69 +222,7 @@ def _at(task: Task, x: Array, damping: float) -> tuple[Array, Array]:
         gradient.reshape(task.shape),
         np.empty(0),
         task.curvatures,
-        _whole(0),
+        whole(0),
         len(task.y),
     )
     return gradient, means
-
-
-@inlined
-def _hessian(task: Task, dense: Array | None, slots: Array | None, H: Array) -> None:
-    """Fill in the lower triangle, with a Gram matrix for each pair of classes."""
-    order, width, weighted = len(task.sizes) + 1, task.constants.width, np.empty(len(task.y))
-    for one in range(task.constants.outputs):
-        for other in range(one + 1):
-            for i in range(len(weighted)):
-                if len(task.shape) == 1:
-                    weighted[i] = task.weights[i] * task.curvatures[i]
-                else:
-                    p, q = task.curvatures[i * width + one], np.float64(task.curvatures[i * width + other])
-                    weighted[i] = task.weights[i] * p * ((one == other) - q)
-            if dense is not None:
-                block = narrow_gram(dense, task.every_row, weighted, weighted[:0])
-            if slots is not None:
-                block = np.zeros((order, order))
-                scatter(task.rows, task.every_row, weighted, slots, block)
-            for u in range(order):
-                for v in range(u + 1):
-                    entry = block[u, v] if u < order - 1 or task.constants.intercept else 0.0
-                    H[one * order + u, other * order + v] = H[one * order + v, other * order + u] = entry
-
-
-@inlined
-def _ridge_step(H: Array, at: Array, owners: Array, l2: float, slope: Array, x: Array) -> None:
-    ridges = np.empty(len(at))
-    for v in range(len(at)):
-        ridges[v] = l2 if owners[v] >= 0 else 0.0
-        slope[v] += ridges[v] * x[at[v], 0]
-    step = substitute(factorise(H, ridges), slope)
-    for v in range(len(at)):
-        x[at[v], 0] -= step[v]
-
-
-@inlined
-def _lasso_step(
-    H: Array,
-    at: Array,
-    owners: Array,
-    centre: Array,
-    l1: float,
-    l2: float,
-    accuracy: Array,
-    slope: Array,
-    x: Array,
-) -> None:
-    """In the subproblem, an intercept's variable is its step at the centre."""
-    terms = np.zeros((4, 1, len(at)))
-    for v in range(len(at)):
-        terms[1, 0, v] = slope[v]
-        if owners[v] >= 0:
-            terms[0, 0, v], terms[1, 0, v] = x[at[v], 0], slope[v] - centre[v] * slope[owners[v]]
-            terms[2, 0, v], terms[3, 0, v] = l1, l2
-    minimise_from(_whole(0), _whole(0), l1 < 0, H, terms, accuracy)
-    for v in range(len(at)):
-        if owners[v] >= 0:
-            x[at[owners[v]], 0] -= centre[v] * (terms[0, 0, v] - x[at[v], 0])
-            x[at[v], 0] = terms[0, 0, v]
-        else:
-            x[at[v], 0] += terms[0, 0, v]

@@ -1,9 +1,11 @@
-"""A quadratic model for an L1 problem whose working set is too large for a dense Hessian.
+"""A quadratic model for an L1 problem whose working set is too large, or too sparse, for a dense Hessian.
 
-It keeps the scaled columns of the data in single precision, as newGLMNET does (Yuan, Ho and Lin, 2012). With
-several classes a row's Hessian is diag(p) − ppᵀ, so a column has two entries for each of its rows, and the
-square of the second is subtracted.
+It is the scaled columns of the data in single precision, as in newGLMNET (Yuan, Ho and Lin, 2012). With one
+output, the intercept is eliminated. With several classes a row's Hessian is diag(p) − ppᵀ, so a column has
+two entries for each of its rows, and the square of the second is subtracted.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +16,34 @@ from solvers.methods.auto.working_set.hessian import Variables
 from solvers.methods.auto.working_set.objective import Penalties
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.methods.coordinate import lasso
-from solvers.runtime.compiled import kernel
+from solvers.runtime.compiled import vector_kernel
 
 NEGLIGIBLE = 0.03  # The share of the mean curvature below which a row is left out.
-ACCURACY = 0.1  # Each subproblem cuts the summed violations of the optimality conditions to this share.
+ACCURACY = 0.1  # A subproblem cuts the summed violations of the optimality conditions to this share.
 SUBPROBLEM_PASSES = 25  # The most that a subproblem may cost, in passes over the data.
 SLOW_SHARE, REPEATS = 0.06, 4  # The share of a sweep's entries that is swept again, and how often.
+
+
+class Columns(NamedTuple):
+    """The data by columns, and for each variable its column there, its row in a point and its factor."""
+
+    stored: SparseRows
+    slots: Array
+    at: Array
+    penalised: Array
+
+
+class Curved(NamedTuple):
+    """The rows' weights, and their curvatures or class probabilities, with `width` entries for each row."""
+
+    weights: Array
+    curvatures: Array
+    outputs: int
+    width: int
+    #: Whether there is one intercept, which is then no variable.
+    centres: bool
+    #: `Objective.scale`.
+    scale: float
 
 
 class SparseModel:
@@ -27,59 +51,38 @@ class SparseModel:
 
     def __init__(self, risk: Risk, scale: float, rng: np.random.Generator) -> None:
         self.risk, self.scale, self.rng = risk, scale, rng
-        self.cache = ColumnCache(risk.X, np.float32, risk.intercept)
-        self._last_move: Array | None = None
+        self.centres = risk.intercept and risk.outputs == 1
+        self.cache = ColumnCache(risk.X, np.float32, risk.intercept and not self.centres)
+        #: For each row of a point, how far its last move could change a score.
+        self._effects = np.zeros(len(risk.origin.x))
 
     def use(self, variables: Variables, curvatures: Array, expected: Array) -> None:
         """The columns of the `expected` weights, which may soon be needed, are copied in the same pass."""
-        risk, K, n = self.risk, self.risk.outputs, self.risk.n
-        order = self.rng.permutation(len(variables.at))
-        self.at, features, classes = variables.at[order], variables.features[order], variables.classes[order]
-        if len(self.cache.missing(features)):
+        risk, order = self.risk, self.rng.permutation(len(variables.at) - self.centres)
+        if len(self.cache.missing(features := variables.features[order])):
             self.cache.slots(np.concatenate((features, expected // risk.width)))
-        slots, roots = self.cache.slots(features), np.sqrt(risk.weights)
-        own = np.ascontiguousarray(curvatures.reshape(n, -1)[:, :K].T)
-        shared, curved = (own * roots, own * (1 - own)) if K > 1 else (None, own)
-        own = np.sqrt(own) * roots * (curved > NEGLIGIBLE * curved.mean())
-        entries = int(self.cache.entries(slots).sum())
-        rows, diagonal, self.peaks = _scaled(
-            self.cache.stored, slots, classes, own, shared, entries * min(K, 2)
-        )
-        size, signed = n * (K + (K > 1)), None
-        if K > 1:
-            signs, used = np.where(np.arange(size) < n * K, 1, -1).astype(np.float32), rows.indptr[-1]
-            signed = (
-                SparseRows(rows.indptr, rows.indices, rows.values[:used] * signs[rows.indices[:used]]),
-                signs,
-            )
-        risk.X.passes += entries / max(risk.entries, 1)
-        self.penalised = variables.penalised[order]
-        self.H = lasso.Hessian(
-            rows, np.arange(len(slots)), diagonal, np.zeros(len(slots)), True, size + 1, signed
+        slots = self.cache.slots(features)
+        self.columns = Columns(self.cache.stored, slots, variables.at[order], variables.penalised[order])
+        self.curved = Curved(
+            risk.weights, curvatures.flatten(), risk.outputs, risk.width, self.centres, self.scale
         )
 
-    def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, _damping: float) -> Array:
-        lengths, moved = np.diff(self.H.rows[0].astype(np.int64)), point.x.copy()
+    def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, _proximal: float) -> Array:
+        risk, moved = self.risk, point.x.copy()
+        lengths = self.cache.entries(self.columns.slots).astype(np.int64) * min(risk.outputs, 2)
         again = self._slowest(lengths)
         entries = int(lengths.sum() + lengths[again].sum())
         limit = int(
-            max(SUBPROBLEM_PASSES * self.risk.costs.of_pass() / (entries + self.H.image_size + 2e4), 50)
+            max(SUBPROBLEM_PASSES * risk.costs.of_pass() / (entries + risk.n * risk.outputs + 2e4), 50)
         )
         for k in np.flatnonzero(accuracies < np.inf):
-            x, l1, l2 = point.x[self.at, k], *(penalty[k] * self.penalised for penalty in penalties)
-            g = point.gradient[self.at, k] + l2 * x
-            violation = float(lasso.violations(g, x, l1).sum())
-            # A feature that only well-fitted rows have is almost flat, and would overshoot. These ridges hold
-            # its effect on a score to about the loss's own scale, and vanish with the violations.
-            typical = np.clip(violation / len(x) / penalties.l1[k], 1e-12, 1.0) * penalties.l1[k]
-            model = lasso.Lasso(g, x, l2 + typical / self.scale * self.peaks, l1)
-            moved[self.at, k], sweeps = lasso.minimise(
-                self.H, model, ACCURACY * violation, limit, again=again
-            )
-            self.risk.X.passes += sweeps * entries / max(self.risk.entries, 1)
-        self._last_move = moved[:, -1] - point.x[:, -1]
-        if self.risk.outputs > 1 and not penalties.l2[0]:
-            _recentre(moved.reshape(-1, self.risk.width)[:-1, : self.risk.outputs])
+            x, gradient, (l1, l2) = moved[:, k].copy(), point.gradient[:, k].copy(), (p[k] for p in penalties)
+            given = l1, l2, accuracies[k], ACCURACY, limit, again
+            effects, sweeps = column_step(self.columns, self.curved, x, gradient, *given)
+            moved[:, k], self._effects[self.columns.at] = x, effects
+            risk.X.passes += (sweeps + 1) * entries / max(risk.entries, 1)
+        if risk.outputs > 1 and not penalties.l2[0]:
+            _recentre(moved.reshape(-1, risk.width)[:-1, : risk.outputs])
         return moved
 
     def forget(self) -> None:
@@ -91,9 +94,7 @@ class SparseModel:
         Rare features that almost coincide need thousands of sweeps, which are cheap over them alone. They
         hardly affect J, but the certificate is only as good as the worst feature.
         """
-        if self._last_move is None:
-            return self.at[:0]
-        order = np.argsort(-np.abs(self._last_move[self.at]) * self.peaks)
+        order = np.argsort(-self._effects[self.columns.at])
         work = np.cumsum(lengths[order] + 10) / (lengths + 10).sum()
         return np.concatenate([order[work < SLOW_SHARE], *[order[work < SLOW_SHARE**2]] * REPEATS] * REPEATS)
 
@@ -106,27 +107,84 @@ def _recentre(W: Array) -> None:
     W[crowded] -= np.clip(0.0, middle[:, :1], middle[:, 1:])
 
 
-@kernel
-def _scaled(
-    columns: SparseRows, features: Array, classes: Array, own: Array, shared: Array | None, entries: int
-) -> tuple[SparseRows, Array, Array]:
-    """The scaled columns, the Hessian's diagonal, and the largest magnitude in each column of the data."""
-    (K, n), at = own.shape, 0
-    indptr = np.zeros(len(features) + 1, np.uint32)
-    diagonal, peaks = np.empty(len(features)), np.empty(len(features))
-    indices, values = np.empty(entries + 2, np.uint32), np.empty(entries + 2, np.float32)
-    for v in range(len(features)):
-        j, k, total, peak = features[v], classes[v], 0.0, np.float32(0.0)
-        scales = own[k]
-        for entry in range(columns.indptr[j], columns.indptr[j + 1]):
-            i, peak = columns.indices[entry], max(peak, abs(columns.values[entry]))
-            scaled = np.float32(columns.values[entry] * scales[i])
-            indices[np.uint64(at)], values[np.uint64(at)] = k * n + i, scaled
-            total += np.float64(scaled) ** 2
-            at += scaled != 0.0
-            if shared is not None and scaled != 0.0:
-                other = np.float32(0.999999 * columns.values[entry] * shared[k, i])
-                indices[at], values[at], at = K * n + i, other, at + 1
-                total -= np.float64(other) ** 2
-        indptr[v + 1], diagonal[v], peaks[v] = at, total, peak
-    return SparseRows(indptr, indices, values), diagonal, peaks
+@vector_kernel
+def column_step(
+    columns: Columns,
+    curved: Curved,
+    x: Array,
+    gradient: Array,
+    l1: float,
+    l2: float,
+    accuracy: float,
+    share: float,
+    limit: int,
+    again: Array,
+) -> tuple[Array, int]:
+    """Move x in place, until no violation is beyond the accuracy or their sum has fallen to this share.
+
+    Return how far each variable's move could change a score, and the number of sweeps.
+    """
+    (H, peaks, root), at, size = _scaled(columns, curved), columns.at, len(columns.at)
+    model, violated = lasso.Lasso(np.empty(size), np.empty(size), np.empty(size), np.empty(size)), 0.0
+    shift = -gradient[-1] / root if root else 0.0
+    for v in range(size):
+        model.w[v], model.weights[v] = x[at[v]], l1 * columns.penalised[v]
+        model.g[v] = gradient[at[v]] + l2 * columns.penalised[v] * x[at[v]] + shift * H.means[v]
+        violated += max(lasso.violation(model.g[v], model.w[v], model.weights[v]), 0.0)
+    # A feature that only well-fitted rows have is almost flat, and would overshoot. These ridges hold its
+    # effect on a score to about the loss's own scale, and vanish with the violations.
+    typical = min(max(violated / max(size, 1), 1e-12 * l1), l1) / curved.scale
+    for v in range(size):
+        model.ridges[v] = l2 * columns.penalised[v] + typical * peaks[v]
+    point, sweeps = lasso.minimise(H, model, share * violated, accuracy, limit, again)
+    for v in range(size):
+        move, x[at[v]] = point[v] - model.w[v], point[v]
+        shift, peaks[v] = shift - move * H.means[v], peaks[v] * abs(move)
+    x[-1] += shift / root if root else 0.0
+    return peaks, sweeps
+
+
+@vector_kernel
+def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, float]:
+    """The Hessian, each column's largest magnitude, and the root of an eliminated intercept's curvature."""
+    (stored, slots, at, _), (weights, curvatures, K, width, centres, _) = columns, curved
+    n, size, mean, total, entries, end = len(weights), len(slots), 0.0, 0.0, 2, np.uint64(0)
+    scales = np.empty((K + 1, n))
+    for i in range(n):
+        for k in range(K):
+            mean += curvatures[i * width + k] * (1.0 - (K > 1) * curvatures[i * width + k]) / (n * K)
+    for k in range(K):
+        for i in range(n):
+            p = curvatures[i * width + k]
+            scales[k, i] = np.sqrt(weights[i] * p) * (p * (1.0 - (K > 1) * p) > NEGLIGIBLE * mean)
+            total += scales[k, i] * scales[k, i]
+    for v in range(size):
+        entries += int(stored.indptr[slots[v] + 1] - stored.indptr[slots[v]]) * min(K, 2)
+    indptr, indices, values = (
+        np.zeros(size + 1, np.uint32),
+        np.empty(entries, np.uint32),
+        np.empty(entries, np.float32),
+    )
+    signed = np.empty(entries, np.float32) if K > 1 else values
+    which, root = np.empty(size, np.int64), np.sqrt(total) if centres else 0.0
+    diagonal, means, peaks = np.empty(size), np.empty(size), np.empty(size)
+    for v in range(size):
+        k, square, total, peak = at[v] % width, 0.0, 0.0, 0.0
+        for entry in range(stored.indptr[slots[v]], stored.indptr[slots[v] + 1]):
+            i, value = stored.indices[entry], stored.values[entry]
+            scaled, peak = np.float32(value * scales[k, i]), max(peak, abs(value))
+            indices[end], values[end], signed[end] = k * n + i, scaled, scaled
+            square, total = square + np.float64(scaled) ** 2, total + scaled * scales[k, i]
+            end += np.uint64(scaled != 0.0)
+            if K > 1 and scaled != 0.0:
+                other = np.float32(0.999999 * scaled * np.sqrt(curvatures[i * width + k]))
+                indices[end], values[end], signed[end] = K * n + i, other, -other
+                square, end = square - np.float64(other) ** 2, end + np.uint64(1)
+        indptr[v + 1], which[v], means[v], peaks[v] = end, v, total / root if root else 0.0, peak
+        diagonal[v] = lasso.centred(square, means[v])
+    rows, writes = SparseRows(indptr, indices, values), SparseRows(indptr, indices, signed)
+    return (
+        lasso.Hessian(rows, which, diagonal, means, True, n * (K + (K > 1)) + 1, writes, n * K),
+        peaks,
+        root,
+    )

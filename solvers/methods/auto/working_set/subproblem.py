@@ -1,10 +1,10 @@
 """Minimising a quadratic with a dense Hessian, plus Σ l1ᵥ·|xᵥ| + ½·l2ᵥ·xᵥ²."""
 
 import numpy as np
-from numba.extending import register_jitable
 
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
+from solvers.methods.coordinate.lasso import violation
 from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
@@ -93,12 +93,6 @@ def _descend(H: Array, x: Array, g: Array, l1: Array, l2: Array, accuracy: float
         updates += 4
         if updates * (size + 30) > used**3 / 20 + 25 * used**2 + 3000:
             return False
-
-
-@register_jitable
-def violation(slope: float, x: float, l1: float) -> float:
-    """The size of the least subgradient, or a negative number if it is 0 with some to spare."""
-    return abs(slope + l1) if x > 0.0 else abs(slope - l1) if x < 0.0 else abs(slope) - l1
 
 
 @vector_kernel

@@ -140,6 +140,33 @@ def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, in
     assert last.objective == pytest.approx(best, rel=1.1e-6)
 
 
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("regularizer", ["l1", "elastic_net"])
+@pytest.mark.parametrize("loss", LOSSES[:-1])
+def test_small_sparse_data_with_many_features_is_swept_in_one_call(loss, regularizer, intercept):
+    shape, calls = (300, 140), []
+    X, y, options = arguments(loss, regularizer, intercept, csr_array, shape)
+
+    def watched(problem, run):
+        calls.append(small.is_small(problem, run))
+        return small_newton(problem, run)
+
+    last = riskbench.solve_path(X, y, lams=np.geomspace(2, 0.03, 30), solver=watched, **options)[-1]
+    best = optimum(loss, regularizer, intercept, 0.03, shape)
+    assert calls == [True] and last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
+    assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
+
+
+def test_columns_too_correlated_for_sweeps_go_to_the_general_method():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 5)) @ rng.normal(size=(5, 150)) + 1e-2 * rng.normal(size=(200, 150))
+    given = {"problem": "least_squares", "regularizer": "l1", "lam": 1e-3, "X": csr_array(np.c_[X, 0 * X])}
+    y = rng.normal(size=200)
+    with pytest.warns(ConvergenceWarning):
+        assert riskbench.solve(y=y, solver=small_newton, **given).iterations < small.MOST_STEPS
+    assert riskbench.solve(y=y, **given).status == "converged"
+
+
 def test_small_sparse_rows_stay_sparse_and_give_the_same_path():
     X, y, options = arguments("logistic", "l1", True, lambda X: X * (np.abs(X) > 2))
     paths = [riskbench.solve_path(A, y, lams=20, solver=small_newton, **options) for A in (X, csr_array(X))]
