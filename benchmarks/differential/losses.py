@@ -14,7 +14,7 @@ from solvers.linalg.data import Array
 def mean(loss: Term, weights: Array) -> Term:
     return Term(
         lambda f: loss.convex(f) @ (weights / weights.sum()),
-        lambda f: loss.exact(f) @ exact(weights) / exact(weights).sum(),
+        lambda f: loss.exact(f)[weights > 0] @ exact(weights[weights > 0]) / exact(weights).sum(),
     )
 
 

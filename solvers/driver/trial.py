@@ -113,6 +113,7 @@ class Trial:
 
     def steps(self, problem: Problem, solver: Solver) -> Iterator[Step]:
         """As `complete`, but a step at a time, and with the targets as they are."""
+        self._solvers_matrix = problem.X
         try:
             ending = yield from self._follow(problem, solver)
         except OutOfTime as interruption:
@@ -146,7 +147,8 @@ class Trial:
         return self.evaluator.absolute_gap or may_be_zero or self._zero_is_optimal(self.objective, bound)
 
     def _zero_is_optimal(self, value: float, bound: float) -> bool:
-        return value == 0 and 0 < -bound < min(self.evaluator.negligible_optimum(), self.run.tol)
+        is_near = bound <= 0 <= value and 0 < value - bound < self.run.tol
+        return is_near and value - bound < self.evaluator.negligible_optimum()
 
     @property
     def gap(self) -> float:
@@ -312,6 +314,8 @@ class Trial:
             point["objective"] = step.objective
         else:
             point["objective"] = self.evaluator.objective(*iterate)
+        if self._solvers_matrix.has_cancelled:  # The bound then has more digits than a plain objective.
+            point["objective"] = self.evaluator.accurate.objective(*iterate)
         if step.model and self.test:
             point.update(step.model.score(self.test))
         if math.isnan(point["objective"]):

@@ -46,7 +46,7 @@ def _totals_and_errors(values: Array) -> Array:
 
 
 def _sums_and_errors(X: Matrix, weights: Array) -> Array:
-    X.passes += 1
+    X.passes, X.has_cancelled = X.passes + 1, True
     weights = np.array(weights, order="C").reshape(X.n, -1)
     parts = np.zeros((2, X.d, weights.shape[1]))
     _accumulate(X.rows, weights, *parts)

@@ -20,6 +20,9 @@ class Matrix:
     Products split their rows over `threads`.
     """
 
+    #: Whether the terms of some product have cancelled so far that it was summed again, accurately.
+    has_cancelled = False
+
     def __init__(self, source: Features, threads: int = 1) -> None:
         self.source = source
         self.threads = threads

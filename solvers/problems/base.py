@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from solvers.linalg.accurate import AccurateMatrix
 from solvers.linalg.data import Array, Data, Task
 from solvers.linalg.matrix import Matrix, frozen
 from solvers.linalg.rounding import error
@@ -119,6 +120,11 @@ class Problem(ABC):
         other.X = X
         return other
 
+    @cached_property
+    def accurate(self) -> Self:
+        """A copy whose scores keep their digits where the terms cancel, at some ten times the cost."""
+        return self._with_matrix(AccurateMatrix(self.X.source))
+
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""
         return np.zeros(self.size)
@@ -152,7 +158,7 @@ class Problem(ABC):
         return 0.0
 
     def negligible_optimum(self) -> float:
-        """For a J that can be negative: a point with J = 0 is optimal once the bound is this close to 0.
+        """A point is optimal once J and the bound are this close together, with 0 between them.
 
         No relative gap can certify an optimum of 0, so the gap is then absolute.
         """

@@ -88,6 +88,8 @@ def test_no_solver_is_wrong_on_a_harsh_case(family):
         pytest.param("kernel_chain_crf", 62015, "auto", id="a cut at a point that overflows"),
         pytest.param("epsilon_insensitive", 65056, "auto", id="an entropy that is exactly 0"),
         pytest.param("poisson", 65064, "auto", id="an objective that overflows 100 digits"),
+        pytest.param("hinge", 65169, "auto", id="a bound with more digits than the objective"),
+        pytest.param("crammer_singer", 65383, "auto", id="the same, with several classes"),
     ],
 )
 @pytest.mark.slow

@@ -70,9 +70,13 @@ class Composite(Loss):
             raise InputError("a multiclass loss has intercepts only if it is smooth, as softmax is")
         piecewise, self._y_shift = isinstance(self.row_loss, PiecewiseLoss), 0.0
         self.prox_functions = PROX_FUNCTIONS if piecewise and not self.smooth else ()
-        if piecewise and self.intercept and self.task == "regression":  # These losses see only f − y.
-            self._y_shift = float(offsets(self.y))
-            self.y = by_rows(frozen, self.y - self._y_shift)
+        if self.intercept and self.task == "regression":
+            low, high = float(self.y.min()), float(self.y.max())
+            # Equal targets are fitted perfectly at w = 0, where no relative gap could be certified.
+            self.may_vanish = low == high and self.scaled_regularizer().norm is not None
+            if piecewise:  # These losses see only f − y.
+                self._y_shift = low if low == high else float(offsets(np.array([low, high])))
+                self.y = by_rows(frozen, self.y - self._y_shift) if self._y_shift else self.y
 
     def with_lam(self, lam: float, build: Callable[[float], Problem]) -> Problem:
         """Nothing that it caches depends on λ."""

@@ -153,6 +153,11 @@ def refined_dual_value(problem: Any, a: Array, w: Array) -> float:
     if not np.array_equal(loss.clipped(a, problem.y), a):
         return 0.0
     first_order = error(math.sqrt(abs(np.vdot(slopes, a)) * problem.mean_squared_norm), X.n)
-    sum_error = (abs(v[-1]) + error(sizes[-1], X.n)) * math.sqrt(X.squared_norms.max())
+    # Shrinking the dual variables of one sign would take out what is left of their sum, and move both terms.
+    left = (abs(v[-1]) + error(sizes[-1], X.n)) * problem.intercept
+    doubt = 2 * left / (float(np.abs(problem.weighted(a)).sum()) + 1e-300)
+    if not doubt < 1:
+        return 0.0
+    sum_error = left * math.sqrt(X.squared_norms.max())
     v_error = error(float(np.linalg.norm(sizes[:-1])) + first_order, X.n) + sum_error
-    return scaled_value(penalty, lambda t: _loss_term(problem, t * a), v[:-1], v_error)[0]
+    return scaled_value(penalty, lambda t: _loss_term(problem, t * a, doubt), v[:-1], v_error)[0]

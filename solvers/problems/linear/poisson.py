@@ -36,6 +36,10 @@ class Poisson(Composite):
         terms = special.xlogy(self.y, self.y)
         return self.mean(self.y - terms), error(self.mean(self.y + np.abs(terms)), math.log2(self.n) + 16)
 
+    def negligible_optimum(self) -> float:
+        """Equal counts are fitted perfectly, but for what the intercept's last digit leaves."""
+        return error(self.objective_offset[1])
+
     def steepness(self, risk: float) -> float:
         """A row's slope is at most l + √(2yl), where l is its loss."""
         return risk + math.sqrt(2 * self.mean(self.y) * max(risk, 0.0))

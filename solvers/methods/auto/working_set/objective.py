@@ -44,7 +44,7 @@ class Objective:
         origin = risk.origin
         slope = math.sqrt(origin.means[SQUARES, 0])
         #: Roughly how far the scores have to move from w = 0.
-        self.scale = float(origin.means[RISK, 0]) / slope if slope else 1.0
+        self.scale = float(origin.means[RISK, 0]) / slope if slope and origin.means[RISK, 0] > 0 else 1.0
         intercept = float(origin.x[-1, 0]) if risk.outputs == 1 else 0.0
         self.unpenalised = None if risk.factors.all() else problem.unpenalised
         shape = risk.outputs, risk.width, risk.intercept and not self.unpenalised

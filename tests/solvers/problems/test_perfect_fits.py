@@ -1,0 +1,33 @@
+"""Equal targets, which the intercept fits perfectly, so that no relative gap can be certified."""
+
+import numpy as np
+import pytest
+
+import riskbench
+from solvers.api.arrays import as_data
+from solvers.losses.quantile import Quantile
+from solvers.problems.linear.composite import composed
+from solvers.problems.linear.duality import refined_dual_value
+
+
+@pytest.mark.parametrize("shape", [(30, 3), (20, 200), (3000, 150)])
+@pytest.mark.parametrize("regularizer", ["l2", "l1"])
+@pytest.mark.parametrize("problem", ["poisson", "least_squares", "huber", "quantile", "epsilon_insensitive"])
+def test_equal_targets_converge_at_once(problem, regularizer, shape):
+    rng = np.random.default_rng(0)
+    X, options = rng.normal(size=shape), {"regularizer": regularizer, "sample_weight": rng.random(shape[0])}
+    for target in (0.1, 1.0, 7.0, 1e6 + 0.1):
+        y = np.full(len(X), target)
+        result = riskbench.solve(X, y, problem=problem, intercept=True, max_iterations=50, **options)
+        assert result.status == "converged" and result.gap < 1e-15
+        assert not result.w.any()
+        assert result.predict(X) == pytest.approx(
+            y, abs=0.1 + 1e-12 if "epsilon" in problem else 0, rel=1e-13
+        )
+
+
+def test_a_refined_bound_pays_for_dual_variables_that_do_not_sum_to_zero():
+    X, y = np.full((4, 1), 1e-9), np.array([5.0, 5.0, 5.0, 5.5])
+    problem = composed(Quantile)(as_data(X, y, "regression"), 1.0, intercept=True)
+    at_their_limits = np.array([0.5, -0.5, -0.5, -0.5])
+    assert refined_dual_value(problem, at_their_limits, np.zeros(1)) <= problem.objective(np.zeros(1))
