@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -315,7 +315,7 @@ class Trial:
         else:
             point["objective"] = self.evaluator.objective(*iterate)
         if self._solvers_matrix.has_cancelled:  # The bound then has more digits than a plain objective.
-            point["objective"] = self.evaluator.accurate.objective(*iterate)
+            point["objective"] = self._accurate.objective(*iterate)
         if step.model and self.test:
             point.update(step.model.score(self.test))
         if math.isnan(point["objective"]):
@@ -329,6 +329,10 @@ class Trial:
         self.on_point(point)
         self._check_bounds()
         return iterate
+
+    @cached_property
+    def _accurate(self) -> Problem:
+        return self.evaluator.with_accurate_scores()
 
     def _check_bounds(self) -> None:
         bound, best = max(self.lower_bound, self.known_bound), self._best_recorded

@@ -120,8 +120,7 @@ class Problem(ABC):
         other.X = X
         return other
 
-    @cached_property
-    def accurate(self) -> Self:
+    def with_accurate_scores(self) -> Self:
         """A copy whose scores keep their digits where the terms cancel, at some ten times the cost."""
         return self._with_matrix(AccurateMatrix(self.X.source))
 

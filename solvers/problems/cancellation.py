@@ -5,6 +5,7 @@ The objective is found again from accurate scores, and a solver can ask for coor
 """
 
 import math
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -40,7 +41,7 @@ class Cancellation(Problem):
         noise = error(1 + self.size_of_terms(w))
         if not noise > ACCURACY * abs(value) or not math.isfinite(noise):
             return value
-        return float(self.lam * problem.regularizer.value(w) + problem.accurate.risk_above(w))
+        return float(self.lam * problem.regularizer.value(w) + problem._accurate.risk_above(w))
 
     def objective_noise(self) -> float:
         return 0.0
@@ -55,9 +56,13 @@ class Cancellation(Problem):
         (used,) = np.nonzero(self.X.column_sizes)
         columns = X[:, used] if isinstance(X, np.ndarray) else X[:, used].toarray()
         V[np.ix_(used, used)] = np.linalg.svd(np.linalg.qr(columns, mode="r"))[2].T
-        return self._with_matrix(Matrix(self.accurate.X.dot(V))), V
+        return self._with_matrix(Matrix(self._accurate.X.dot(V))), V
 
     def rotate(self, V: Array, w: Array) -> Array:
         """w with its rows for the features multiplied by V."""
         table = w.reshape(-1, 1 if self.task == "binary" else len(self.data.classes))
         return np.concatenate([AccurateMatrix(V).dot(table[: len(V)]), table[len(V) :]]).ravel()
+
+    @cached_property
+    def _accurate(self) -> Self:
+        return self.with_accurate_scores()

@@ -115,7 +115,7 @@ def _check(problem: Any, settings: object) -> str | None:
 
 @needs(check=_check, shards=True)
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
-    """Along a path, ascent that has stalled once is not tried again: a smaller λ only slows it."""
+    """Along a path, an engine that has stalled twice is not tried again: a smaller λ only slows it."""
     if isinstance(problem, Composite) and _is_ridge_crammer_singer(problem):
         problem = WeightedDual(problem)
     engine = first_engine(problem, bool(run.next_lams) or "newton" in run.carry)
@@ -133,33 +133,39 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
 
 def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step, None, int]:
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
-    step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", set())
-    if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
-        for step in shortcut(problem, run):
-            step.iteration += done
-            yield step
-        done, run = step.iteration, replace(run, w0=step.point().w)
-    # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
-    next_is_ascent = engine is newton and _is_programme_like(problem)
-    if engine is not lagrangian and engine not in stalled:
-        steps = (
-            _in_row_space(problem, run) if engine is _in_row_space else _until_stalled(engine, problem, run)
-        )
-        for step in _clear_of_margins(steps, problem, run):
-            step.iteration += done
-            yield step
-        done = step.iteration
-        if engine is ascent or next_is_ascent:
-            stalled.add(engine)
+    step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", [])
+    if engine is _in_row_space:
+        step = yield from _after(step, _in_row_space(problem, run), problem, run)
+    elif engine is not lagrangian and stalled.count(engine) < 2:
+        if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
+            step = yield from _after(step, shortcut(problem, run), problem, run)
+            run = replace(run, w0=step.point().w)
+        step = yield from _after(step, _until_stalled(engine, problem, run), problem, run)
+        stalled.append(engine)
+        run.carry.pop("newton", None)  # The next λ is to start from the fallback's point.
     if _has_gone_astray(step, problem, run):
-        step, run.carry["dual"] = Step(done, run.w0), None
-    if next_is_ascent:
-        return (yield from _solve(ascent, problem, replace(run, w0=step.point().w), done))
-    for later in _clear_of_margins(lagrangian(problem, replace(run, w0=step.point().w)), problem, run):
-        if later.iteration:
-            later.iteration += done
-            yield (step := later)
-    return step.iteration
+        step, run.carry["dual"] = Step(step.iteration, run.w0), None
+    run = replace(run, w0=step.point().w)
+    # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
+    if engine is newton and _is_programme_like(problem):
+        return (yield from _solve(ascent, problem, run, step.iteration))
+    return (yield from _after(step, lagrangian(problem, run), problem, run)).iteration
+
+
+def _after(last: Step, steps: Iterator[Step], problem: Linear, run: Run) -> Generator[Step, None, Step]:
+    """These steps but their start, numbered on from the last one. Returns the new last step.
+
+    Once the classes are separated, the last digits of the margins can be most of the gap. A slightly longer
+    w then clears every margin, and is offered before each step.
+    """
+    done = last.iteration
+    for last in (step for step in steps if step.iteration):
+        last.iteration += done
+        if last.objective is not None and last.objective < SEPARATED and problem.least_margin():
+            longer = last.point().scaled(1 + 0.1 * run.tol)
+            yield replace(last, iterate=longer, objective=problem.objective(*longer), exact=True)
+        yield last
+    return last
 
 
 def _shortcut(problem: Composite, run: Run) -> Solver | None:
@@ -171,18 +177,6 @@ def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
     """Whether the engine's points would be a worse start than its own was."""
     gap, objective = step.counters.get("gap", 0.0), step.objective or 0.0
     return gap > USELESS_GAP * objective and objective > problem.objective(run.w0)
-
-
-def _clear_of_margins(steps: Iterator[Step], problem: Linear, run: Run) -> Iterator[Step]:
-    """Once the classes are separated, the last digits of the margins can be most of the gap.
-
-    A slightly longer w then clears every margin, and is offered before each step.
-    """
-    for step in steps:
-        if step.objective is not None and step.objective < SEPARATED and problem.least_margin():
-            longer = step.point().scaled(1 + 0.1 * run.tol)
-            yield replace(step, iterate=longer, objective=problem.objective(*longer), exact=True)
-        yield step
 
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
@@ -216,7 +210,7 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     """The rule. An engine has stalled when the halvings of the gap that it still needs, each at the cost of
     the present one so far, would take more work than the fallback.
     """
-    X, bound, goal, since, steps = problem.X, 0.0, math.inf, problem.X.passes, 0
+    X, bound, goal, since, steps = problem.X, 0.0, math.inf, 0.0, 0
     for step in engine(problem, run) if run.threads == 1 else _without_blas_threads(engine(problem, run)):
         if not step.iteration:
             continue
@@ -225,11 +219,12 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
         yield step
         bound, steps = max(bound, step.lower_bound), steps + 1
         gap = min(step.counters.get("gap", math.inf), step.objective - bound)
+        spent = X.passes * _pass_work(problem) + step.counters.get("model_work", 0.0)
         if 0 < gap < goal:
-            goal, since, steps = gap / 2, X.passes, 0
+            goal, since, steps = gap / 2, spent, 0
             continue
         halvings = math.log2(2 + max(gap, 0.0) / (max(run.tol, 1e-16) * step.objective + 1e-300))
-        work = (X.passes - since) * _pass_work(problem) + steps * STEP_WORK
+        work = spent - since + steps * STEP_WORK
         newton_step = _step_work(problem, step.counters.get("active_rows", X.n))
         newton_step *= RELUCTANCE if engine is newton else 1
         if halvings * work > (FIRST_STEPS + HALVING_STEPS * halvings) * newton_step:

@@ -76,7 +76,7 @@ class LassoModel:
             self._last = x[0], g[0]
         scales = np.ones((len(x), 1)) if self.ratios is None else np.sqrt(self.ratios.clip(0.1, 10.0))
         terms = subproblem.scaled(x, g, *penalties, self.penalised, proximal * self._squares, scales)
-        subproblem.minimise(self.H, terms, accuracies)
+        self.work = subproblem.minimise(self.H, terms, accuracies)
         return _moved(point.x, terms[0] / scales - x, self.centring)
 
     def forget(self) -> None:

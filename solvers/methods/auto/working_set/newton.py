@@ -76,7 +76,7 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             method.aim_at([problem.lam, *run.next_lams])
             if len(method.lams) > 1:  # The others need a step even where this λ does not.
                 method.advance(0)
-    own, least, futile = method.lams.index(problem.lam), math.inf, 0
+    own, least, least_inner, futile = method.lams.index(problem.lam), math.inf, math.inf, 0
     for steps in count():
         objective, bound = float(method.certificate.objectives[own]), float(method.bounds[own])
         if not objective < math.inf:
@@ -86,13 +86,18 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             run.solved.append(method.after(own))
         if is_done or steps:
             point = partial(_iterate, method.working_set.risk, method.point, own)
-            yield Step(max(steps, 1), point, bound, objective, exact=True, lasting=True)
-        gap = objective - float(method.certificate.bounds[own]) + (objective - bound)
-        least, futile = min(least, gap), 0 if gap < 0.999 * least else futile + 1
+            counters = {"model_work": method.curvature.work}
+            yield Step(max(steps, 1), point, bound, objective, counters, exact=True, lasting=True)
+        # The whole problem's gap stands still while that on the working set narrows, of any neighbouring λ.
+        if objective - bound < 0.999 * least:
+            least, least_inner, futile = objective - bound, math.inf, 0
+        elif method.progress.gap < 0.9 * least_inner:
+            least_inner, futile = method.progress.gap, 0
+        else:
+            futile += 1
         with np.errstate(all="ignore"):
             if futile > FUTILE_STEPS or method.damping > MOST_DAMPING or not method.advance(own):
                 break
-    del run.carry["newton"]
 
 
 class Newton:
@@ -200,6 +205,7 @@ class Newton:
             target = model.minimiser(start, float(self.penalties.l2[0]))
         else:
             target = model.minimiser(start, self.penalties, *self._accuracies(own, is_predicted))
+            self.curvature.work += model.work
         if is_predicted:  # The prediction is no point to learn from, and its step need not go downhill.
             model.forget()
         if not self._search(target, 1 if is_predicted else 20):

@@ -89,7 +89,7 @@ class WorkingSet:
             return
         features = self.chosen if whole.width == 1 else np.unique(self.chosen // whole.width)
         most = DENSE_SHARE if whole.dense else SPARSE_SHARE
-        if whole.entries > LEAST_ENTRIES and whole.share_of(features) < most:
+        if size and whole.entries > LEAST_ENTRIES and whole.share_of(features) < most:
             self.risk = whole.restricted(features)
         cost, limit = self.risk.costs.of_hessian(size, points), whole.costs.limit(points, size / whole.d)
         if cost > whole.costs.limit(points) and self._one_hessian_serves_the_path(points, limit):

@@ -49,6 +49,8 @@ class Curved(NamedTuple):
 class SparseModel:
     """It serves one whole path, and takes its variables and curvatures anew at each step."""
 
+    work = 0.0  # Its sweeps count as passes.
+
     def __init__(self, risk: Risk, scale: float, rng: np.random.Generator) -> None:
         self.risk, self.scale, self.rng = risk, scale, rng
         self.centres = risk.intercept and risk.outputs == 1

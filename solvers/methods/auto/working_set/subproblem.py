@@ -10,7 +10,7 @@ from solvers.runtime.interrupts import checkpoint
 
 #: Coordinate descent and Newton's method on the non-zeros take at most so many turns.
 TURNS = 12
-SLICE = 1e9  # After so many multiplications in factorisations, a run may be interrupted.
+SLICE = 1e7  # After so much work, a run may be interrupted.
 
 
 @vector_kernel
@@ -29,20 +29,25 @@ def scaled(
     return terms
 
 
-def minimise(H: Array, terms: Array, accuracies: Array) -> None:
-    """Move each point's x, and the quadratic's gradient g with it, to that point's accuracy."""
+def minimise(H: Array, terms: Array, accuracies: Array) -> float:
+    """Move each point's x, and the quadratic's gradient g with it, to that point's accuracy.
+
+    Return the work of the factorisations and of the sweeps between them, in the units of `Costs`.
+    """
     follows = len(accuracies) > 1 and bool((terms[:2] == terms[:2, :1]).all())
-    point = turns = 0
+    point, turns, total = 0, 0, 0.0
     while point < len(accuracies):
         checkpoint()
-        point, turns = minimise_from(point, turns, follows, H, terms, accuracies)
+        point, turns, work = minimise_from(point, turns, follows, H, terms, accuracies)
+        total += work
+    return total
 
 
 @vector_kernel
 def minimise_from(
     point: int, turns: int, follows: bool, H: Array, terms: Array, accuracies: Array
-) -> tuple[int, int]:
-    """Go on from this turn of this point, and return where to resume.
+) -> tuple[int, int, float]:
+    """Go on from this turn of this point. Return where to resume, and the work.
 
     `follows` says that all points began at one place. Each then starts on the line through the last two
     minimisers, which a lasso's path follows for as long as its signs stay.
@@ -59,8 +64,9 @@ def minimise_from(
         if turns == TURNS or _descend(H, x[point], g[point], l1[point], l2[point], accuracies[point]):
             point, turns = point + 1, 0
         else:
-            work, turns = work + _newton_step(H, x[point], g[point], l1[point], l2[point]) ** 3, turns + 1
-    return point, turns
+            used = _newton_step(H, x[point], g[point], l1[point], l2[point])
+            work, turns = work + used**3 / 100 + 6 * used**2, turns + 1
+    return point, turns, work
 
 
 @vector_kernel

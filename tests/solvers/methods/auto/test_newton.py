@@ -153,7 +153,12 @@ def test_small_sparse_data_with_many_features_is_swept_for_many_lams_in_a_call(l
 
     last = riskbench.solve_path(X, y, lams=np.geomspace(2, 0.03, 30), solver=watched, **options)[-1]
     best = optimum(loss, regularizer, intercept, 0.03, shape)
-    assert all(calls) and len(calls) < 10 and last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
+    assert (
+        all(calls)
+        and len(calls) < 10
+        and last.status == "converged"
+        and last.lower_bound <= best * (1 + 1e-8)
+    )
     assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
 
 
@@ -402,3 +407,12 @@ def test_under_l2_it_leaves_data_whose_hessian_is_dear_to_dual_ascent(n, d, dens
     data = as_data(X, np.arange(n) % 2, "binary")
     assert takes(composed(Logistic)(data, 0.01)) == taken
     assert takes(composed(Logistic)(data, 0.01, regularizer="l1"))
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("storage", [np.asarray, csr_array])
+@pytest.mark.parametrize("loss", ["logistic", "huber", "softmax"])
+def test_a_path_on_large_data_may_begin_far_above_the_largest_useful_lam(loss, storage, intercept):
+    X, y, options = arguments(loss, "l1", intercept, storage, (2000, 300))
+    path = riskbench.solve_path(X, y, lams=np.geomspace(100, 0.1, 40), solver=newton, **options)
+    assert path.gaps.max() <= 1e-6 and path.nonzeros[0] == 0 < path.nonzeros[-1]

@@ -15,6 +15,7 @@ from solvers.driver.method import Step, refusal
 from solvers.linalg.matrix import Matrix
 from solvers.methods.auto import linear, row_space
 from solvers.methods.auto.lagrangian import method
+from solvers.methods.auto.working_set import subproblem
 from solvers.problems.linear.hinge import Hinge
 from tests.solvers.methods.quasi_newton.cases import label_problem
 from tests.support import binary_data, drive, hinge_optimum
@@ -206,3 +207,21 @@ def test_a_squared_hinge_that_fits_every_row_goes_from_newton_to_ascent(monkeypa
     options = {"problem": "squared_hinge", "regularizer": "l1", "tol": 1e-4}
     path = riskbench.solve_path(X, X[:, :20].sum(axis=1) > 0, lams=[1e-4, 5e-5], **options)
     assert [result.status for result in path] == ["converged"] * 2
+
+
+def test_the_work_of_singular_subproblems_counts_and_a_path_stops_paying_for_it(monkeypatch):
+    rng, work, minimise = np.random.default_rng(0), [], subproblem.minimise
+    X, y = 100 * rng.normal(size=(50, 300)), 1e3 * rng.normal(size=50)
+    monkeypatch.setattr(subproblem, "minimise", lambda *given: work.append(minimise(*given)) or work[-1])
+    path = riskbench.solve_path(X, y, np.geomspace(1e-3, 4e-5, 20), problem="least_squares", regularizer="l1")
+    assert path.gaps.max() <= 1e-6 and 0 < sum(work) < 1e9
+
+
+def test_each_lam_of_a_path_has_its_own_accurate_objective():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(32, 60)) + np.r_[3e7, 1e6, np.zeros(58)], rng.normal(size=32)
+    path = riskbench.solve_path(X, y, [0.1, 0.03, 0.01], problem="least_squares", max_iterations=300)
+    for result in path:
+        residuals = X.astype(np.longdouble) @ result.w - y
+        objective = float(np.mean(residuals**2) + result.lam * result.w @ result.w) / 2
+        assert result.status == "converged" and result.objective == pytest.approx(objective, rel=1e-7)
