@@ -194,8 +194,10 @@ class Risk:
         """About what share of the entries these columns hold."""
         if self.dense:
             return len(features) / self.d
-        indices = cast(SparseRows, self.rows).indices[: self.entries : self.entries // 20_000 + 1]
-        return float(np.isin(indices, features, kind="table").mean())
+        indices = cast(SparseRows, self.rows).indices[: self.entries : self.entries // 5000 + 1]
+        is_chosen = np.zeros(self.d, bool)
+        is_chosen[features] = True
+        return np.count_nonzero(is_chosen.take(indices)) / len(indices)
 
     def restricted(self, features: Array) -> "Risk":
         """The risk on a compact copy of these columns of the whole. It replaces any earlier such risk."""
