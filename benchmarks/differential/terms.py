@@ -115,8 +115,14 @@ def entropy(lam: float) -> Term:
         lambda w: lam * (np.log(w.size) - cp.sum(cp.entr(w))),
         lambda w: exact(lam) * positive(sum_w_log_w(w) + Decimal(w.size).ln()),
         lambda w: [cp.sum(w) == 1],
-        lambda w: positive(w) / positive(w).sum(),
+        _on_simplex,
     )
+
+
+def _on_simplex(w: Array) -> Array:
+    """Where Clarabel has failed, no entry may be positive."""
+    kept = positive(w) if w.max() > 0 else w * 0 + 1
+    return kept / kept.sum()
 
 
 def unnormalized_entropy(lam: float) -> Term:
