@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, cast
 
+import numpy as np
+
 from solvers.driver.method import Run, Solver, Step, needs
 from solvers.linalg.shards.array import Sharded
 from solvers.losses.crammer_singer import CrammerSinger
@@ -19,7 +21,7 @@ from solvers.methods.accelerated.fista import fista
 from solvers.methods.auto import row_space
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
-from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
+from solvers.methods.auto.lagrangian.systems import LARGEST, MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
 from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
@@ -44,7 +46,8 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
-USELESS_GAP = 10  # Points whose gap is this many times their objective prove nothing.
+#: Columns are unscaled if their mean square is this many times the median one's, in about so many rows.
+UNSCALED, SAMPLED_ROWS = 100, 100
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -60,11 +63,13 @@ def first_engine(problem: Linear, is_path: bool = False) -> Solver | None:
     if row_space.repays(problem):
         return _in_row_space
     if isinstance(problem, LabelHinge):
-        return ascent
+        return lagrangian if _is_unscaled(problem) else ascent
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        return newton if takes(problem) and (is_path or not _has_few_curved_rows(problem)) else ascent
+        if takes(problem) and (is_path or not _has_few_curved_rows(problem)):
+            return newton
+        return lagrangian if _is_unscaled(problem) else ascent
     if takes(problem):
         return newton
     return ascent if _is_programme_like(problem) else lagrangian
@@ -80,6 +85,17 @@ def _has_few_curved_rows(problem: Composite) -> bool:
     loss, X = problem.row_loss, problem.X
     has_flat_part = isinstance(loss, PiecewiseLoss) and loss.task == "binary"
     return X.d > NARROW and not loss.quadratic and X.n < X.d * (FEW_ROWS if has_flat_part else 1)
+
+
+def _is_unscaled(problem: Linear) -> bool:
+    """Whether dense columns differ so much in size that ascent would crawl, and the fallback can factorise."""
+    X = problem.X.source
+    if not isinstance(X, np.ndarray) or min(problem.size, len(X)) > LARGEST:
+        return False
+    sample = X[:: len(X) // SAMPLED_ROWS + 1]
+    squares = np.sort(np.einsum("ij,ij->j", sample, sample))
+    squares = squares[squares > 0]
+    return bool(len(squares) and squares.sum() > UNSCALED * len(squares) * squares[len(squares) // 2])
 
 
 def _is_ridge_crammer_singer(problem: Composite) -> bool:
@@ -174,9 +190,9 @@ def _shortcut(problem: Composite, run: Run) -> Solver | None:
 
 
 def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
-    """Whether the engine's points would be a worse start than its own was."""
+    """Whether the primal point is worse than the engine's start, and the dual point worse than 0."""
     gap, objective = step.counters.get("gap", 0.0), step.objective or 0.0
-    return gap > USELESS_GAP * objective and objective > problem.objective(run.w0)
+    return gap > objective and objective > problem.objective(run.w0)
 
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:

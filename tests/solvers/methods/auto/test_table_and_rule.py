@@ -58,11 +58,12 @@ def test_an_engine_that_ends_or_crawls_hands_over_once(monkeypatch, steps):
     assert all(a["iteration"] < b["iteration"] for a, b in pairwise(trial.points))
 
 
-@pytest.mark.parametrize(("gap", "is_kept"), [(0.5, True), (1e3, False)])
+@pytest.mark.parametrize(("gap", "is_kept"), [(0.1, True), (2.0, False)])
 def test_an_engine_that_has_gone_astray_hands_over_nothing(monkeypatch, gap, is_kept):
     def engine(problem, run):
         run.carry["dual"] = np.zeros(problem.n)
-        yield Step(1, run.w0 + 1, objective=problem.objective(run.w0 + 1), counters={"gap": gap})
+        objective = problem.objective(run.w0 + 1)
+        yield Step(1, run.w0 + 1, objective=objective, counters={"gap": gap * objective})
 
     def fallback(problem, run):
         handed.append((run.w0.any(), run.carry["dual"] is not None))
@@ -225,3 +226,15 @@ def test_each_lam_of_a_path_has_its_own_accurate_objective():
         residuals = X.astype(np.longdouble) @ result.w - y
         objective = float(np.mean(residuals**2) + result.lam * result.w @ result.w) / 2
         assert result.status == "converged" and result.objective == pytest.approx(objective, rel=1e-7)
+
+
+@pytest.mark.parametrize("problem", ["hinge", "multiclass_hinge", "quantile"])
+@pytest.mark.parametrize(("spread", "expected"), [(0.3, "ascent"), (3.0, "lagrangian")])
+def test_unscaled_columns_begin_with_the_engine_that_does_not_mind(monkeypatch, problem, spread, expected):
+    rng, engines, table = np.random.default_rng(0), [], linear.first_engine
+    X = rng.normal(size=(200, 12)) * np.r_[np.ones(8), 10**spread, np.zeros(3)]
+    monkeypatch.setattr(linear, "first_engine", lambda *given: engines.append(table(*given)) or engines[-1])
+    result = riskbench.solve(
+        X, rng.integers(2 if problem == "hinge" else 3, size=200), problem=problem, lam=0.01
+    )
+    assert result.status == "converged" and engines[0].__name__ == expected
