@@ -88,7 +88,7 @@ def _has_few_curved_rows(problem: Composite) -> bool:
 
 
 def _is_unscaled(problem: Linear) -> bool:
-    """Whether dense columns differ so much in size that ascent would crawl, and the fallback can factorise."""
+    """Whether dense columns differ so much in size that ascent crawls, and the fallback can factorise."""
     X = problem.X.source
     if not isinstance(X, np.ndarray) or min(problem.size, len(X)) > LARGEST:
         return False
