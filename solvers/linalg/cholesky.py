@@ -8,11 +8,9 @@ import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
 from numba.extending import get_cython_function_address
-from scipy.linalg.lapack import dposv
 
 from solvers.linalg.data import Array
 from solvers.runtime.compiled import vector_kernel
-from solvers.runtime.interrupts import checkpoint
 
 
 def _lapack(name: str) -> Any:
@@ -23,18 +21,6 @@ def _lapack(name: str) -> Any:
 
 _spotrf, _dpotrf = _lapack("spotrf"), _lapack("dpotrf")
 _UPPER = int.from_bytes(b"UUUU")  # In Fortran's order, the lower triangle is the upper.
-
-
-def solve_positive(matrix: Array, right: Array) -> Array:
-    """Solve once, for one or several right sides. If rounding requires it, raise the diagonal."""
-    checkpoint()
-    _, solution, failed = dposv(matrix.T, right)
-    shift = 1e-14
-    while failed and shift < 1e3:
-        diagonal = np.abs(matrix.diagonal())
-        _, solution, failed = dposv(matrix.T + np.diag(shift * (diagonal + diagonal.mean())), right)
-        shift *= 100
-    return np.zeros_like(right) if failed else solution
 
 
 def cholesky(matrix: Array, ridges: Array | None = None) -> Callable[[Array], Array]:

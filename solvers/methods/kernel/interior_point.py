@@ -4,17 +4,18 @@ It minimises ½αᵀQα − Σαᵢ over 0 ≤ α ≤ C, where Qᵢⱼ = yᵢy�
 row's excess margin and its loss, and that of ⟨y, α⟩ = 0 is the bias. A step factorises an n × n matrix.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from solvers.driver.method import Run, Step
-from solvers.linalg.cholesky import solve_positive
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
 from solvers.linalg.interior import step_length
 from solvers.methods.kernel.dual import certified, feasible
 from solvers.problems.kernel.kernel_hinge import KernelHinge
+from solvers.runtime.interrupts import checkpoint
 
 MOST_STEPS = 100  # It needs 10 to 30 unless rounding holds it up.
 LEAST_GAP = 1e-14  # The sum of the products αᵢ·multiplierᵢ, over Σαᵢ, below which it is all rounding error.
@@ -35,13 +36,14 @@ def interior_point(problem: KernelHinge, run: Run) -> Iterator[Step]:
     slack[1] = problem.C - slack[0]
     multipliers[1] = slack[0] / slack[1]
     for iteration in range(MOST_STEPS):
-        system = K + np.diag((multipliers / slack).sum(axis=0) + problem.gram.noise**2)
+        checkpoint()
+        solve = cholesky(K, (multipliers / slack).sum(axis=0) + problem.gram.noise**2)
         residual = 1 - y * (K @ (y * slack[0]) + b)
-        moves, changes, _ = _direction(problem, system, residual, slack, multipliers, np.zeros_like(slack))
+        moves, changes, _ = _direction(problem, solve, residual, slack, multipliers, np.zeros_like(slack))
         length, gap = step_length((slack, moves), (multipliers, changes)), np.vdot(slack, multipliers)
         mu = (np.vdot(slack + length * moves, multipliers + length * changes) / gap) ** 3 * gap / (2 * n)
         moves, changes, shift = _direction(
-            problem, system, residual, slack, multipliers, mu - length * moves * changes
+            problem, solve, residual, slack, multipliers, mu - length * moves * changes
         )
         length = step_length((slack, moves), (multipliers, changes))
         slack, multipliers, b = slack + length * moves, multipliers + length * changes, b + length * shift
@@ -54,12 +56,16 @@ def interior_point(problem: KernelHinge, run: Run) -> Iterator[Step]:
 
 
 def _direction(
-    problem: KernelHinge, system: Array, residual: Array, slack: Array, multipliers: Array, products: Array
+    problem: KernelHinge,
+    solve: Callable[[Array], Array],
+    residual: Array,
+    slack: Array,
+    multipliers: Array,
+    products: Array,
 ) -> tuple[Array, Array, float]:
     """The Newton step towards slack·multipliers = products, for those two and for the bias."""
     y, wanted = problem.y, products / slack
-    right = np.column_stack([y * (residual + wanted[0] - wanted[1]), np.ones(len(y))])
-    move, per_shift = solve_positive(system, right).T
+    move, per_shift = solve(y * (residual + wanted[0] - wanted[1])), solve(np.ones(len(y)))
     shift = float((move.sum() + y @ slack[0]) / per_shift.sum()) if problem.intercept else 0.0
     moves = np.outer([1, -1], y * (move - shift * per_shift))
     return moves, wanted - multipliers - multipliers * moves / slack, shift

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from solvers.linalg.cholesky import solve_positive
+from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
 from solvers.linalg.newton_search import newton_search
 from solvers.linalg.rounding import error
@@ -53,7 +53,7 @@ def _newton(
             return b, True
         # The damping bounds the step where the probabilities are saturated, and vanishes at the solution.
         hessian = np.diag(weights @ second + 0.1 * gradient_norm) - outer.T @ (outer * weights[:, None])
-        p = solve_positive(hessian + hessian.diagonal().mean() / len(b), -gradient)
+        p = cholesky(hessian + hessian.diagonal().mean() / len(b))(-gradient)
         along = partial(summed, _along, loss, scores + b, y, weights, p)
         if (length := float(np.abs(p).max())) > 0.1:
             p *= newton_search(along, float(gradient @ p), 0.3, (max_difference + float(np.ptp(b))) / length)

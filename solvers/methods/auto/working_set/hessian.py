@@ -222,13 +222,13 @@ def decouple(H: Array, owners: Array, centre: Array) -> None:
         for v in range(top, size):
             for u in range(top, min(top + 16, v)):
                 H[u, v] = H[v, u]
-    if not size or owners.max() < 0:
-        return
-    shifts = np.zeros(size, H.dtype)
+    shifts, is_moved = np.zeros(size, H.dtype), False
     for v in range(size):
         if owners[v] >= 0 and H[owners[v], owners[v]] > 0.0:
             shifts[v] = H[v, owners[v]] / H[owners[v], owners[v]]
-            centre[v] += shifts[v]
+            centre[v], is_moved = centre[v] + shifts[v], True
+    if not is_moved:
+        return
     for u in range(size):
         row, first = H[u], 0
         while first < size:

@@ -114,7 +114,7 @@ def sparse_step(
         at[size] = j
         size += x[j, 0] != 0.0 or abs(slope[j]) > l1
     at = at[:size]
-    shuffle(at, size)
+    shuffle(at, whole(size))
     read = 0.0
     for column in at:
         read += (stored.indptr[column + 1] - stored.indptr[column]) / len(stored.values)
