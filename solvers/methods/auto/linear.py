@@ -140,6 +140,8 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
         yield from engine(problem, run)
         return
     yield Step(0, run.w0)
+    if not run.carry and run.w0.any() and not problem.objective(run.w0) < problem.objective(problem.start()):
+        run = replace(run, w0=problem.start())
     done = yield from _solve(engine, problem, run, 0)
     if run.w0.any():  # A warm start must never cost the certificate.
         run.carry.clear()

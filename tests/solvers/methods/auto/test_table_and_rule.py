@@ -79,7 +79,8 @@ def test_an_engine_that_has_gone_astray_hands_over_nothing(monkeypatch, gap, is_
 def test_a_hopeless_warm_start_does_not_cost_the_certificate():
     X, t = generated(60, 8)
     result = riskbench.solve(X, t > 0, problem="l1_hinge", lam=1e-3, w0=np.full(8, 1e30))
-    assert result.status == "converged"
+    cold = riskbench.solve(X, t > 0, problem="l1_hinge", lam=1e-3)
+    assert result.status == "converged" and result.iterations == cold.iterations
 
 
 @pytest.mark.parametrize("shape", [(300, 200), (40, 200), (100, 5)])
