@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import takewhile
-from operator import ge
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,7 +22,7 @@ from solvers.api.result import Result
 from solvers.api.scaling import Scaling, standardizing
 from solvers.api.typed import complete, keywords, typed
 from solvers.api.weights import weighted_data
-from solvers.driver.gaps import gap
+from solvers.driver.gaps import exceeds, gap
 from solvers.driver.method import Run, Solved, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
@@ -42,16 +40,6 @@ REFERENCE_FRACTION = 0.5
 #: The arguments of `solve` that describe the data, with their defaults.
 DATA_OPTIONS = {"sample_weight": None, "class_weight": None, "standardize": False, "penalty_factor": None}
 _SCALARS = {str, bool, int, float, type(None)}
-
-
-class _Later(NamedTuple):
-    """The certified points that a run left for the λ after its own."""
-
-    w: Array
-    b: list[Any]
-    objectives: list[float]
-    bounds: list[float]
-    gaps: list[float]
 
 
 class Fit:
@@ -163,10 +151,10 @@ class Fit:
         for result, later in runs:
             results.append(result)
             if later:
-                found = zip(
-                    evaluator.models(later.w, later.b), lams[len(results) :], *later[2:], strict=False
-                )
-                results += [Result(*fields, "converged", 1, 0.0, [], self.feature_names) for fields in found]
+                models = evaluator.models(later.w, later.b)
+                for model, objective, bound in zip(models, later.objectives, later.lower_bounds, strict=True):
+                    fields = model, lams[len(results)], objective, bound, gap(objective, bound)
+                    results.append(Result(*fields, "converged", 1, 0.0, [], self.feature_names))
         offset, doubt = evaluator.objective_offset
         for result in results:
             result.model = self.scaling.restored_model(result.model)
@@ -176,13 +164,13 @@ class Fit:
 
     def _run(
         self, lams: list[float], w0: Any = None, labels: Sequence[Array] = ()
-    ) -> tuple[Problem, list[tuple[Result, _Later | None]]]:
+    ) -> tuple[Problem, list[tuple[Result, Solved | None]]]:
         """The problem, and each run's result with the certified points that it left for the next λ."""
         build = partial(self._build, self.data)
         problem = build(lams[0])
         evaluator = problem.with_lam(lams[0], build)
         solver, start = self._bind(self.solver, self.settings, problem), _start(evaluator, w0, self.scaling)
-        runs: list[tuple[Result, _Later | None]] = []
+        runs: list[tuple[Result, Solved | None]] = []
         done = 0
         trial: Trial | None = None
         carry: dict[str, Any] = {}
@@ -208,13 +196,19 @@ class Fit:
                 )
         return evaluator, runs
 
-    def _within_tol(self, solved: Solved, most: int) -> _Later | None:
-        """These points up to the first that misses `tol`, if there are any."""
-        w, b, objectives, bounds, lasting = solved
-        gaps = list(takewhile(partial(ge, self.limits.tol), map(gap, objectives[:most], bounds)))
-        if not (count := len(gaps)):
+    def _within_tol(self, solved: Solved, most: int) -> Solved | None:
+        """These points up to the first that misses `tol` or is plainly wrong, if there are any."""
+        if not (count := min(most, len(solved.w))):
             return None
-        return _Later(w[:count] if lasting else np.array(w[:count]), b[:count], objectives, bounds, gaps)
+        w, b = np.asarray(solved.w[:count]), solved.b[:count]
+        objectives, bounds = np.array(solved.objectives[:count]), np.array(solved.lower_bounds[:count])
+        with np.errstate(all="ignore"):
+            is_good = objectives - bounds <= self.limits.tol * np.minimum(abs(objectives), abs(bounds))
+            is_good &= ~exceeds(bounds, objectives) & np.isfinite(w.sum(axis=1) + objectives)
+        if not (count := count if is_good.all() else int(is_good.argmin())):
+            return None
+        w = w[:count] if solved.lasting else w[:count].copy()
+        return Solved(w, b[:count], objectives[:count].tolist(), bounds[:count].tolist())
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run

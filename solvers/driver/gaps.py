@@ -1,6 +1,7 @@
 """Comparing a value with a bound on the optimum."""
 
 import math
+from typing import Any
 
 
 def gap(value: float, bound: float, absolute: bool = False) -> float:
@@ -10,6 +11,6 @@ def gap(value: float, bound: float, absolute: bool = False) -> float:
     return (value - bound) / min(abs(value), abs(bound)) if 0 < value * bound < math.inf else math.inf
 
 
-def exceeds(bound: float, value: float) -> bool:
+def exceeds(bound: Any, value: Any) -> Any:
     """Whether a bound lies above a value by more than rounding explains."""
     return bound - value > 1e-9 * abs(value) + 1e-13

@@ -87,6 +87,7 @@ class Trial:
         self.lower_bound = 0.0 if self.evaluator.may_vanish else -math.inf
         self._measuring = 0.0
         self._recorded_at = 0.0
+        self._solvers_matrix = self.evaluator.X
         #: The objective's rounding error, if the objective has been seen below a bound.
         self._seen_noise = 0.0
         self._best_claim = math.inf
@@ -131,12 +132,15 @@ class Trial:
             self._allow_for_noise()
 
     def _allow_for_noise(self) -> None:
-        """Where the tolerance is below the objective's own rounding, the gap widens by that."""
-        noise = max(self.evaluator.objective_noise(), self._seen_noise)
-        if self.lower_bound > 0 and 0 < self.run.tol * self.objective < noise:
+        """Where the objective's own rounding is over half the tolerance, the gap widens by that."""
+        noise = max(self._noise, self._seen_noise)
+        if self.lower_bound > 0 and 0 < self.run.tol * self.objective < 2 * noise:
             if self.best and self.evaluator.clears_margins(self.best):
                 return
-            self.lower_bound, self.status = max(self.lower_bound - noise, 0.0), "stalled"
+            self.lower_bound = max(self.lower_bound - noise, 0.0)
+            if self.gap <= self.run.tol:
+                return
+            self.status = "stalled"
             self.run.notes.append("the objective is too small for rounding errors to allow this tolerance")
 
     @property
@@ -331,6 +335,10 @@ class Trial:
         return iterate
 
     @cached_property
+    def _noise(self) -> float:
+        return self.evaluator.objective_noise()
+
+    @cached_property
     def _accurate(self) -> Problem:
         return self.evaluator.with_accurate_scores()
 
@@ -359,4 +367,8 @@ class Trial:
         if self.evaluator.may_vanish and self.absolute_gap and not absolute:
             # Neither small targets nor a small optimum must pass for a perfect fit.
             return value <= self.run.tol * min(self.run.tol * self.points[0]["objective"], 1.0)
-        return gap(value, bound, absolute) <= self.run.tol
+        if not gap(value, bound, absolute) <= self.run.tol:
+            return False
+        # Noise that leaves room within `tol` is paid for. Any more ends the run, in `_allow_for_noise`.
+        is_swamped = self._noise > self.run.tol * abs(value) / 2
+        return is_swamped or gap(value + self._noise, bound, absolute) <= self.run.tol

@@ -17,6 +17,10 @@ TRIALS_BEFORE_CAP, NARROW_MISS = 12, 1e-12
 FIRST_TRIALS_BEFORE_CAP = 60
 
 
+class NoLipschitzEstimate(SolverError):
+    """A method that does not mind the scales of the features may still succeed."""
+
+
 class Attempt(NamedTuple, Generic[T]):
     """The outcome of a step with one trial value of L."""
 
@@ -65,7 +69,7 @@ class Lipschitz:
                 return result
             self.value = min(max(self.value * self.grow, curvature), cap)
             if not math.isfinite(self.value):
-                raise SolverError(
+                raise NoLipschitzEstimate(
                     "no Lipschitz estimate passes the test: the risk is not smooth, or X needs scaling"
                 )
 

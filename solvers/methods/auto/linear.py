@@ -46,7 +46,7 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
-#: Columns are unscaled if their mean square is this many times the median one's, in about so many rows.
+#: Columns are unscaled if a tenth have this many times the median mean square, in about so many rows.
 UNSCALED, SAMPLED_ROWS = 100, 100
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
@@ -95,7 +95,7 @@ def _is_unscaled(problem: Linear) -> bool:
     sample = X[:: len(X) // SAMPLED_ROWS + 1]
     squares = np.sort(np.einsum("ij,ij->j", sample, sample))
     squares = squares[squares > 0]
-    return bool(len(squares) and squares.sum() > UNSCALED * len(squares) * squares[len(squares) // 2])
+    return bool(len(squares) and squares[-1 - len(squares) // 10] > UNSCALED * squares[len(squares) // 2])
 
 
 def _is_ridge_crammer_singer(problem: Composite) -> bool:
@@ -156,7 +156,7 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
         step = yield from _after(step, _in_row_space(problem, run), problem, run)
     elif engine is not lagrangian and stalled.count(engine) < 2:
         if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
-            step = yield from _after(step, shortcut(problem, run), problem, run)
+            step = yield from _after(step, _without_blas_threads(shortcut, problem, run), problem, run)
             run = replace(run, w0=step.point().w)
         step = yield from _after(step, _until_stalled(engine, problem, run), problem, run)
         stalled.append(engine)
@@ -214,14 +214,16 @@ def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
             return
 
 
-def _without_blas_threads(steps: Iterator[Step]) -> Iterator[Step]:
+def _without_blas_threads(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     """An engine splits its own work. BLAS threads would spin after each call, on the cores that it needs."""
-    while True:
+    steps = engine(problem, run)
+    while run.threads > 1:
         with limited_threads(1):
             step = next(steps, None)
         if step is None:
             return
         yield step
+    yield from steps
 
 
 def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
@@ -229,7 +231,7 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     the present one so far, would take more work than the fallback.
     """
     X, bound, goal, since, steps = problem.X, 0.0, math.inf, 0.0, 0
-    for step in engine(problem, run) if run.threads == 1 else _without_blas_threads(engine(problem, run)):
+    for step in _without_blas_threads(engine, problem, run):
         if not step.iteration:
             continue
         if step.objective is None or not step.objective < math.inf:

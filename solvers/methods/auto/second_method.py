@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from solvers.driver.method import Run, Solver, Step
+from solvers.methods.accelerated.lipschitz import NoLipschitzEstimate
 from solvers.methods.auto.linear import auto_linear, suits_the_engines
 from solvers.methods.bundle import centres
 from solvers.methods.kernel import interior_point
@@ -37,7 +38,10 @@ def with_second_method(first: Solver, problem: Any, run: Run) -> Iterator[Step]:
 def _with_fallback(first: Solver, second: Solver, steps: int, problem: Any, run: Run) -> Iterator[Step]:
     """The first method is watched from so many steps on, when it has cost about what the second will."""
     notes = len(run.notes)
-    last, best, gap = yield from _until_stalled(first, steps, SWITCH_FRACTION, problem, run)
+    try:
+        last, best, gap = yield from _until_stalled(first, steps, SWITCH_FRACTION, problem, run)
+    except NoLipschitzEstimate:
+        last, best, gap = steps, problem.start(), math.inf
     if not (run.tol < ROUNDING and gap <= ROUNDING):
         run.notes[notes:] = [f"an interior-point method took over at iteration {last}"]
         for step in second(problem, replace(run, w0=best)):

@@ -73,7 +73,7 @@ class Composite(Loss):
         if self.intercept and self.task == "regression":
             low, high = float(self.y.min()), float(self.y.max())
             # Equal targets are fitted perfectly at w = 0, where no relative gap could be certified.
-            self.may_vanish = low == high and self.scaled_regularizer().norm is not None
+            self.may_vanish |= low == high and self.scaled_regularizer().norm is not None
             if piecewise:  # These losses see only f − y.
                 self._y_shift = low if low == high else float(offsets(np.array([low, high])))
                 self.y = by_rows(frozen, self.y - self._y_shift) if self._y_shift else self.y

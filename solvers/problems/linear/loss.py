@@ -239,7 +239,7 @@ class Loss(Problem):
         step = 3 * abs(start.slope) / self.curvature or 0.1 * float(scores.std()) + 0.1
         bracket = minimise_convex(shifted, start, step)
         slopes = (1 - bracket.share) * bracket.left.extra + bracket.share * bracket.right.extra
-        return Fit(bracket.floor, slopes, bracket.best.x)
+        return Fit(min(bracket.floor, bracket.best.value), slopes, bracket.best.x)
 
     def _checked(self, scores: Array) -> Fit:
         value, slopes = self.loss(scores)

@@ -17,6 +17,7 @@ import riskbench
 import solvers.api.fit
 import solvers.runtime.clock
 from riskbench import Step
+from solvers.methods.auto.linear import auto_linear
 from tests.support import binary_data
 
 DATA = binary_data()
@@ -171,3 +172,13 @@ def test_a_bound_may_exceed_the_objective_only_by_the_rounding_of_its_scores():
     assert (far(tol=1e-4).status, far(tol=1e-7).status) == ("converged", "stalled")
     with pytest.raises(riskbench.SolverError, match="claims the lower bound"):
         riskbench.solve(X, y, problem="least_squares", solver=slightly_above)
+
+
+@pytest.mark.parametrize(("w", "objective", "bound"), [(np.nan, 1.0, 1.0), (0.0, 0.0, 1.0), (0.0, 2.0, 1.0)])
+def test_a_wrong_point_for_a_later_lam_does_not_spare_it_a_run(w, objective, bound):
+    def offering(problem, run):
+        run.solved.append((np.full((1, 1), w), [None], [objective], [bound]))
+        return auto_linear(problem, run) if not run.next_lams else iter([riskbench.Step(0, run.w0, 4.5)])
+
+    last = riskbench.solve_path([[1.0]], [3.0], [10.0, 1.0], problem="lasso", solver=offering)[-1]
+    assert last.w == pytest.approx([2.0]) and last.objective == pytest.approx(2.5)

@@ -26,6 +26,20 @@ def test_equal_targets_converge_at_once(problem, regularizer, shape):
         )
 
 
+@pytest.mark.parametrize("solver", ["agm_inf", "sublbfgs", "sdca", "pragam", "pegasos_n", "bmrm"])
+def test_equal_targets_converge_with_any_solver(solver):
+    X, y = np.random.default_rng(0).normal(size=(30, 4)), np.full(30, 3.3)
+    result = riskbench.solve(X, y, problem="quantile", intercept=True, solver=solver, max_iterations=50)
+    assert (result.status, result.objective, result.b) == ("converged", 0.0, 3.3)
+
+
+def test_a_perfect_fit_within_a_radius_converges_with_an_intercept():
+    X = np.random.default_rng(0).normal(size=(30, 5))
+    y = X @ [0.1, 0.2, 0, 0, -0.1] + 3
+    result = riskbench.solve(X, y, problem="elastic_net", radius=10.0, intercept=True)
+    assert result.status == "converged" and result.b == pytest.approx(3)
+
+
 def test_a_refined_bound_pays_for_dual_variables_that_do_not_sum_to_zero():
     X, y = np.full((4, 1), 1e-9), np.array([5.0, 5.0, 5.0, 5.5])
     problem = composed(Quantile)(as_data(X, y, "regression"), 1.0, intercept=True)

@@ -65,6 +65,8 @@ def certify(
         for v in range(len(x) - width):
             factor = own_factors[v] if len(factors) else 1.0
             norm, square = norm + factor * abs(x[v, point]), square + factor * x[v, point] * x[v, point]
+        for v in range(len(x) - width, len(x)):  # A loss may take a score of NaN for a perfect one.
+            norm += 0.0 * x[v, point]
         offset, weight, slack = _mixed_plane(gradient, means, point, given, amounts)
         for j in range(len(sizes)):
             mixed[j] = amounts[0] * parts[0, j]

@@ -151,7 +151,7 @@ def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, flo
     """The Hessian, each column's largest magnitude, and the root of an eliminated intercept's curvature."""
     (stored, slots, at, _), (weights, curvatures, K, width, centres, _) = columns, curved
     n, size, mean, total, entries, end = len(weights), len(slots), 0.0, 0.0, 2, np.uint64(0)
-    scales = np.empty((K + 1, n))
+    scales = np.empty((K, n))
     for i in range(n):
         for k in range(K):
             mean += curvatures[i * width + k] * (1.0 - (K > 1) * curvatures[i * width + k]) / (n * K)
@@ -162,11 +162,8 @@ def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, flo
             total += scales[k, i] * scales[k, i]
     for v in range(size):
         entries += int(stored.indptr[slots[v] + 1] - stored.indptr[slots[v]]) * min(K, 2)
-    indptr, indices, values = (
-        np.zeros(size + 1, np.uint32),
-        np.empty(entries, np.uint32),
-        np.empty(entries, np.float32),
-    )
+    indptr, indices = np.zeros(size + 1, np.uint32), np.empty(entries, np.uint32)
+    values = np.empty(entries, np.float32)
     signed = np.empty(entries, np.float32) if K > 1 else values
     which, root = np.empty(size, np.int64), np.sqrt(total) if centres else 0.0
     diagonal, means, peaks = np.empty(size), np.empty(size), np.empty(size)
@@ -185,8 +182,5 @@ def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, flo
         indptr[v + 1], which[v], means[v], peaks[v] = end, v, total / root if root else 0.0, peak
         diagonal[v] = lasso.centred(square, means[v])
     rows, writes = SparseRows(indptr, indices, values), SparseRows(indptr, indices, signed)
-    return (
-        lasso.Hessian(rows, which, diagonal, means, True, n * (K + (K > 1)) + 1, writes, n * K),
-        peaks,
-        root,
-    )
+    image_size = n * (K + (K > 1)) + 1
+    return lasso.Hessian(rows, which, diagonal, means, True, image_size, writes, n * K), peaks, root

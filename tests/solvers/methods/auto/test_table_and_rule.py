@@ -7,15 +7,17 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_info
 
 import riskbench
 from solvers.driver.method import Step, refusal
 from solvers.linalg.matrix import Matrix
 from solvers.methods.auto import linear, row_space
 from solvers.methods.auto.lagrangian import method
-from solvers.methods.auto.working_set import subproblem
+from solvers.methods.auto.working_set import moments, subproblem
 from solvers.problems.linear.hinge import Hinge
 from tests.solvers.methods.quasi_newton.cases import label_problem
 from tests.support import binary_data, drive, hinge_optimum
@@ -226,16 +228,43 @@ def test_each_lam_of_a_path_has_its_own_accurate_objective():
     for result in path:
         residuals = X.astype(np.longdouble) @ result.w - y
         objective = float(np.mean(residuals**2) + result.lam * result.w @ result.w) / 2
-        assert result.status == "converged" and result.objective == pytest.approx(objective, rel=1e-7)
+        assert result.status == "converged" and result.objective == pytest.approx(objective, rel=1e-12)
 
 
 @pytest.mark.parametrize("problem", ["hinge", "multiclass_hinge", "quantile"])
 @pytest.mark.parametrize(("spread", "expected"), [(0.3, "ascent"), (3.0, "lagrangian")])
 def test_unscaled_columns_begin_with_the_engine_that_does_not_mind(monkeypatch, problem, spread, expected):
     rng, engines, table = np.random.default_rng(0), [], linear.first_engine
-    X = rng.normal(size=(200, 12)) * np.r_[np.ones(8), 10**spread, np.zeros(3)]
+    X = rng.normal(size=(200, 12)) * np.r_[np.ones(7), 10**spread, 10**spread, np.zeros(3)]
     monkeypatch.setattr(linear, "first_engine", lambda *given: engines.append(table(*given)) or engines[-1])
     result = riskbench.solve(
         X, rng.integers(2 if problem == "hinge" else 3, size=200), problem=problem, lam=0.01
     )
     assert result.status == "converged" and engines[0].__name__ == expected
+
+
+def test_values_beyond_single_precision_leave_no_nan_in_a_path():
+    rng = np.random.default_rng(0)
+    X, y = csr_array(rng.normal(size=(100, 200)) * (rng.random((100, 200)) < 0.05)), rng.normal(size=100)
+    plain, huge = (riskbench.solve_path(X * s, y, 4, problem="lasso", intercept=True) for s in (1.0, 1e40))
+    assert [r.objective for r in huge] == pytest.approx([r.objective for r in plain], rel=2e-6)
+    assert np.isfinite(huge.intercepts).all() and huge.gaps.max() <= 1e-6
+
+
+def test_the_moments_are_solved_without_blas_threads(monkeypatch):
+    threads, cholesky = set(), moments.cholesky
+
+    def watched(*given):
+        threads.update(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+        return cholesky(*given)
+
+    monkeypatch.setattr(moments, "cholesky", watched)
+    riskbench.solve(*generated(60, 8), problem="least_squares", threads=2)
+    assert threads == {1}
+
+
+def test_a_gradient_method_with_no_step_size_hands_over():
+    X, y = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30.0) % 4
+    given = {"problem": "poisson", "regularizer": "entropy", "intercept": True, "lam": 0.01}
+    warm, cold = riskbench.solve(X, y, w0=np.ones(4), **given), riskbench.solve(X, y, **given)
+    assert warm.status == "converged" and warm.objective == pytest.approx(cold.objective, rel=1e-5)
