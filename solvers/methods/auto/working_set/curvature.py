@@ -22,6 +22,9 @@ NEAR, NEAR_EFFORT = 0.1, 3.0
 LASTING_EFFORT = 5.0  # So may one that will never be stale, for least squares in every weight.
 #: Under l2, softmax gets a Hessian for each class where a whole one would cost more than so many passes.
 WHOLE_PASSES = 16
+#: Under the L1 norm, a sample has so many rows for each weight in use. Each change of the working set drops
+#: what the Hessian has learnt from the steps, so a rough one would never be mended.
+USED_ROWS = 8
 
 
 class Progress(NamedTuple):
@@ -51,8 +54,8 @@ class Curvature:
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(self._seed)
 
-    def model(self, points: int, progress: Progress) -> RidgeModel | LassoModel | SparseModel:
-        working_set, risk = self.working_set, self.working_set.risk
+    def model(self, x: Array, progress: Progress) -> RidgeModel | LassoModel | SparseModel:
+        working_set, risk, points = self.working_set, self.working_set.risk, x.shape[1]
         forecast, self.forecast = self.forecast, None
         curvatures = risk.curvatures
         if risk.outputs == 1:
@@ -69,7 +72,7 @@ class Curvature:
             effort = NEAR_EFFORT if self.has_l1 and progress.gap < NEAR else 1.0
             if self.objective.quadratic:
                 effort = LASTING_EFFORT if self.working_set.is_complete else NEAR_EFFORT
-            self._dense = self._new_model(curvatures, points, effort)
+            self._dense = self._new_model(curvatures, x, effort)
         self._steps, self._has_slowed = self._steps + 1, self._has_slowed or progress.rate > SLOW
         if isinstance(model := self._dense, LassoModel):
             if points == 1 or forecast is not None or self.objective.quadratic:
@@ -90,15 +93,17 @@ class Curvature:
         drift = float(np.abs(watched - self._watched).sum() / np.maximum(watched, self._watched).sum())
         return drift * self._steps > DRIFT * max(self._passes / 3, 1.0)
 
-    def _new_model(self, curvatures: Array, points: int, effort: float) -> RidgeModel | LassoModel:
+    def _new_model(self, curvatures: Array, x: Array, effort: float) -> RidgeModel | LassoModel:
         risk, variables = self.working_set.risk, self.working_set.variables
-        K, size, blocks = risk.outputs, len(variables.at), 1
+        K, size, blocks, points = risk.outputs, len(variables.at), 1, x.shape[1]
         if K > 1 and not self.has_l1:
             too_dear = size > LARGEST_HESSIAN or risk.costs.of_hessian(
                 size, 1
             ) > WHOLE_PASSES * risk.costs.of_pass(1)
             size, blocks = (size // K, K) if too_dear else (size, 1)
         count = self._growth * risk.costs.sample_size(size, points, effort / blocks)
+        if self.has_l1 and K == 1:
+            count = max(count, USED_ROWS * np.count_nonzero(x[:, -1]))
         self._passes = (
             blocks * risk.costs.of_hessian(size, points, effort / blocks) / risk.costs.of_pass(points)
         )

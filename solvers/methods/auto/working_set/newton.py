@@ -197,7 +197,7 @@ class Newton:
             if working_set.is_sparse or working_set.excluded >= 0.5 * self._violations()[0].max():
                 threshold = 0.9 if len(self.lams) > 1 else min(max(0.7, 1 - working_set.excluded / 2), 0.9)
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
-        model = self.curvature.model(len(self.lams), self.progress)
+        model = self.curvature.model(self.point.x, self.progress)
         coefficients, self._coefficients = self._coefficients, (0.0, 0.0, 0.0)
         is_predicted = any(coefficients)
         start = self._predicted(coefficients) if is_predicted else self.point
