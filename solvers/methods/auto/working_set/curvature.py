@@ -103,7 +103,7 @@ class Curvature:
             size, blocks = (size // K, K) if too_dear else (size, 1)
         count = self._growth * risk.costs.sample_size(size, points, effort / blocks)
         if self.has_l1 and K == 1:
-            count = max(count, USED_ROWS * np.count_nonzero(x[:, -1]))
+            count = max(count, USED_ROWS * int(np.count_nonzero(x[:, -1])))
         self._passes = (
             blocks * risk.costs.of_hessian(size, points, effort / blocks) / risk.costs.of_pass(points)
         )
