@@ -52,12 +52,9 @@ def is_small(problem: Composite, run: Run) -> bool:
     if isinstance(problem.regularizer, Factored):
         return False
     if _is_wide(problem):
-        is_sparse = (
-            K == 1 and not isinstance(X.source, np.ndarray) and problem.scaled_regularizer().weight > 0
-        )
-        return (
-            is_sparse and X.n <= TALLEST_SWEPT * X.d and X.nnz <= (MOST_PATH_SWEPT if is_path else MOST_SWEPT)
-        )
+        if K > 1 or isinstance(X.source, np.ndarray) or not problem.scaled_regularizer().weight:
+            return False
+        return X.n <= TALLEST_SWEPT * X.d and X.nnz <= (MOST_PATH_SWEPT if is_path else MOST_SWEPT)
     entries = (X.n * X.d if _is_expanded(problem) else 2 * X.nnz) * K * (K + 1) / 2
     return not problem.row_loss.quadratic and entries <= (MOST_PATH_ENTRIES if is_path else MOST_ENTRIES)
 
@@ -97,18 +94,17 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
         run.tol,
         min(MOST_STEPS, run.max_iterations or MOST_STEPS),
     )
-    done, passes = _follow(task, x, l1, l2, out, *_ways(problem, risk, l1 * (0.1 * run.tol)))
+    done, passes = _follow(task, x, l1, l2, out, *_step_arguments(problem, risk, l1 * (0.1 * run.tol)))
     problem.X.passes += passes
     (w, b), (objectives, bounds, steps) = risk.models(out[:done, :-3].T), out[:done, -3:].T.tolist()
     if objectives[0] < math.inf:
         run.solved.append(Solved(w[1:], b[1:], objectives[1:], bounds[1:], lasting=True))
-        yield Step(
-            max(int(steps[0]), 1), Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True, lasting=True
-        )
+        point = Iterate(w[0], b[0])
+        yield Step(max(int(steps[0]), 1), point, bounds[0], objectives[0], exact=True, lasting=True)
 
 
-def _ways(problem: Composite, risk: Risk, accuracies: Array) -> tuple[Any, ...]:
-    """The last five arguments of `_follow`."""
+def _step_arguments(problem: Composite, risk: Risk, accuracies: Array) -> tuple[Any, ...]:
+    """What `_follow` takes as `dense`, `slots`, `ridge`, `accuracies` and `columns`."""
     if _is_wide(problem):
         X = csc_array(risk.X.source)
         indptr, indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (X.indptr, X.indices))
@@ -119,7 +115,7 @@ def _ways(problem: Composite, risk: Risk, accuracies: Array) -> tuple[Any, ...]:
     return dense, slots, None if has_l1 else True, accuracies if has_l1 else None, None
 
 
-@lru_cache(64)
+@lru_cache(4)
 def _variables(d: int, outputs: int) -> tuple[Array, Array]:
     classes, features = np.divmod(np.arange(outputs * (d + 1)), d + 1)
     return features * padded(outputs) + classes, np.where(features < d, classes * (d + 1) + d, -1)
