@@ -57,7 +57,8 @@ def least_squares_folds(
         return
     X, noise = Matrix(rows.X), error(1.0, len(rows.y)) / max(tol / 2, 1e-30)
     X.keep_dense()
-    weights, y = np.ones(X.n) if rows.weights is None else rows.weights / rows.weights.max(), rows.y * 1.0
+    weights = np.ones(X.n) if rows.weights is None else rows.weights / rows.weights.max()
+    y = rows.y * 1.0  # The compiled sum takes a contiguous array of floats.
     parts = [second_moments(X, y, weights[test], test) for _, test in splits]
     for at, (train, test) in enumerate(splits):
         few = _with_moments(sum(parts[:at] + parts[at + 1 :], 0 * parts[at]), noise)

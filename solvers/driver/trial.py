@@ -314,12 +314,11 @@ class Trial:
             raise _fault("the solver yielded NaN or infinity", point)
         if self.traced or self.test:
             point.update(self.evaluator.measure(iterate, None if step.model else self.test))
-        elif step.exact and step.objective is not None:
-            point["objective"] = step.objective
-        else:
-            point["objective"] = self.evaluator.objective(*iterate)
         if self._solvers_matrix.has_cancelled:  # The bound then has more digits than a plain objective.
             point["objective"] = self._accurate.objective(*iterate)
+        elif "objective" not in point:
+            claimed = step.objective if step.exact else None
+            point["objective"] = self.evaluator.objective(*iterate) if claimed is None else claimed
         if step.model and self.test:
             point.update(step.model.score(self.test))
         if math.isnan(point["objective"]):

@@ -17,7 +17,7 @@ def extrapolation_weights(points: Array, curvatures: Array) -> Array:
     if the points have stopped moving.
     """
     count, trace = len(points) - 1, 0.0
-    products, ones = np.empty((count, count)), np.empty(count)
+    products, ridges = np.empty((count, count)), np.empty(count)
     for a in range(count):
         for b in range(a + 1):
             total = 0.0
@@ -26,8 +26,9 @@ def extrapolation_weights(points: Array, curvatures: Array) -> Array:
             products[a, b] = total
         trace += products[a, a]
     for a in range(count):
-        ones[a] = 1e-12 * trace
-    weights, total = substitute(factorise(products, ones), ones), 0.0
+        ridges[a] = 1e-12 * trace
+    # Any constant right side serves, since the weights are then divided by their sum.
+    weights, total = substitute(factorise(products, ridges), ridges), 0.0
     for a in range(count):
         total += weights[a]
     for a in range(count):

@@ -44,8 +44,6 @@ class Curvature:
         self.forecast: Array | None = None
         #: Whether the model is the risk itself, and whether any step has been slow.
         self.exact = self._has_slowed = False
-        #: That of minimising the models so far, which no count of passes shows.
-        self.work = 0.0
         self._variables, self._watched = working_set.variables, np.zeros(0)
         #: The dense model's cost in passes, the steps that it has served, and the growth of the samples.
         self._passes, self._steps, self._growth = 0.0, 0, 1.0

@@ -66,6 +66,8 @@ class LassoModel:
         self.diagonal = self.H.diagonal() + self.H[-1:, -1:].ravel() * centre**2 + 1e-300
         #: Each point's diagonal over the Hessian's, in points × variables, where they differ.
         self.ratios: Array | None = None
+        #: That of finding the last minimiser.
+        self.work = 0.0
 
     def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, proximal: float) -> Array:
         """`proximal` times each feature's mean square is the factor of a proximal term."""

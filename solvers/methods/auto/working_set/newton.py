@@ -86,7 +86,7 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             run.solved.append(method.after(own))
         if is_done or steps:
             point = partial(_iterate, method.working_set.risk, method.point, own)
-            counters = {"model_work": method.curvature.work}
+            counters = {"model_work": method.model_work}
             yield Step(max(steps, 1), point, bound, objective, counters, exact=True, lasting=True)
         # The whole problem's gap stands still while that on the working set narrows, of any neighbouring λ.
         if objective - bound < 0.999 * least:
@@ -119,6 +119,8 @@ class Newton:
         #: The point's gradient in every feature, if that is known.
         self.gradient: Array | None = self.point.gradient
         self.lams: list[float] = []
+        #: That of minimising the models so far, which no count of passes shows.
+        self.model_work = 0.0
         #: The last solutions along a path, each as its λ, and its point and gradient in every feature.
         self._passed: list[tuple[float, Array, Array]] = []
         self._coefficients = 0.0, 0.0, 0.0
@@ -205,7 +207,7 @@ class Newton:
             target = model.minimiser(start, float(self.penalties.l2[0]))
         else:
             target = model.minimiser(start, self.penalties, *self._accuracies(own, is_predicted))
-            self.curvature.work += model.work
+            self.model_work += model.work
         if is_predicted:  # The prediction is no point to learn from, and its step need not go downhill.
             model.forget()
         if not self._search(target, 1 if is_predicted else 20):
