@@ -1,61 +1,28 @@
 """The Newton engine alone, with no fallback, against Clarabel."""
 
-from functools import cache
-
-import cvxpy as cp
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from sklearn.datasets import load_digits, make_regression
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.datasets import load_digits
 
 import riskbench
 from solvers.api.arrays import as_data
 from solvers.driver.method import Step
 from solvers.losses.logistic import Logistic
 from solvers.losses.softmax import Softmax
-from solvers.methods.auto.working_set import costs, curvature, hessian, moments, objective, selection, small
+from solvers.methods.auto.working_set import costs, curvature, hessian, moments, objective, selection
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.prediction import extrapolation
 from solvers.methods.auto.working_set.risk import Risk
-from solvers.methods.auto.working_set.small import small_newton
 from solvers.problems.linear.composite import composed
-from tests.support import clarabel
-
-LOSSES = ["logistic", "squared_hinge", "least_squares", "huber", "softmax"]
-L1_RATIOS = {"l2": 0.0, "l1": 1.0, "elastic_net": 0.5}
-
-
-@cache
-def examples(loss, n=150, d=30):
-    rng = np.random.default_rng(0)
-    X = (rng.normal(size=(n, d)) + 1) * (rng.random((n, d)) < 0.3) * 2.0 ** rng.integers(-2, 3, d)
-    X[:, 1], X[:, 2] = X[:, 0], 0.0
-    t = X[:, :6] @ rng.normal(size=6) + rng.normal(size=n)
-    y = {"softmax": np.digitize(t, np.quantile(t, [0.2, 0.6])), "least_squares": t + 9, "huber": 3 * t}
-    return X, y.get(loss, np.where(t > np.quantile(t, 0.7), 1.0, -1.0)), rng.uniform(0.2, 2, n)
-
-
-@cache
-def optimum(loss, regularizer, intercept, lam, shape=(), factors=None):
-    X, y, weights = examples(loss, *shape)
-    K = 3 if loss == "softmax" else 1
-    W, b = cp.Variable((X.shape[1], K)), cp.Variable((1, K))
-    F = X @ W + (np.ones((len(y), 1)) @ b if intercept else 0)
-    if loss == "softmax":
-        values = cp.log_sum_exp(F, axis=1) - cp.sum(cp.multiply(np.eye(K)[y], F), axis=1)
-    else:
-        margins, residuals = cp.multiply(y, F[:, 0]), F[:, 0] - y
-        values = {
-            "logistic": cp.logistic(-margins),
-            "squared_hinge": cp.square(cp.pos(1 - margins)),
-            "least_squares": cp.square(residuals) / 2,
-            "huber": cp.huber(residuals) / 2,
-        }[loss]
-    ratio = L1_RATIOS[regularizer]
-    each = cp.sum(ratio * cp.abs(W) + (1 - ratio) / 2 * cp.square(W), axis=1)
-    penalty = cp.sum(each) if factors is None else np.array(factors) @ each
-    return clarabel(lam * penalty + weights @ values / weights.sum())
+from tests.solvers.methods.auto.smooth_cases import (
+    L1_RATIOS,
+    LOSSES,
+    arguments,
+    examples,
+    optimum,
+    true_objective,
+)
 
 
 @pytest.fixture(params=["small", "sampled", "sparse_model"])
@@ -74,18 +41,6 @@ def storage(request, monkeypatch):
     if request.param == "sparse_model":
         monkeypatch.setattr(selection, "LARGEST_HESSIAN", 0)
     return np.asarray if request.param == "sampled" else csr_array
-
-
-def arguments(loss, regularizer, intercept, storage, shape=()):
-    X, y, weights = examples(loss, *shape)
-    options = {"problem": loss, "regularizer": regularizer, "intercept": intercept, "sample_weight": weights}
-    return storage(X), y, options
-
-
-def true_objective(result, X, y, options):
-    """By the problem's own plain formulas, where the engine reports its own."""
-    given = {"w0": result.w, "lam": result.lam, "max_iterations": 0, "solver": "fista"}
-    return riskbench.solve(X, y, **options | given).objective
 
 
 @pytest.mark.parametrize("intercept", [False, True])
@@ -122,65 +77,6 @@ def test_penalty_factors_hold_along_a_path(storage, loss, regularizer, intercept
     assert last.objective == pytest.approx(best, rel=1.1e-6)
 
 
-@pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("regularizer", L1_RATIOS)
-@pytest.mark.parametrize("loss", LOSSES)
-def test_small_data_is_solved_in_one_call_for_a_whole_path(loss, regularizer, intercept):
-    X, y, options = arguments(loss, regularizer, intercept, csr_array if intercept else np.asarray)
-    lams, calls = [3.0, 0.5, *np.geomspace(0.1, 0.01, 30)], []
-
-    def watched(problem, run):
-        calls.append(problem.lam)
-        return small_newton(problem, run)
-
-    last = riskbench.solve_path(X, y, lams=lams, solver=watched, **options)[-1]
-    best = optimum(loss, regularizer, intercept, 0.01)
-    assert calls == [3.0] and last.status == "converged" and last.lower_bound <= best * (1 + 1e-8)
-    assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
-    assert last.objective == pytest.approx(best, rel=1.1e-6)
-
-
-@pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("regularizer", ["l1", "elastic_net"])
-@pytest.mark.parametrize("loss", LOSSES[:-1])
-def test_small_sparse_data_with_many_features_is_swept_for_many_lams_in_a_call(loss, regularizer, intercept):
-    shape, calls = (300, 140), []
-    X, y, options = arguments(loss, regularizer, intercept, csr_array, shape)
-
-    def watched(problem, run):
-        calls.append(small.is_small(problem, run))
-        return small_newton(problem, run)
-
-    last = riskbench.solve_path(X, y, lams=np.geomspace(2, 0.03, 30), solver=watched, **options)[-1]
-    best = optimum(loss, regularizer, intercept, 0.03, shape)
-    assert (
-        all(calls)
-        and len(calls) < 10
-        and last.status == "converged"
-        and last.lower_bound <= best * (1 + 1e-8)
-    )
-    assert true_objective(last, X, y, options) == pytest.approx(best, rel=1.1e-6)
-
-
-def test_columns_too_correlated_for_sweeps_go_to_the_general_method():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(200, 5)) @ rng.normal(size=(5, 150)) + 1e-2 * rng.normal(size=(200, 150))
-    given = {"problem": "least_squares", "regularizer": "l1", "lam": 1e-3, "X": csr_array(np.c_[X, 0 * X])}
-    y = rng.normal(size=200)
-    with pytest.warns(ConvergenceWarning):
-        assert riskbench.solve(y=y, solver=small_newton, **given).iterations < small.MOST_STEPS
-    assert riskbench.solve(y=y, **given).status == "converged"
-
-
-def test_small_sparse_rows_stay_sparse_and_give_the_same_path():
-    X, y, options = arguments("logistic", "l1", True, lambda X: X * (np.abs(X) > 2))
-    paths = [riskbench.solve_path(A, y, lams=20, solver=small_newton, **options) for A in (X, csr_array(X))]
-    assert np.mean(X != 0) < 0.2 and paths[1].gaps.max() <= 1e-6
-    assert [result.objective for result in paths[1]] == pytest.approx(
-        [r.objective for r in paths[0]], rel=2e-6
-    )
-
-
 @pytest.mark.parametrize("loss", ["logistic", "softmax"])
 def test_extrapolation_saves_steps_along_a_path(monkeypatch, loss):
     X, y, options = arguments(loss, "l2", True, np.asarray)
@@ -192,14 +88,6 @@ def test_extrapolation_saves_steps_along_a_path(monkeypatch, loss):
     with_it = steps()
     monkeypatch.setattr(extrapolation, "py_func", lambda *_: (0.0, 0.0, 0.0))
     assert with_it < 0.8 * steps()
-
-
-def test_what_the_compiled_call_leaves_unfinished_goes_to_the_general_method(monkeypatch):
-    monkeypatch.setattr(small, "MOST_STEPS", 1)
-    X, y, options = arguments("logistic", "l1", True, np.asarray)
-    path = riskbench.solve_path(X, y, lams=np.geomspace(0.1, 0.01, 12), **options)
-    assert {result.status for result in path} == {"converged"}
-    assert path[-1].objective == pytest.approx(optimum("logistic", "l1", True, 0.01), rel=1.1e-6)
 
 
 @pytest.mark.parametrize("shape", [(), (30, 80)], ids=["tall", "wide"])
@@ -339,38 +227,6 @@ def test_a_sample_of_rows_is_unbiased():
     terms = curvatures * importances * values / weights
     assert min(rows.min() for rows, _ in draws) >= 5
     assert np.mean([terms[rows] @ own for rows, own in draws]) == pytest.approx(terms @ weights, rel=1e-3)
-
-
-def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
-    X, y = make_regression(200_000, 10, noise=2, random_state=1)
-    given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True}
-    result = riskbench.solve(X, y, **given)
-    assert result.status == "converged" and result.iterations <= 2
-    with pytest.warns(ConvergenceWarning):
-        assert riskbench.solve(X, y, solver=moments.from_moments, **given).status == "stalled"
-
-
-@pytest.mark.parametrize("storage", [np.asarray, csr_array])
-@pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("regularizer", ["l2", "l1", "elastic_net"])
-def test_the_moments_alone_certify_a_whole_path_in_one_run(regularizer, intercept, storage):
-    X, y, options = arguments("least_squares", regularizer, intercept, storage)
-    lams, runs = [0.5, 0.1, 0.02], []
-    path = riskbench.solve_path(
-        X,
-        y,
-        lams,
-        solver=lambda problem, run: runs.append(run) or moments.from_moments(problem, run),
-        **options,
-    )
-    assert len(runs) == 1
-    for result, lam in zip(path, lams, strict=True):
-        least = optimum("least_squares", regularizer, intercept, lam)
-        assert result.status == "converged"
-        assert result.lower_bound <= least * (1 + 1e-9) and result.objective == pytest.approx(least, rel=2e-6)
-        measured = riskbench.solve(X, y, lam=lam, w0=result.w, max_iterations=0, **options)
-        assert result.objective == pytest.approx(measured.objective, rel=1e-10)
-        assert result.b == pytest.approx(measured.b, abs=1e-10)
 
 
 @pytest.mark.parametrize("rows", [12066, 12100])

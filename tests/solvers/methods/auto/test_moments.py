@@ -1,0 +1,43 @@
+"""Least squares from its second moments, against Clarabel."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.datasets import make_regression
+from sklearn.exceptions import ConvergenceWarning
+
+import riskbench
+from solvers.methods.auto.working_set import moments
+from tests.solvers.methods.auto.smooth_cases import arguments, optimum
+
+
+def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
+    X, y = make_regression(200_000, 10, noise=2, random_state=1)
+    given = {"problem": "least_squares", "lam": 1 / len(y), "intercept": True}
+    result = riskbench.solve(X, y, **given)
+    assert result.status == "converged" and result.iterations <= 2
+    with pytest.warns(ConvergenceWarning):
+        assert riskbench.solve(X, y, solver=moments.from_moments, **given).status == "stalled"
+
+
+@pytest.mark.parametrize("storage", [np.asarray, csr_array])
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("regularizer", ["l2", "l1", "elastic_net"])
+def test_the_moments_alone_certify_a_whole_path_in_one_run(regularizer, intercept, storage):
+    X, y, options = arguments("least_squares", regularizer, intercept, storage)
+    lams, runs = [0.5, 0.1, 0.02], []
+    path = riskbench.solve_path(
+        X,
+        y,
+        lams,
+        solver=lambda problem, run: runs.append(run) or moments.from_moments(problem, run),
+        **options,
+    )
+    assert len(runs) == 1
+    for result, lam in zip(path, lams, strict=True):
+        least = optimum("least_squares", regularizer, intercept, lam)
+        assert result.status == "converged"
+        assert result.lower_bound <= least * (1 + 1e-9) and result.objective == pytest.approx(least, rel=2e-6)
+        measured = riskbench.solve(X, y, lam=lam, w0=result.w, max_iterations=0, **options)
+        assert result.objective == pytest.approx(measured.objective, rel=1e-10)
+        assert result.b == pytest.approx(measured.b, abs=1e-10)
