@@ -120,7 +120,8 @@ def _mixed_plane(
         most, offset = max(most, amount), offset - amount * totals[group] * given.first_intercept
     size = means[SLOPE_SIZE, point] + most * given.first_size
     # What rounding leaves of r would need a further mixture of this weight, with an unknown group.
-    doubt *= size
+    # The terms of a class's r are in proportion to its frequency, so a rare class is in no greater doubt.
+    doubt = min(doubt * size, 2 * given.rounding * (2 + 3 * most)) if K > 1 else doubt * size
     offset -= (given.rounding + doubt) * (means[OFFSET_SIZE, point] + 2 * means[RISK, point])
     offset -= (given.rounding * most + doubt) * given.first_size * abs(given.first_intercept)
     return offset / (1 + most), 1 + most, given.rounding * size + doubt * (size + given.first_size)

@@ -18,6 +18,7 @@ SWEEPS = 100  # It may also cost so many sweeps of those steps, which with sever
 
 class Costs(NamedTuple):
     n: int
+    d: int
     entries: int
     dense: bool
     outputs: int
@@ -27,14 +28,17 @@ class Costs(NamedTuple):
         per_entry = (0.3 if self.dense else 1.0) * max(1.2 * width / LANES, 1.0)
         return self.entries * per_entry + self.n * (2.0 * width + 4.0) + 30_000
 
-    def of_scattered_row(self) -> float:
-        """That of adding a row to a Hessian entry by entry."""
-        return math.inf if self.dense or self.outputs > 1 else 0.4 * (self.entries / self.n + 4) ** 2
+    def of_scattered_row(self, size: int) -> float:
+        """That of adding a row to a Hessian of this size entry by entry."""
+        length, K = self.entries / self.n, self.outputs
+        return (
+            math.inf if self.dense else 0.4 * (length * max(size / self.d, 1) + K + 3) ** 2 + (K - 1) * length
+        )
 
     def of_row(self, size: int) -> float:
         """That of adding a row to a Hessian of this size, by BLAS or entry by entry."""
         gathering = 0.5 * (size + self.entries / self.n) + size * (self.outputs > 1) + 5
-        return min(size**2 / (100 if size > LARGEST_DOUBLE else 40) + gathering, self.of_scattered_row())
+        return min(size**2 / (100 if size > LARGEST_DOUBLE else 40) + gathering, self.of_scattered_row(size))
 
     def sample_size(self, size: int, points: int = 1, effort: float = 1.0) -> float:
         budget = effort * SAMPLE_PASSES * self.of_pass(points) + _of_using(size)

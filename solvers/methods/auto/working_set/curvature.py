@@ -114,14 +114,23 @@ class Curvature:
             grams = [self._gram(variables.features[:size], curvatures, count) for curvatures in own]
         else:
             rows, weights = self._sample(np.float32(1 + 1e-6) - np.square(curvatures).sum(axis=1), count)
-            grams = [hessian.class_gram(risk, variables, rows, weights, curvatures[rows])]
+            grams = [
+                hessian.gram(risk, variables.features, variables.classes, rows, weights, curvatures[rows])
+            ]
         if self.has_l1:
             return LassoModel(variables, grams[0], risk, learns=not self.exact)
         return RidgeModel(variables, grams, risk)
 
     def _gram(self, features: Array, curvatures: Array, count: float) -> hessian.Gram:
         rows, weights = self._sample(curvatures, count)
-        return hessian.gram(self.working_set.risk, features, rows, weights * curvatures[rows])
+        return hessian.gram(
+            self.working_set.risk,
+            features,
+            0 * features,
+            rows,
+            weights * curvatures[rows],
+            hessian.ONE_OUTPUT,
+        )
 
     def _sample(self, curvatures: Array, count: float) -> tuple[Array, Array]:
         risk = self.working_set.risk

@@ -22,6 +22,7 @@ from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
 BLOCK_ENTRIES = 150_000  # A block of sampled rows stays in the second-level cache.
+ONE_OUTPUT = np.zeros((0, 1), np.float32)
 _ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
 
 
@@ -31,8 +32,6 @@ class Variables(NamedTuple):
     at: Array
     features: Array
     classes: Array
-    #: Where each class begins, and then the number of variables.
-    starts: Array
     #: For a weight the position of its class's intercept, and otherwise −1.
     owners: Array
     #: A weight's factor in the regularizer, and 0 for an intercept.
@@ -46,10 +45,10 @@ class Variables(NamedTuple):
         if risk.outputs > 1:
             at = at[np.argsort(at % risk.width, kind="stable")]
         features, classes = np.divmod(at, risk.width)
-        starts, is_weight = classes.searchsorted(np.arange(risk.outputs + 1)), at < first
-        owners = starts[1:][classes] * (is_weight & risk.intercept) - 1
+        is_weight = at < first
+        owners = classes.searchsorted(classes, "right") * (is_weight & risk.intercept) - 1
         factors = risk.factors.take(features, mode="clip") if len(risk.factors) else 1.0
-        return cls(at, features, classes, starts, owners, is_weight * factors)
+        return cls(at, features, classes, owners, is_weight * factors)
 
 
 class Gram(NamedTuple):
@@ -83,18 +82,25 @@ def sample(
     return rows[: len(factors)], factors
 
 
-def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
-    """In these ascending features."""
-    H = _zeros(risk, len(features))
+def gram(risk: Risk, features: Array, classes: Array, rows: Array, weights: Array, p: Array) -> Gram:
+    """In these variables, which ascend by class and then by feature.
+
+    Unless it is empty, p has each of these rows' class probabilities, whose Hessian is diag(p) − ppᵀ.
+    """
+    size = len(features)
+    is_double = risk.needs_double_precision or size <= LARGEST_DOUBLE
+    H = np.zeros((size, size), np.float64 if is_double else np.float32)
     risk.count_passes(len(rows) / risk.n)
-    if risk.costs.of_scattered_row() <= risk.costs.of_row(len(features)):
-        slots = np.full(risk.d + 1, -1, np.int32)
-        slots[features] = np.arange(len(features))
-        scatter(risk.rows, rows, weights, slots, H)
-        return Gram(H, np.zeros(len(features)))
-    if isinstance(risk.rows, DenseRows) and risk.d < min(NARROW, 1.5 * len(features)):
+    if risk.costs.of_scattered_row(size) <= risk.costs.of_row(size):
+        slots = np.full((risk.outputs if len(p) else 1, risk.d + 1), -1, np.int32)
+        slots[classes, features] = np.arange(size)
+        scatter(risk.rows, rows, weights, p, slots, H)
+        return Gram(H, np.zeros(size))
+    if len(p):
+        return _add_classes(risk, features, classes, rows, weights, p, H)
+    if isinstance(risk.rows, DenseRows) and risk.d < min(NARROW, 1.5 * size):
         whole = bordered_gram(risk.rows, rows, weights, risk.X.threads)
-        return Gram(whole[features].take(features, axis=1), np.zeros(len(features)))
+        return Gram(whole[features].take(features, axis=1), np.zeros(size))
     centre = _centre(risk, features)
     _add_blocks(
         risk, features, rows, weights, centre, H, lambda total, block, _: add_square(total, block, 1.0)
@@ -102,33 +108,27 @@ def gram(risk: Risk, features: Array, rows: Array, weights: Array) -> Gram:
     return Gram(H, centre)
 
 
-def class_gram(risk: Risk, variables: Variables, rows: Array, weights: Array, p: Array) -> Gram:
-    """As `gram`, for softmax, where a row with the probabilities p has the Hessian diag(p) − ppᵀ."""
-    features, positions = np.unique(variables.features, return_inverse=True)
-    H, centre = _zeros(risk, len(positions)), _centre(risk, features)
-    classes, p = [slice(*own) for own in pairwise(variables.starts.tolist())], p.T.astype(H.dtype, "C")
+def _add_classes(
+    risk: Risk, features: Array, classes: Array, rows: Array, weights: Array, p: Array, H: Array
+) -> Gram:
+    features, positions = np.unique(features, return_inverse=True)
+    spans = [slice(*own) for own in pairwise(classes.searchsorted(np.arange(risk.outputs + 1)).tolist())]
+    centre, p = _centre(risk, features), p.T.astype(H.dtype, "C")
     roots = np.sqrt(np.abs(p * (1 - p)))
 
     def add(total: Array, block: Array, part: slice) -> None:
         """A class's own block is summed apart, since p − p² would cancel."""
         columns, blocks = np.ascontiguousarray(block.T)[positions], []
-        for k, own in enumerate(classes):
+        for k, own in enumerate(spans):
             scaled = columns[own] * roots[k, part]
             blocks.append(total[own, own] + scaled @ scaled.T)
             columns[own] *= p[k, part]
         add_square(total, columns.T, -1.0)
-        for own, block in zip(classes, blocks, strict=True):
+        for own, block in zip(spans, blocks, strict=True):
             total[own, own] = block
 
-    risk.count_passes(len(rows) / risk.n)
     _add_blocks(risk, features, rows, weights, centre, H, add)
     return Gram(H, centre[positions])
-
-
-def _zeros(risk: Risk, size: int) -> Array:
-    return np.zeros(
-        (size, size), np.float64 if risk.needs_double_precision or size <= LARGEST_DOUBLE else np.float32
-    )
 
 
 def _centre(risk: Risk, features: Array) -> Array:
@@ -182,33 +182,41 @@ def _gather(
 
 
 @vector_kernel
-def scatter(rows: Rows, which: Array, weights: Array, slots: Array, H: Array) -> None:
-    at, values, real = np.empty(len(H) + 1, np.uint32), np.empty(len(H) + 1, H.dtype), H.dtype.type
+def scatter(rows: Rows, which: Array, weights: Array, p: Array, slots: Array, H: Array) -> None:
+    """Add to H entry by entry. `slots` has, for each class and feature, its row of H or −1."""
+    at, real = np.empty(len(H) + 1, np.uint32), H.dtype.type
+    own, values = np.empty(len(H) + 1, H.dtype), np.empty(len(H) + 1, H.dtype)
     for r in range(len(which)):
         (start, stop), count = row_span(rows, which[r]), np.uint64(0)
-        for entry in range(start, stop if weights[r] > 0.0 else start):
-            j, value = row_entry(rows, which[r], entry)
-            slot = slots[j]
-            at[count], values[count] = slot, value
-            count += np.uint64(slot >= 0)
-        at[count], values[count] = slots[-1], 1.0
-        count += np.uint64(slots[-1] >= 0)
-        rest = count % np.uint64(4)
-        for k in range(rest):
-            u, scale = at[k], real(weights[r] * values[k])
-            for before in range(np.uint64(k + 1)):
-                H[u, at[before]] += scale * values[before]
-        # Four rows of H share one loop, whose length the processor cannot foresee. It runs past the diagonal.
-        for k in range(np.int64(rest), np.int64(count), 4):
-            own, weight = np.uint64(k), real(weights[r])
-            p, q, s, t = at[own], at[own + _ONE], at[own + _TWO], at[own + _THREE]
-            a, b, c, d = values[own], values[own + _ONE], values[own + _TWO], values[own + _THREE]
-            for before in range(np.uint64(k + 4)):
-                v, value = at[before], weight * values[before]
-                H[p, v] += a * value
-                H[q, v] += b * value
-                H[s, v] += c * value
-                H[t, v] += d * value
+        for kind in range(len(slots) if weights[r] > 0.0 else 0):
+            first, chance = count, p[r, kind] if len(p) else 0.0
+            weight = real(weights[r] * chance if len(p) else weights[r])
+            for entry in range(start, stop):
+                j, value = row_entry(rows, which[r], entry)
+                at[count], own[count] = slots[kind, j], value
+                count += np.uint64(slots[kind, j] >= 0)
+            at[count], own[count] = slots[kind, -1], 1.0
+            count += np.uint64(slots[kind, -1] >= 0)
+            for k in range(first, count):
+                values[k] = own[k] * real(1.0 - chance)
+            rest = first + (count - first) % np.uint64(4)
+            for k in range(first, rest):
+                u, scale = at[k], weight * own[k]
+                for before in range(np.uint64(k + 1)):
+                    H[u, at[before]] += scale * values[before]
+            # Four rows of H share a loop, whose length the processor cannot foresee. It passes the diagonal.
+            for k in range(np.int64(rest), np.int64(count), 4):
+                one = np.uint64(k)
+                u, q, s, t = at[one], at[one + _ONE], at[one + _TWO], at[one + _THREE]
+                a, b, c, d = own[one], own[one + _ONE], own[one + _TWO], own[one + _THREE]
+                for before in range(np.uint64(k + 4)):
+                    v, value = at[before], weight * values[before]
+                    H[u, v] += a * value
+                    H[q, v] += b * value
+                    H[s, v] += c * value
+                    H[t, v] += d * value
+            for k in range(first, count if len(p) else first):
+                values[k] = own[k] * real(-chance)
 
 
 @vector_kernel

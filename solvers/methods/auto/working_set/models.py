@@ -10,6 +10,7 @@ import numpy as np
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set import subproblem
+from solvers.methods.auto.working_set.factor import ROWS, Factor, add_square, empty_factor, floor_of, placed
 from solvers.methods.auto.working_set.hessian import Gram, Variables, decouple
 from solvers.methods.auto.working_set.objective import Penalties
 from solvers.methods.auto.working_set.risk import Point, Risk
@@ -61,6 +62,7 @@ class LassoModel:
         decouple(self.H, variables.owners, centre)
         self.centring = Centring(variables.at, variables.owners, centre)
         self._squares = (risk.columns.sizes.take(variables.features, mode="clip") * self.penalised) ** 2
+        self._factor = empty_factor.py_func(self.H)
         self._last: tuple[Array, Array] | None = None
         #: For one output, the Hessian's diagonal about no centre.
         self.diagonal = self.H.diagonal() + self.H[-1:, -1:].ravel() * centre**2 + 1e-300
@@ -74,11 +76,11 @@ class LassoModel:
         x, g = _centred(point.x, point.gradient, self.centring)
         if len(x) == 1 and self._learns:
             if self._last:
-                _learn(self.H, x[0] - self._last[0], g[0] - self._last[1])
+                _learn(self.H, self._factor, x[0] - self._last[0], g[0] - self._last[1])
             self._last = x[0], g[0]
         scales = np.ones((len(x), 1)) if self.ratios is None else np.sqrt(self.ratios.clip(0.1, 10.0))
         terms = subproblem.scaled(x, g, *penalties, self.penalised, proximal * self._squares, scales)
-        self.work = subproblem.minimise(self.H, terms, accuracies)
+        self.work = subproblem.minimise(self.H, self._factor, terms, accuracies)
         return _moved(point.x, terms[0] / scales - x, self.centring)
 
     def forget(self) -> None:
@@ -169,16 +171,17 @@ def _step(factors: Array, outputs: int, history: Array, used: int, x: Array, g: 
 
 
 @vector_kernel
-def _learn(H: Array, s: Array, y: Array) -> None:
+def _learn(H: Array, factor: Factor, s: Array, y: Array) -> None:
     """The BFGS update, with Powell's damping, in the precision of H."""
     size, real = len(s), H.dtype.type
-    image, change = np.zeros(size, H.dtype), np.empty(size, H.dtype)
+    image, change, magnitude = np.zeros(size, H.dtype), np.empty(size, H.dtype), 0.0
     for u in range(size):
-        row, factor = H[u], real(s[u])
-        for v in range(size if factor != 0.0 else 0):
-            image[v] += factor * row[v]
+        row, move = H[u], real(s[u])
+        magnitude += row[u] * s[u] * s[u]
+        for v in range(size if move != 0.0 else 0):
+            image[v] += move * row[v]
     expected, found = _dot(s, image), _dot(s, y)
-    if not expected > 0.0:
+    if not expected > 3 * floor_of(H) * magnitude:  # Rounding would make H indefinite.
         return
     lacking = max(0.1 - found / expected, 0.0)
     for v in range(size):
@@ -188,3 +191,6 @@ def _learn(H: Array, s: Array, y: Array) -> None:
         row, gained, lost = H[u], change[u], image[u]
         for v in range(size):
             row[v] += gained * change[v] - lost * image[v]
+    for z, sign in ((change, 1.0), (image, -1.0)):
+        if factor.counts[ROWS]:
+            add_square(factor, placed(factor, z), sign)

@@ -13,6 +13,7 @@ from solvers.linalg.rounding import error
 from solvers.methods.auto.working_set import subproblem
 from solvers.methods.auto.working_set.certificate import Constants, certify
 from solvers.methods.auto.working_set.costs import Costs
+from solvers.methods.auto.working_set.factor import empty_factor
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 
@@ -31,7 +32,7 @@ def moments_repay(problem: Composite, run: Run) -> bool:
     if not problem.row_loss.quadratic or isinstance(problem.regularizer, Factored):
         return False
     work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d)
-    of_pass = Costs(X.n, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
+    of_pass = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
     repaid = (FIRST_PASSES + LAM_PASSES * (1 + len(run.next_lams))) * of_pass
     return "moments" in run.carry or (4 * X.d**2 <= max(X.nnz, 1e5) and work <= repaid)
 
@@ -79,7 +80,7 @@ class Moments:
         terms[0], terms[1] = w, w @ self.hessian - self.form[-1, :-1]
         terms[2], terms[3] = l1[:, None], l2[:, None]
         if l1[0]:
-            subproblem.minimise(self.hessian, terms, 0.3 * tol * l1)
+            subproblem.minimise(self.hessian, empty_factor.py_func(self.hessian), terms, 0.3 * tol * l1)
         else:
             for x, g, _, ridges in terms.swapaxes(0, 1):
                 x -= cholesky(self.hessian, ridges)(g + ridges * x)

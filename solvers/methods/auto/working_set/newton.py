@@ -58,7 +58,7 @@ def takes(problem: Composite) -> bool:
         return True
     if X.d >= LARGEST_HESSIAN:
         return False
-    costs = Costs(X.n, X.nnz, isinstance(X.source, np.ndarray), outputs)
+    costs = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), outputs)
     excess = outputs * costs.of_hessian(X.d) / costs.limit()
     return excess <= 1 or (
         excess <= PER_TALLNESS * X.n / X.d
@@ -123,7 +123,8 @@ class Newton:
         self.model_work = 0.0
         #: The last solutions along a path, each as its λ, and its point and gradient in every feature.
         self._passed: list[tuple[float, Array, Array]] = []
-        self._coefficients = 0.0, 0.0, 0.0
+        #: Their coefficients in the next prediction, and the gap that the last one's step left.
+        self._coefficients, self._predicted_gap = (0.0, 0.0, 0.0), 0.0
 
     def aim_at(self, lams: list[float]) -> None:
         """Go on from the last point to the first of these λ, and to its neighbours if they can share."""
@@ -169,7 +170,7 @@ class Newton:
         for c, (_, old_x, old_gradient) in zip(coefficients, reversed(self._passed), strict=True):
             x[at] += c * old_x[rows]
             gradient[at] += c * old_gradient[rows]
-        return Point(x, gradient, self.point.means)
+        return Point(self.working_set.recentred(x, self.unit), gradient, self.point.means)
 
     def _anticipate(self, gradients: Array, before: list[float], near: list[float]) -> None:
         """Choose the weights that these λ will need, taking the gradient as linear in λ (a strong rule)."""
@@ -210,9 +211,10 @@ class Newton:
             self.model_work += model.work
         if is_predicted:  # The prediction is no point to learn from, and its step need not go downhill.
             model.forget()
-        if not self._search(target, 1 if is_predicted else 20):
+        if not self._search(working_set.recentred(target, self.unit), 1 if is_predicted else 20):
             return is_predicted
         rate = (gap := self._gap(own)) / (gap_before + 1e-300)
+        self._predicted_gap = gap if is_predicted else self._predicted_gap
         steps_left = math.log(max(self.tol, 1e-16) / gap) / math.log(rate) if 0 < rate < 0.9 else math.inf
         self.progress, bounds = Progress(gap, rate, steps_left), self.certificate.bounds
         if working_set.risk is self.whole:
@@ -258,7 +260,9 @@ class Newton:
         relative *= UNPENALISED if self.objective.unpenalised else 1.0
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))
-        elif (self.working_set.excluded or not exact) and not is_predicted:
+        elif is_predicted:
+            relative = np.maximum(relative, ACCURACY * min(self._predicted_gap, 0.1))
+        elif self.working_set.excluded or not exact:
             relative = np.maximum(relative, ACCURACY * worst)
         done = objectives - bounds <= 0.5 * self.tol * bounds
         done[:own] = True

@@ -68,7 +68,8 @@ class Risk:
 
     def _use(self, rows: Rows) -> None:
         self.rows, self.entries, self.dense = rows, count_entries(rows), isinstance(rows, DenseRows)
-        self.d, self.costs = len(self.features), Costs(self.n, self.entries, self.dense, self.outputs)
+        self.d = len(self.features)
+        self.costs = Costs(self.n, self.d, self.entries, self.dense, self.outputs)
 
     def _start(self, problem: Composite) -> None:
         """Find the point w = 0, and the columns, in one pass."""

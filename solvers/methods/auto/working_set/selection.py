@@ -7,6 +7,7 @@ from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN
 from solvers.methods.auto.working_set.hessian import Variables
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.methods.coordinate.lasso import violation
+from solvers.regularizers.penalty import Penalty
 from solvers.runtime.compiled import vector_kernel
 
 #: A set may hold so many weights, with a dense or a sparse model, or twice as many as are in use.
@@ -82,6 +83,16 @@ class WorkingSet:
         x[used if rows is None else np.searchsorted(rows, used)] = point.x[nonzero]
         return Point(x, np.ascontiguousarray(np.broadcast_to(gradient, x.shape)), point.means)
 
+    def recentred(self, x: Array, penalty: Penalty) -> Array:
+        """Softmax does not see what a feature's classes share, and the L1 norm is least if their median is 0.
+
+        Left alone, that part would drift. A dense model's weights outside the set have to stay at 0.
+        """
+        if self.whole.outputs > 1 and penalty.weight:
+            W = x.reshape(-1, self.whole.width)
+            _subtract_medians(W[-1:] if penalty.strength else W, self.whole.outputs, self.is_sparse)
+        return x
+
     def _choose_risk(self, points: int) -> None:
         whole, size = self.whole, len(self.chosen)
         self.risk = whole
@@ -155,3 +166,21 @@ def _violations(
                 out[0, point] = max(out[0, point], off / l1[point])
                 out[1, point] += off / sizes[features[v]] / len(at)
     return out
+
+
+@vector_kernel
+def _subtract_medians(W: Array, K: int, moves_zeros: bool) -> None:
+    for j in range(len(W)):
+        signs = zeros = 0
+        for k in range(K):
+            signs, zeros = signs + (W[j, k] > 0.0) - (W[j, k] < 0.0), zeros + (W[j, k] == 0.0)
+        if not zeros or (moves_zeros and abs(signs) > zeros):
+            low, high = np.inf, -np.inf
+            for k in range(K):
+                above = below = 0
+                for other in range(K):
+                    above, below = above + (W[j, other] > W[j, k]), below + (W[j, other] < W[j, k])
+                if 2 * max(above, below) <= K:
+                    low, high = min(low, W[j, k]), max(high, W[j, k])
+            for k in range(K):
+                W[j, k] -= (low + high) / 2

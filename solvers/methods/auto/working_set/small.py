@@ -110,7 +110,7 @@ def _step_arguments(problem: Composite, risk: Risk, accuracies: Array) -> tuple[
         indptr, indices = (a.astype(np.int32, copy=False).view(np.uint32) for a in (X.indptr, X.indices))
         return None, None, None, None, SparseRows(indptr, indices, X.data)
     dense = risk.rows.values if isinstance(risk.rows, DenseRows) else None
-    slots = np.arange(risk.d + 1, dtype=np.int32) if dense is None else None
+    slots = np.arange(risk.d + 1, dtype=np.int32)[None] if dense is None else None
     has_l1 = problem.scaled_regularizer().weight > 0
     return dense, slots, None if has_l1 else True, accuracies if has_l1 else None, None
 

@@ -11,6 +11,7 @@ from solvers.linalg.narrow_gram import narrow_gram
 from solvers.linalg.rows import Rows, SparseRows
 from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set.certificate import Constants
+from solvers.methods.auto.working_set.factor import empty_factor
 from solvers.methods.auto.working_set.hessian import scatter
 from solvers.methods.auto.working_set.sparse_model import Columns, Curved, column_step
 from solvers.methods.auto.working_set.subproblem import minimise_from
@@ -58,7 +59,7 @@ def fill_hessian(task: Task, dense: Array | None, slots: Array | None, H: Array)
                 block = narrow_gram(dense, task.every_row, weighted, weighted[:0])
             if slots is not None:
                 block = np.zeros((order, order))
-                scatter(task.rows, task.every_row, weighted, slots, block)
+                scatter(task.rows, task.every_row, weighted, np.empty((0, 1), np.float32), slots, block)
             for u in range(order):
                 for v in range(u + 1):
                     entry = block[u, v] if u < order - 1 or task.constants.intercept else 0.0
@@ -95,7 +96,7 @@ def lasso_step(
         if owners[v] >= 0:
             terms[0, 0, v], terms[1, 0, v] = x[at[v], 0], slope[v] - centre[v] * slope[owners[v]]
             terms[2, 0, v], terms[3, 0, v] = l1, l2
-    minimise_from(whole(0), whole(0), l1 < 0, H, terms, accuracy)
+    minimise_from(whole(0), whole(0), l1 < 0, H, empty_factor(H), terms, accuracy)
     for v in range(len(at)):
         if owners[v] >= 0:
             x[at[owners[v]], 0] -= centre[v] * (terms[0, 0, v] - x[at[v], 0])

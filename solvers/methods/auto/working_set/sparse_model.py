@@ -83,8 +83,6 @@ class SparseModel:
             effects, sweeps = column_step(self.columns, self.curved, x, gradient, *given)
             moved[:, k], self._effects[self.columns.at] = x, effects
             risk.X.passes += (sweeps + 1) * entries / max(risk.entries, 1)
-        if risk.outputs > 1 and not penalties.l2[0]:
-            _recentre(moved.reshape(-1, risk.width)[:-1, : risk.outputs])
         return moved
 
     def forget(self) -> None:
@@ -99,14 +97,6 @@ class SparseModel:
         order = np.argsort(-self._effects[self.columns.at])
         work = np.cumsum(lengths[order] + 10) / (lengths + 10).sum()
         return np.concatenate([order[work < SLOW_SHARE], *[order[work < SLOW_SHARE**2]] * REPEATS] * REPEATS)
-
-
-def _recentre(W: Array) -> None:
-    """Softmax does not see what a feature's classes share, and the L1 norm is least if their median is 0."""
-    K = W.shape[1]
-    crowded = np.flatnonzero(np.abs(np.sign(W) @ np.ones(K)) > (W == 0) @ np.ones(K))
-    middle = np.sort(W[crowded], axis=1)[:, [(K - 1) // 2, K // 2]]
-    W[crowded] -= np.clip(0.0, middle[:, :1], middle[:, 1:])
 
 
 @vector_kernel

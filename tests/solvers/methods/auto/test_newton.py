@@ -201,19 +201,20 @@ def test_ragged_rows_are_read_in_order_of_length_and_keep_their_labels_and_weigh
     assert true_objective(result, X, y, options) == pytest.approx(result.objective, rel=1e-6)
 
 
-@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize(("form", "cost"), [(np.asarray, np.inf), (csr_array, np.inf), (csr_array, 0.0)])
 @pytest.mark.parametrize("loss", [Logistic, Softmax])
-def test_a_hessian_from_every_row_is_the_one_that_is_written_out(loss, form):
+def test_a_hessian_from_every_row_is_the_one_that_is_written_out(monkeypatch, loss, form, cost):
+    monkeypatch.setattr(costs.Costs, "of_scattered_row", lambda *_: cost)
     X, y, weights = examples(loss.__name__.lower())
-    risk = Risk(composed(loss)(as_data(form(X), y, loss.task), 0.01, intercept=True))
-    variables = hessian.Variables.of(risk, np.array([0, 3, 4, 5, 9, 10, 11, 20, 29]) * risk.width)
-    p = np.random.default_rng(0).dirichlet(np.ones(3), len(y))
-    if loss is Softmax:
-        found, centre = hessian.class_gram(risk, variables, np.arange(len(y)), weights, p)
-        curvatures = p[:, :, None] * (np.eye(3) - p[:, None])
-    else:
-        found, centre = hessian.gram(risk, variables.features, np.arange(len(y)), weights)
-        curvatures = np.ones((len(y), 1, 1))
+    risk, rng = (
+        Risk(composed(loss)(as_data(form(X), y, loss.task), 0.01, intercept=True)),
+        np.random.default_rng(0),
+    )
+    every = np.arange(30)[:, None] * risk.width + np.arange(risk.outputs)
+    variables = hessian.Variables.of(risk, every[rng.random(every.shape) < 0.6])
+    p = rng.dirichlet(np.ones(3), len(y)) if loss is Softmax else hessian.ONE_OUTPUT
+    found, centre = hessian.gram(risk, variables.features, variables.classes, np.arange(len(y)), weights, p)
+    curvatures = p[:, :, None] * (np.eye(3) - p[:, None]) if len(p) else np.ones((len(y), 1, 1))
     A, classes = np.column_stack([X, np.ones(len(y))])[:, variables.features] - centre, variables.classes
     expected = np.einsum("i,iu,iv,iuv->uv", weights, A, A, curvatures[:, classes][:, :, classes])
     np.testing.assert_allclose(np.tril(found), np.tril(expected), atol=1e-9)
