@@ -32,9 +32,9 @@ class Hessian(NamedTuple):
     means: Array
     squared: bool
     image_size: int
-    #: From row `added` on, A's rows are subtracted from H. `signed` is `rows` with their signs changed.
-    signed: Rows
-    added: int
+    #: Each variable's class, and for each class its rows' √p and 1/√(1 − p). `_turn` says what they are for.
+    classes: Array = np.zeros(0, np.int64)
+    roots: Array = np.zeros((0, 2, 0))
 
 
 class Lasso(NamedTuple):
@@ -47,7 +47,7 @@ class Lasso(NamedTuple):
 
 def from_gram(gram: Array) -> Hessian:
     size, rows = len(gram), DenseRows(gram)
-    return Hessian(rows, np.arange(size), gram.diagonal().copy(), np.zeros(size), False, size + 1, rows, size)
+    return Hessian(rows, np.arange(size), gram.diagonal().copy(), np.zeros(size), False, size + 1)
 
 
 @register_jitable
@@ -64,9 +64,9 @@ def violation(slope: float, x: float, l1: float) -> float:
 
 @vector_kernel
 def minimise(
-    H: Hessian, lasso: Lasso, goal: float, accuracy: float, sweeps: int, again: Array
+    H: Hessian, lasso: Lasso, goal: float, accuracy: float, sweeps: int, order: Array
 ) -> tuple[Array, int]:
-    """w + d, and how many of the sweeps it took. A sweep ends with the variables that `again` lists.
+    """w + d, and how many of the sweeps it took. A sweep visits the variables in this order.
 
     It stops once the least subgradient has a 1-norm within the goal, or no entry beyond the accuracy.
     """
@@ -91,23 +91,45 @@ def minimise(
             for i in range(len(image)):
                 image[i] = images[0, i]
         total, worst, takes_zeros, turn = 0.0, 0.0, done < 2 or turn % ZEROS_EVERY == 0, turn + 1
-        for visit in range(size + len(again)):
-            j = visit if visit < size else again[visit - size]
+        present = -1
+        for j in order:
             old, curvature, weight = point[j], curvatures[j], weights[j]
             if old == 0.0 and weight > 0.0 and not takes_zeros:
                 continue
+            if len(H.roots) and H.classes[j] != present:
+                present = _turn(H.roots, image, present, H.classes[j])
             slope = row_dot(H.rows, H.which[j], image) - H.means[j] * image[-1] if H.squared else image[j]
             slope += g[j] + ridges[j] * (old - w[j])
             off = violation(slope, old, weight)
             if off > 0.0:
-                total, worst, aim = total + off * (visit < size), max(worst, off), curvature * old - slope
+                total, worst, aim = total + off, max(worst, off), curvature * old - slope
                 moves = abs(aim) > weight and curvature > 0.0
                 point[j] = (aim - weight * np.sign(aim)) / curvature if moves else 0.0
-                row_add(H.signed, H.which[j], point[j] - old, image)
+                row_add(H.rows, H.which[j], point[j] - old, image)
                 image[-1] += (point[j] - old) * H.means[j]
+        _turn(H.roots, image, present, np.int64(-1))
         if not (total > goal and worst > accuracy):
             return point, done + 1
     return point, sweeps
+
+
+@vector_kernel
+def _turn(roots: Array, image: Array, old: int, new: int) -> int:
+    """Put away one class's part of the image and make ready another's. −1 is no class.
+
+    Under softmax a row's Hessian is diag(p) − ppᵀ. The image holds each class's change of scores times √p,
+    and then their mean under p, whose square is subtracted. While one class is swept, its part is the
+    residual of a problem with one output, and the mean leaves it out.
+    """
+    n = roots.shape[2]
+    means = image[len(roots) * n :]
+    for k, sign in ((old, 1.0), (new, -1.0)):
+        own = image[k * n :]
+        for i in range(n if k >= 0 else 0):
+            root, inverse, mean = roots[k, 0, i], roots[k, 1, i], means[i]
+            turned = inverse * (own[i] + root * mean * (inverse if sign > 0.0 else -1.0))
+            means[i], own[i] = mean + root * (turned if sign > 0.0 else -own[i]), turned
+    return new
 
 
 @inlined
@@ -121,8 +143,9 @@ def _extrapolate(H: Hessian, lasso: Lasso, mixture: Array, points: Array, images
                 total += mixture[turn] * (history[turn + 1, i] - history[EXTRAPOLATION_SWEEPS, i])
             history[0, i] = total
     slope, curvature = -p_image[-1] * image[-1], -p_image[-1] * p_image[-1]
+    added = len(image) - 1 - H.roots.shape[2]
     for i in range(len(image) - 1):
-        paired = p[i] if not H.squared else p_image[i] if i < H.added else -p_image[i]
+        paired = p[i] if not H.squared else p_image[i] if i < added else -p_image[i]
         slope, curvature = slope + paired * image[i], curvature + paired * p_image[i]
     knots, jumps, ahead = np.empty(len(p)), np.empty(len(p)), 0
     for j in range(len(p)):

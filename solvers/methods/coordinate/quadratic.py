@@ -52,12 +52,12 @@ class Quadratic:
             rows, slots = self.columns.stored, self.columns.slots(chosen)
             means, scale = self.means[chosen] * self.unit**0.5, scale / self.unit
             diagonal = lasso.centred(_squares(rows, slots), means)
-            H = lasso.Hessian(rows, slots, diagonal, means, True, problem.n + 1, rows, problem.n)
+            H = lasso.Hessian(rows, slots, diagonal, means, True, problem.n + 1)
         ridges, weights = (np.full(len(chosen), term / scale) for term in (penalty.strength, penalty.weight))
         model = lasso.Lasso(here.smooth_gradient[chosen] / scale, here.w[chosen], ridges, weights)
         goal = accuracy * float(np.abs(here.subgradient()[chosen]).sum()) / scale
         w = here.w.copy()
-        w[chosen], sweeps = lasso.minimise(H, model, goal, 0.0, limit, np.arange(0))
+        w[chosen], sweeps = lasso.minimise(H, model, goal, 0.0, limit, np.arange(len(chosen)))
         return w, sweeps
 
 

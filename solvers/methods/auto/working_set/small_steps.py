@@ -122,4 +122,4 @@ def sparse_step(
     columns = Columns(stored, at, at, np.ones(size))
     curved = Curved(task.weights, task.curvatures, given.outputs, given.width, given.intercept, task.scale)
     goals = 0.7 * task.tol * l1, share, whole(MOST_SWEEPS)
-    return column_step(columns, curved, x.reshape(-1), slope, l1, l2, *goals, at[:0])[1], read
+    return column_step(columns, curved, x.reshape(-1), slope, l1, l2, *goals, np.arange(size))[1], read

@@ -1,8 +1,7 @@
 """A quadratic model for an L1 problem whose working set is too large, or too sparse, for a dense Hessian.
 
 It is the scaled columns of the data in single precision, as in newGLMNET (Yuan, Ho and Lin, 2012). With one
-output, the intercept is eliminated. With several classes a row's Hessian is diag(p) − ppᵀ, so a column has
-two entries for each of its rows, and the square of the second is subtracted.
+output, the intercept is eliminated. Several classes are swept in turn, and each sees what the others did.
 """
 
 from typing import NamedTuple
@@ -71,15 +70,17 @@ class SparseModel:
 
     def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, _proximal: float) -> Array:
         risk, moved = self.risk, point.x.copy()
-        lengths = self.cache.entries(self.columns.slots).astype(np.int64) * min(risk.outputs, 2)
-        again = self._slowest(lengths)
-        entries = int(lengths.sum() + lengths[again].sum())
+        lengths = self.cache.entries(self.columns.slots).astype(np.int64)
+        order = np.concatenate((np.arange(len(lengths)), self._slowest(lengths)))
+        if risk.outputs > 1:
+            order = order[np.argsort((self.columns.at % risk.width).astype(np.uint16)[order], kind="stable")]
+        entries = int(lengths[order].sum())
         limit = int(
             max(SUBPROBLEM_PASSES * risk.costs.of_pass() / (entries + risk.n * risk.outputs + 2e4), 50)
         )
         for k in np.flatnonzero(accuracies < np.inf):
             x, gradient, (l1, l2) = moved[:, k].copy(), point.gradient[:, k].copy(), (p[k] for p in penalties)
-            given = l1, l2, accuracies[k], ACCURACY, limit, again
+            given = l1, l2, accuracies[k], ACCURACY, limit, order
             effects, sweeps = column_step(self.columns, self.curved, x, gradient, *given)
             moved[:, k], self._effects[self.columns.at] = x, effects
             risk.X.passes += (sweeps + 1) * entries / max(risk.entries, 1)
@@ -110,7 +111,7 @@ def column_step(
     accuracy: float,
     share: float,
     limit: int,
-    again: Array,
+    order: Array,
 ) -> tuple[Array, int]:
     """Move x in place, until no violation is beyond the accuracy or their sum has fallen to this share.
 
@@ -128,7 +129,7 @@ def column_step(
     typical = min(max(violated / max(size, 1), 1e-12 * l1), l1) / curved.scale
     for v in range(size):
         model.ridges[v] = l2 * columns.penalised[v] + typical * peaks[v]
-    point, sweeps = lasso.minimise(H, model, share * violated, accuracy, limit, again)
+    point, sweeps = lasso.minimise(H, model, share * violated, accuracy, limit, order)
     for v in range(size):
         move, x[at[v]] = point[v] - model.w[v], point[v]
         shift, peaks[v] = shift - move * H.means[v], peaks[v] * abs(move)
@@ -140,37 +141,35 @@ def column_step(
 def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, float]:
     """The Hessian, each column's largest magnitude, and the root of an eliminated intercept's curvature."""
     (stored, slots, at, _), (weights, curvatures, K, width, centres, _) = columns, curved
-    n, size, mean, total, entries, end = len(weights), len(slots), 0.0, 0.0, 2, np.uint64(0)
-    scales = np.empty((K, n))
+    n, size, mean, total, entries, end = len(weights), len(slots), 0.0, 0.0, 1, np.uint64(0)
+    scales, roots = np.empty((K, n)), np.empty((K, 2, n) if K > 1 else (0, 2, 0))
     for i in range(n):
         for k in range(K):
             mean += curvatures[i * width + k] * (1.0 - (K > 1) * curvatures[i * width + k]) / (n * K)
     for k in range(K):
         for i in range(n):
-            p = curvatures[i * width + k]
-            scales[k, i] = np.sqrt(weights[i] * p) * (p * (1.0 - (K > 1) * p) > NEGLIGIBLE * mean)
+            p = curvatures[i * width + k] * 0.999999  # Rounding must not take a row's sum past 1.
+            p *= p * (1.0 - (K > 1) * p) > NEGLIGIBLE * mean
+            scales[k, i] = np.sqrt(weights[i] * p * (1.0 - (K > 1) * p))
             total += scales[k, i] * scales[k, i]
+            if K > 1:
+                roots[k, 0, i], roots[k, 1, i] = np.sqrt(p), 1 / np.sqrt(1.0 - p)
     for v in range(size):
-        entries += int(stored.indptr[slots[v] + 1] - stored.indptr[slots[v]]) * min(K, 2)
+        entries += int(stored.indptr[slots[v] + 1] - stored.indptr[slots[v]])
     indptr, indices = np.zeros(size + 1, np.uint32), np.empty(entries, np.uint32)
-    values = np.empty(entries, np.float32)
-    signed = np.empty(entries, np.float32) if K > 1 else values
-    which, root = np.empty(size, np.int64), np.sqrt(total) if centres else 0.0
+    values, root = np.empty(entries, np.float32), np.sqrt(total) if centres else 0.0
+    which, classes = np.empty(size, np.int64), np.empty(size, np.int64)
     diagonal, means, peaks = np.empty(size), np.empty(size), np.empty(size)
     for v in range(size):
         k, square, total, peak = at[v] % width, 0.0, 0.0, 0.0
         for entry in range(stored.indptr[slots[v]], stored.indptr[slots[v] + 1]):
             i, value = stored.indices[entry], stored.values[entry]
             scaled, peak = np.float32(value * scales[k, i]), max(peak, abs(value))
-            indices[end], values[end], signed[end] = k * n + i, scaled, scaled
+            indices[end], values[end] = k * n + i, scaled
             square, total = square + np.float64(scaled) ** 2, total + scaled * scales[k, i]
             end += np.uint64(scaled != 0.0)
-            if K > 1 and scaled != 0.0:
-                other = np.float32(0.999999 * scaled * np.sqrt(curvatures[i * width + k]))
-                indices[end], values[end], signed[end] = K * n + i, other, -other
-                square, end = square - np.float64(other) ** 2, end + np.uint64(1)
-        indptr[v + 1], which[v], means[v], peaks[v] = end, v, total / root if root else 0.0, peak
+        indptr[v + 1], which[v], classes[v], peaks[v] = end, v, k, peak
+        means[v] = total / root if root else 0.0
         diagonal[v] = lasso.centred(square, means[v])
-    rows, writes = SparseRows(indptr, indices, values), SparseRows(indptr, indices, signed)
-    image_size = n * (K + (K > 1)) + 1
-    return lasso.Hessian(rows, which, diagonal, means, True, image_size, writes, n * K), peaks, root
+    rows, image_size = SparseRows(indptr, indices, values), n * (K + (K > 1)) + 1
+    return lasso.Hessian(rows, which, diagonal, means, True, image_size, classes, roots), peaks, root
