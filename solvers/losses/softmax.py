@@ -68,18 +68,21 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
     for row in range(0, count, width):  # The true class is set aside, so that a loss near 0 keeps its digits.
         true = row + int(block[LABEL * stride + row])
         block[slopes + row], block[odds + true] = block[odds + true], 0.0
-    for row in range(0, count, width):
+    for r, row in enumerate(range(0, count, width)):
         own, others, true = block[slopes + row], vector_zero(LANES), row + int(block[LABEL * stride + row])
         for k in range(row, row + width, LANES):
             others = others + vector_load(block, odds + k, LANES)
         wrong = sum(others)
-        block[values + row] += log1p_positive(wrong + (own - 1.0))
-        scale = 1.0 / (wrong + own)
+        block[LABEL * stride + r], scale = wrong + (own - 1.0), 1.0 / (wrong + own)
         for k in range(row, row + width, LANES):
             p = vector_load(block, odds + k, LANES) * vector_of(scale, LANES)
             vector_store(block, odds + k, p)
             vector_store(block, slopes + k, p)
         block[slopes + true], block[odds + true] = -wrong * scale, own * scale
+    for r in range(count // width):  # The labels' place was free. Side by side, the logarithms are vectorised.
+        block[LABEL * stride + r] = log1p_positive(block[LABEL * stride + r])
+    for r in range(count // width):
+        block[values + r * width] += block[LABEL * stride + r]
 
 
 @kernel

@@ -60,7 +60,7 @@ class WorkingSet:
 
         Far from the optimum most weights are past λ, so the set's size is limited.
         """
-        old, nonzero = self.risk, np.flatnonzero(_ratios(point.x, np.ones(point.x.shape[1])))
+        old, nonzero = self.risk, np.flatnonzero(_ratios(point.x, np.ones(point.x.shape[1])) > 0)
         used = self._rows(old)[nonzero] if old is not self.whole else nonzero
         ratios[used[used < self._weights]] = np.inf
         least = max(LEAST_DENSE, int(PER_ROOT * self.whole.n**0.5))
@@ -100,7 +100,8 @@ class WorkingSet:
             return
         features = self.chosen if whole.width == 1 else np.unique(self.chosen // whole.width)
         most = DENSE_SHARE if whole.dense else SPARSE_SHARE
-        if size and whole.entries > LEAST_ENTRIES and whole.share_of(features) < most:
+        is_large = whole.entries + 8 * (whole.width > 1) * self._weights > LEAST_ENTRIES
+        if size and is_large and whole.share_of(features) < most:
             self.risk = whole.restricted(features)
         cost, limit = self.risk.costs.of_hessian(size, points), whole.costs.limit(points, size / whole.d)
         if cost > whole.costs.limit(points) and self._one_hessian_serves_the_path(points, limit):
@@ -144,7 +145,10 @@ def _largest(ratios: Array, threshold: float, limit: int) -> Array:
 @vector_kernel
 def _ratios(gradient: Array, l1: Array) -> Array:
     out, inverses = np.zeros(len(gradient)), 1 / l1
-    for v in range(len(gradient)):
+    for v in range(len(gradient) if len(l1) == 1 else 0):
+        size = abs(gradient.flat[v]) * inverses[0]
+        out[v] = size if size > 0.0 else 0.0
+    for v in range(len(gradient) if len(l1) > 1 else 0):
         largest = 0.0
         for point in range(len(l1)):
             largest = max(largest, abs(gradient[v, point]) * inverses[point])
