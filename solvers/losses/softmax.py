@@ -79,7 +79,9 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
             vector_store(block, odds + k, p)
             vector_store(block, slopes + k, p)
         block[slopes + true], block[odds + true] = -wrong * scale, own * scale
-    for r in range(count // width):  # The labels' place was free. Side by side, the logarithms are vectorised.
+    for r in range(
+        count // width
+    ):  # The labels' place was free. Side by side, the logarithms are vectorised.
         block[LABEL * stride + r] = log1p_positive(block[LABEL * stride + r])
     for r in range(count // width):
         block[values + r * width] += block[LABEL * stride + r]

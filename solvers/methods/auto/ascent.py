@@ -29,7 +29,7 @@ from solvers.methods.coordinate.rounds import (
     SLOW,
     Round,
 )
-from solvers.methods.coordinate.sdca import DualAscent
+from solvers.methods.coordinate.sdca import DualAscent, constant_square
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
@@ -106,8 +106,7 @@ class _Planned(_Rounds):
 
     def __init__(self, problem: Composite, run: Run) -> None:
         super().__init__(problem, run)
-        #: The square of the constant feature that stands for the intercept within a sweep, as in `sdca`.
-        self.rho = 0.1 * (problem.mean_squared_norm or 1.0) * problem.intercept
+        self.rho = constant_square(problem)
         self.curvatures = problem.row_weights * (problem.X.squared_norms + self.rho) / self.penalty.strength
         typical, mu = problem.mean(self.curvatures), problem.row_loss.scales(self.found.scores, problem.y)[1]
         # With the first damping, half a typical residual takes a dual variable across its interval in a step.
@@ -157,9 +156,10 @@ class _AnyLoss(_Planned):
     def _sweep(self, fall: float, w: Array, centre: Array, scale: float, momentum: float) -> int:
         sdca, rows, plan = self.sdca, np.arange(self.active), self.planner.plan(fall * self.moves, 0.0)
         sdca.set_strength(1 / scale)
-        sdca.a, sdca.u, sdca.b = self.a.copy(), w, self.b - sdca.rho * (sdca.row_factors @ self.a)
+        sdca.a, sdca.u, sdca.b = self.a.copy(), w, self.b.copy()
         for done in range(plan.most_visits // len(rows)):
             before, weight, self.sweeps = sdca.a.copy(), MEMORY / (done + MEMORY), self.sweeps + 1
+            sdca.move_multiplier()
             sdca.sweep(rows, plan.relax)
             moves = ((sdca.a - before) ** 2).reshape(len(rows), -1).sum(axis=1)
             self.moves = self.problem.mean(moves) + 1e-300

@@ -24,6 +24,9 @@ from solvers.problems.abilities import HasBlockNorm, HasFiniteSum, HasRisk
 from solvers.problems.linear.composite import Composite
 from solvers.runtime.compiled import vector_kernel
 
+#: The intercept's constant feature adds to the dual's curvature in a row: this share of what a typical row's
+#: features add, or if that is more, this share of what the loss adds.
+ROW_SHARE, LOSS_SHARE = 0.1, 0.03
 PREFETCH_STEPS = 4  # Rows are fetched this many steps early.
 
 
@@ -35,6 +38,7 @@ def sdca(problem: Composite, run: Run) -> Iterator[Step]:
     ascent, checks = DualAscent(problem, run.rng), Checks(run)
     for epoch in count(1):
         ascent.sweep(np.arange(problem.n))
+        ascent.move_multiplier()
         if not checks.due(epoch):
             yield Step(epoch, ascent.weights, objective=math.inf)
             continue
@@ -48,6 +52,18 @@ def sdca(problem: Composite, run: Run) -> Iterator[Step]:
             return
 
 
+def constant_square(problem: Composite) -> float:
+    """That of the constant feature which stands for the intercept within a sweep, or 0 without one.
+
+    Under a strong ridge it has to grow with λ, or the intercept would hardly move.
+    """
+    if not problem.intercept:
+        return 0.0
+    per_dual = problem.row_loss.scales(np.zeros(problem.n), problem.y)[1] + 1 / problem.curvature
+    of_loss = problem.n * problem.scaled_regularizer().strength * per_dual
+    return max(ROW_SHARE * (problem.mean_squared_norm or 1.0), LOSS_SHARE * of_loss)
+
+
 class DualAscent:
     """The method's state. `u` is v divided by the ridge's strength, and w is u soft-thresholded."""
 
@@ -57,8 +73,7 @@ class DualAscent:
         self.outputs = K if problem.task == "multiclass" else None
         self.a = np.zeros(problem.n if self.outputs is None else (problem.n, K))
         self.threshold = penalty.weight / penalty.strength if penalty.weight else None
-        #: The square of the constant feature.
-        self.rho = 0.1 * (problem.mean_squared_norm or 1.0) if problem.intercept else 0.0
+        self.rho = constant_square(problem)
         self.set_strength(penalty.strength)
 
     def set_strength(self, strength: float) -> None:
@@ -98,9 +113,12 @@ class DualAscent:
             _sweep(*given, self.a, self.u, self.b)
         else:
             _sweep_classes(*given, self.a, problem.by_feature(self.u), self.b)
-        if self.rho:
-            self.b -= self.rho * (self.row_factors @ self.a)
         problem.X.passes += len(rows) / problem.n
+
+    def move_multiplier(self) -> None:
+        """Make the present intercept the centre from which the constant feature's weight counts."""
+        if self.rho:
+            self.b = self.b - self.rho * (self.row_factors @ self.a)
 
 
 @vector_kernel

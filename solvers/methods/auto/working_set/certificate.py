@@ -32,8 +32,9 @@ class Constants(NamedTuple):
     width: int
     intercept: bool
     curvature: float
-    #: The relative rounding error of a mean over the rows.
+    #: The relative rounding error of a mean over the rows, and of r, which is summed block by block.
     rounding: float
+    blocked_rounding: float
     #: The root mean square of the derivatives at w = 0, and for one output the intercept there.
     first_size: float
     first_intercept: float
@@ -114,14 +115,15 @@ def _mixed_plane(
         if given.intercept:
             r = gradient[len(gradient) - given.width + (group if K > 1 else 0), point]
             amounts[group] = r / totals[group] if K > 1 else max(-r / totals[group], 0.0)
-            least, doubt = min(least, amounts[group]), max(doubt, 2 * given.rounding / abs(totals[group]))
+            least, doubt = min(least, amounts[group]), max(doubt, 2 / abs(totals[group]))
     for group in range(len(totals)):
         amount = amounts[group] = amounts[group] - least
         most, offset = max(most, amount), offset - amount * totals[group] * given.first_intercept
     size = means[SLOPE_SIZE, point] + most * given.first_size
     # What rounding leaves of r would need a further mixture of this weight, with an unknown group.
-    # The terms of a class's r are in proportion to its frequency, so a rare class is in no greater doubt.
-    doubt = min(doubt * size, 2 * given.rounding * (2 + 3 * most)) if K > 1 else doubt * size
+    doubt *= given.blocked_rounding * means[SLOPE_SIZE, point] + given.rounding * most * given.first_size
+    if K > 1:  # The terms of a class's r are in proportion to its frequency, however rare it is.
+        doubt = min(doubt, 2 * given.rounding * (2 + 3 * most))
     offset -= (given.rounding + doubt) * (means[OFFSET_SIZE, point] + 2 * means[RISK, point])
     offset -= (given.rounding * most + doubt) * given.first_size * abs(given.first_intercept)
     return offset / (1 + most), 1 + most, given.rounding * size + doubt * (size + given.first_size)

@@ -56,3 +56,8 @@ class Costs(NamedTuple):
 
 def _of_using(size: int) -> float:
     return size**3 / 250 + 3 * size**2 + 40_000
+
+
+def of_learning(size: int) -> float:
+    """That of a step under the L1 norm, beside its pass and its subproblem."""
+    return 0.15 * size**2 + 100_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set import hessian
-from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN
+from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, of_learning
 from solvers.methods.auto.working_set.models import LassoModel, RidgeModel
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.selection import WorkingSet
@@ -45,8 +45,8 @@ class Curvature:
         #: Whether the model is the risk itself, and whether any step has been slow.
         self.exact = self._has_slowed = False
         self._variables, self._watched = working_set.variables, np.zeros(0)
-        #: The dense model's cost in passes, the steps that it has served, and the growth of the samples.
-        self._passes, self._steps, self._growth = 0.0, 0, 1.0
+        #: The dense model's cost, the steps that it has served, and the growth of the samples.
+        self._cost, self._steps, self._growth = 0.0, 0, 1.0
 
     @cached_property
     def _rng(self) -> np.random.Generator:
@@ -65,7 +65,7 @@ class Curvature:
             return self._sparse
         watch = slice(None, None, risk.n // WATCHED_ROWS + 1)
         is_new = self._variables is not working_set.variables
-        if self._dense is None or is_new or self._is_stale(curvatures[watch], progress):
+        if self._dense is None or is_new or self._is_stale(curvatures[watch], progress, points):
             self._variables, self._watched, self._steps = working_set.variables, curvatures[watch].copy(), 0
             effort = NEAR_EFFORT if self.has_l1 and progress.gap < NEAR else 1.0
             if self.objective.quadratic:
@@ -82,14 +82,18 @@ class Curvature:
                 model.ratios = np.ascontiguousarray(risk.diagonals()[model.centring.at].T) / model.diagonal
         return model
 
-    def _is_stale(self, watched: Array, progress: Progress) -> bool:
-        if self.exact or progress.steps_left < self._passes + 1:
+    def _is_stale(self, watched: Array, progress: Progress, points: int) -> bool:
+        of_step = self.working_set.risk.costs.of_pass(points)
+        if isinstance(self._dense, LassoModel):
+            of_step += self._dense.work + of_learning(len(self._dense.H))
+        price = self._cost / of_step  # That of a new Hessian, in steps.
+        if self.exact or progress.steps_left < price + 1:
             return False
-        if progress.rate > SLOW and self._steps > self._passes + 1:
+        if progress.rate > SLOW and self._steps > price + 1:
             self._growth *= 1.5
             return True
         drift = float(np.abs(watched - self._watched).sum() / np.maximum(watched, self._watched).sum())
-        return drift * self._steps > DRIFT * max(self._passes / 3, 1.0)
+        return drift * self._steps > DRIFT * max(price / 3, 1.0)
 
     def _new_model(self, curvatures: Array, x: Array, effort: float) -> RidgeModel | LassoModel:
         risk, variables = self.working_set.risk, self.working_set.variables
@@ -102,9 +106,7 @@ class Curvature:
         count = self._growth * risk.costs.sample_size(size, points, effort / blocks)
         if self.has_l1 and K == 1:
             count = max(count, USED_ROWS * int(np.count_nonzero(x[:, -1])))
-        self._passes = (
-            blocks * risk.costs.of_hessian(size, points, effort / blocks) / risk.costs.of_pass(points)
-        )
+        self._cost = blocks * risk.costs.of_hessian(size, points, effort / blocks)
         self.exact = self.objective.quadratic and count >= risk.n
         if K == 1:
             grams = [self._gram(variables.features, curvatures, count)]

@@ -72,7 +72,7 @@ class Moments:
         self.hessian = self.form[:-1, :-1].copy()
         # An entry of the form errs as its own sum does, as each of two means does, and as the weights' sum.
         rounding = 4 * error(1.0, problem.n + problem.X.d)
-        self.constants = Constants(1, 1, False, curvature, rounding, 0.0, 0.0, np.zeros(1))
+        self.constants = Constants(1, 1, False, curvature, rounding, rounding, 0.0, 0.0, np.zeros(1))
 
     def minimisers(self, w: Array, l1: Array, l2: Array, tol: float) -> Array:
         """A row for each pair of penalties, from the rows of w or from its only one."""

@@ -34,6 +34,7 @@ NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 UNPENALISED = 0.01  # An unpenalised weight's violation costs the gap more, so it must be this much smaller.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
+SPARSE_DAMPING = 0.1
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
@@ -200,6 +201,8 @@ class Newton:
             if working_set.is_sparse or working_set.excluded >= 0.5 * self._violations()[0].max():
                 threshold = 0.9 if len(self.lams) > 1 else min(max(0.7, 1 - working_set.excluded / 2), 0.9)
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
+        if working_set.is_sparse:  # That model has ridges of its own.
+            self.damping = min(self.damping, SPARSE_DAMPING)
         model = self.curvature.model(self.point.x, self.progress)
         coefficients, self._coefficients = self._coefficients, (0.0, 0.0, 0.0)
         is_predicted = any(coefficients)

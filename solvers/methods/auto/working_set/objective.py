@@ -5,12 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.linalg.blocks import aligned_zeros
+from solvers.linalg.blocks import LANES, aligned_zeros
 from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
 from solvers.linalg.storage import is_ragged, visiting_order
 from solvers.methods.auto.working_set.certificate import Constants, certify
-from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
+from solvers.methods.auto.working_set.passes import (
+    BLOCK_SCORES,
+    OFFSET,
+    OFFSET_SIZE,
+    RISK,
+    SLOPE_SIZE,
+    SQUARES,
+)
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.problems.linear.composite import Composite
 
@@ -48,9 +55,12 @@ class Objective:
         intercept = float(origin.x[-1, 0]) if risk.outputs == 1 else 0.0
         self.unpenalised = None if risk.factors.all() else problem.unpenalised
         shape = risk.outputs, risk.width, risk.intercept and not self.unpenalised
-        self.constants = Constants(
-            *shape, problem.curvature, error(1.0, risk.n), slope, intercept, risk.totals
+        # A lane's terms in one block, the blocks at their smallest, and then the lanes and the threads.
+        terms = (
+            BLOCK_SCORES / LANES + risk.n / risk.block_rows(max(risk.width, LANES)) + LANES + risk.X.threads
         )
+        roundings = error(1.0, risk.n), error(1.0, min(terms, risk.n))
+        self.constants = Constants(*shape, problem.curvature, *roundings, slope, intercept, risk.totals)
         self._allow_for_unpenalised(origin)
 
     def at(self, risk: Risk, x: Array, damping: float) -> Point:
