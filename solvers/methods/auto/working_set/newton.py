@@ -130,7 +130,6 @@ class Newton:
     def aim_at(self, lams: list[float]) -> None:
         """Go on from the last point to the first of these λ, and to its neighbours if they can share."""
         working_set, last, before = self.working_set, self.point, self.lams
-        working_set.lams_left = len(lams)
         near = [lam for lam in lams[:LANES] if lam >= NEIGHBOURS * lams[0]]
         shared = len(near) > 2 and self.unit.weight and self.whole.outputs == 1 and not working_set.is_sparse
         shared = shared and not self.objective.unpenalised

@@ -17,8 +17,8 @@ PER_ROOT = 1.5  # More rows bear more weights: so many for each unit of their nu
 FEW_WEIGHTS = 64
 #: Columns are copied out of so many entries, if they hold at most this share of dense or sparse ones.
 LEAST_ENTRIES, DENSE_SHARE, SPARSE_SHARE = 100_000, 0.35, 0.7
-#: A path may take every weight once it has chosen this share of them. It then needs about so many Hessians.
-PATH_SHARE, PATH_HESSIANS = 0.15, 6
+#: A path takes every weight once it has chosen this share of them, and can then keep its Hessian.
+PATH_SHARE = 0.7
 
 
 class WorkingSet:
@@ -26,7 +26,7 @@ class WorkingSet:
 
     def __init__(self, whole: Risk, takes_all: bool, is_path: bool) -> None:
         self.whole = self.risk = whole
-        self._weights = whole.d * whole.width
+        self._weights, self._is_path = whole.d * whole.width, is_path
         few = FEW_WEIGHTS * (1 if is_path or whole.outputs > 1 or whole.n < 20 * whole.d else 5)
         self.is_complete = takes_all or whole.d * whole.outputs <= few
         self.chosen = self._every_weight() if self.is_complete else np.arange(0)
@@ -35,8 +35,6 @@ class WorkingSet:
         self.is_sparse, self.expected = False, self.chosen
         #: By what share of λ the gradient of a weight outside the set was last past λ.
         self.excluded = 0.0
-        #: How many values of λ are still to be solved.
-        self.lams_left = 1
 
     def survey(self, gradient: Array, l1: Array) -> Array:
         """Each weight's largest ratio of its gradient to λ. This also renews `excluded`."""
@@ -98,26 +96,16 @@ class WorkingSet:
         self.risk = whole
         if self.is_sparse:
             return
+        if self._is_path and whole.d * whole.outputs <= min(LARGEST_HESSIAN, size / PATH_SHARE):
+            self.is_complete, self.chosen = True, self._every_weight()
+            return
         features = self.chosen if whole.width == 1 else np.unique(self.chosen // whole.width)
-        most = DENSE_SHARE if whole.dense else SPARSE_SHARE
         is_large = whole.entries + 8 * (whole.width > 1) * self._weights > LEAST_ENTRIES
-        if size and is_large and whole.share_of(features) < most:
+        if size and is_large and whole.share_of(features) < (DENSE_SHARE if whole.dense else SPARSE_SHARE):
             self.risk = whole.restricted(features)
-        cost, limit = self.risk.costs.of_hessian(size, points), whole.costs.limit(points, size / whole.d)
-        if cost > whole.costs.limit(points) and self._one_hessian_serves_the_path(points, limit):
-            self.is_complete, self.risk, self.chosen = True, whole, self._every_weight()
-        elif size > LARGEST_HESSIAN or cost > limit:
+        limit = whole.costs.limit(points, size / whole.d)
+        if size > LARGEST_HESSIAN or self.risk.costs.of_hessian(size, points) > limit:
             self.is_sparse, self.risk, self.expected = True, whole, self.chosen
-
-    def _one_hessian_serves_the_path(self, points: int, limit: float) -> bool:
-        """A set of every weight never changes, so its Hessian's cost is spread over the λ that are left.
-
-        With more features than rows, most weights stay 0 to the end.
-        """
-        whole, size = self.whole, self.whole.d * self.whole.outputs
-        if whole.d > whole.n or size > min(LARGEST_HESSIAN, len(self.chosen) / PATH_SHARE):
-            return False
-        return PATH_HESSIANS * whole.costs.of_hessian(size, points) <= limit * self.lams_left / points
 
     def _every_weight(self) -> Array:
         is_used = np.zeros((self.whole.d, self.whole.width), bool)

@@ -106,14 +106,11 @@ def test_a_path_certifies_each_of_its_values(storage, loss, regularizer, shape):
 
 
 @pytest.mark.parametrize("loss", ["logistic", "softmax"])
-def test_a_path_that_outgrows_its_hessian_takes_every_weight(monkeypatch, loss):
+def test_a_path_that_has_chosen_most_weights_takes_them_all(monkeypatch, loss):
     monkeypatch.setattr(selection, "FEW_WEIGHTS", 0)
     monkeypatch.setattr(selection, "LEAST_DENSE", 3)
     monkeypatch.setattr(selection, "PER_ROOT", 0)
-    monkeypatch.setattr(selection, "PATH_HESSIANS", 0.01)
-    monkeypatch.setattr(
-        costs.Costs, "of_hessian", lambda self, size, points, *_: size * self.limit(points) / 15
-    )
+    monkeypatch.setattr(selection, "PATH_SHARE", 0.3)
     X, y, options = arguments(loss, "l1", True, csr_array)
     lams, complete = np.geomspace(0.1, 0.001, 30), []
 
