@@ -68,15 +68,6 @@ class Unpenalised:
             values[live[~(scales >= LEAST_SCALE)]] = 0.0
         return Feasible(np.zeros(a.shape), 0.0)
 
-    def doubt(self, slopes: Array) -> float:
-        """For one output: multiples from 1 − doubt to 1 make these weighted derivatives exactly feasible."""
-        (live,) = np.nonzero(slopes)
-        if not (len(live) and np.isfinite(slopes).all()):
-            return float(len(live) > 0)
-        scales, doubt = _scales(self._independent(live), slopes[live])
-        doubt += 1 - scales.min() / scales.max()
-        return doubt if scales.min() > 0 and doubt < 1 else 1.0
-
     def _independent(self, rows: Array) -> Array:
         """These rows of the matrix, in columns that span all of its columns there."""
         if not np.array_equal(rows, self._kept[0]):

@@ -9,8 +9,8 @@ convex combination of feasible ones. Under the L1 norm it is then scaled by t �
 dual ball. A loss with curvature at most γ has a conjugate that is 1/γ strongly convex, so this costs less
 than the share 1 − t of the offset, by t(1 − t)·mean(a²)/(2γ).
 
-Where features are unpenalised, the means come adjusted for a scaling of the rows that cancels their gradient
-and r together, and nothing is mixed.
+Where a feature is unpenalised, its gradient would have to be cancelled too. The bound is then only an
+estimate, which says when the problem's own bound is worth its cost.
 """
 
 import math
@@ -25,6 +25,8 @@ from solvers.runtime.compiled import options, vector_kernel
 
 #: The rows of what `certify` returns.
 OBJECTIVE, BOUND, NORM = range(3)
+#: To cancel an unpenalised feature's gradient, some derivative has to shrink by about this multiple of it.
+LEVERAGE = 10.0
 
 
 class Constants(NamedTuple):
@@ -64,7 +66,7 @@ def certify(
     for point in range(points):
         norm = square = 0.0
         for v in range(len(x) - width):
-            factor = own_factors[v] if len(factors) else 1.0
+            factor = own_factors[v // width] if len(factors) else 1.0
             norm, square = norm + factor * abs(x[v, point]), square + factor * x[v, point] * x[v, point]
         for v in range(len(x) - width, len(x)):  # A loss may take a score of NaN for a perfect one.
             norm += 0.0 * x[v, point]
@@ -76,13 +78,15 @@ def certify(
                 mixed[j] += amounts[group] * parts[group, j]
         # The mixed gradient's largest entry over its factor, and its squared distance from the dual ball.
         limit = steepest = l1[point] * weight
-        beyond = 0.0
+        beyond = free = 0.0
         for k in range(K):
             common, own = (given.totals[k], amounts[k]) if K > 1 else (1.0, 0.0)
             for j in range(len(sizes)):
                 slope = gradient[np.uint64(j * width + k), point] + common * mixed[j] - own * parts[k, j]
                 slope, factor = abs(slope) + slack * sizes[j], factors[j] if len(factors) else 1.0
-                if not slope <= limit * factor and factor > 0.0:
+                if factor == 0.0:
+                    free = max(free, slope / (sizes[j] + 1e-300))
+                elif not slope <= limit * factor:
                     slope /= factor
                     steepest = max(steepest, slope)
                     beyond = beyond + factor * (slope - limit) * (slope - limit)
@@ -93,6 +97,7 @@ def certify(
         bound = t * offset + t * (1 - t) * spread * spread / (2 * given.curvature)
         if l2[point] > 0.0:
             bound = max(bound, offset - beyond / (2 * l2[point] * weight * weight) * (1 + 1e-9))
+        bound *= max(1 - LEVERAGE * free / (spread + 1e-300), 0.0)
         found[OBJECTIVE, point] = means[RISK, point] + l1[point] * norm + l2[point] * square / 2
         # No loss is negative. An overflow anywhere above leaves only that bound.
         found[BOUND, point] = bound * (1 - 1e-14) if bound > 0.0 and beyond + weight < math.inf else 0.0

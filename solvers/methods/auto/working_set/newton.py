@@ -32,7 +32,6 @@ from solvers.regularizers.penalty import Penalty, scaled
 
 NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
-UNPENALISED = 0.01  # An unpenalised weight's violation costs the gap more, so it must be this much smaller.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
 SPARSE_DAMPING = 0.1
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
@@ -50,8 +49,6 @@ def _plain(problem: Composite) -> Penalty:
 def takes(problem: Composite) -> bool:
     """Whether this method suits the loss and the regularizer, and under l2 can afford a Hessian."""
     penalty = _plain(problem)
-    if isinstance(problem.regularizer, Factored) and problem.task == "multiclass":
-        return False
     if not (problem.smooth and isinstance(penalty.norm, L1) and problem.row_loss.block_function()):
         return False
     X, outputs = problem.X, problem.scores_per_row()
@@ -82,12 +79,16 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
         objective, bound = float(method.certificate.objectives[own]), float(method.bounds[own])
         if not objective < math.inf:
             break
-        is_done = objective - bound <= run.tol * bound
-        if is_done and method.lams[-1] < problem.lam:
+        is_done, counters = objective - bound <= method.tol * bound, {"model_work": method.model_work}
+        point = partial(_iterate, method.working_set.risk, method.point, own)
+        if method.has_free:
+            counters["gap"] = objective - bound
+            bound = _proven_bound(problem, point(), objective) if is_done or futile == FUTILE_STEPS else 0.0
+            if is_done and objective - bound > run.tol * bound:  # The estimate was too hopeful.
+                method.tol /= 10
+        elif is_done and method.lams[-1] < problem.lam:
             run.solved.append(method.after(own))
         if is_done or steps:
-            point = partial(_iterate, method.working_set.risk, method.point, own)
-            counters = {"model_work": method.model_work}
             yield Step(max(steps, 1), point, bound, objective, counters, exact=True, lasting=True)
         # The whole problem's gap stands still while that on the working set narrows, of any neighbouring λ.
         if objective - bound < 0.999 * least:
@@ -108,6 +109,8 @@ class Newton:
         self.tol, self.unit = run.tol, _plain(problem).times(1 / problem.lam)
         self.objective = objective = Objective(problem, bool(run.next_lams))
         self.whole = risk = objective.whole
+        #: Whether some features are unpenalised, so that every bound here is only an estimate.
+        self.has_free = not risk.factors.all()
         self.working_set = WorkingSet(risk, not self.unit.weight, is_path=bool(run.next_lams))
         self.curvature = Curvature(objective, self.working_set, bool(self.unit.weight), run.seed)
         self.damping, self.point = 0.0 if objective.quadratic else FIRST_DAMPING, risk.origin
@@ -132,7 +135,6 @@ class Newton:
         working_set, last, before = self.working_set, self.point, self.lams
         near = [lam for lam in lams[:LANES] if lam >= NEIGHBOURS * lams[0]]
         shared = len(near) > 2 and self.unit.weight and self.whole.outputs == 1 and not working_set.is_sparse
-        shared = shared and not self.objective.unpenalised
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
@@ -259,7 +261,6 @@ class Newton:
         stake = norms + np.abs(means[RISK] - means[SQUARES] / (2 * self.objective.constants.curvature))
         relative = 0.3 * self.tol * np.minimum(objectives / stake, 1.0 if exact else 4.0)
         (worst, typical) = self._violations()
-        relative *= UNPENALISED if self.objective.unpenalised else 1.0
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))
         elif is_predicted:
@@ -290,3 +291,8 @@ class Newton:
 def _iterate(risk: Risk, point: Point, own: int) -> Iterate:
     w, b = risk.models(point.x[:, own : own + 1])
     return Iterate(w[0], b[0])
+
+
+def _proven_bound(problem: Composite, point: Iterate, objective: float) -> float:
+    scores = problem.scores_at(point.w) + (0.0 if point.b is None else point.b)
+    return problem.bound_from(problem.row_loss.evaluate(scores, problem.y)[1], objective)

@@ -12,10 +12,7 @@ from solvers.linalg.storage import is_ragged, visiting_order
 from solvers.methods.auto.working_set.certificate import Constants, certify
 from solvers.methods.auto.working_set.passes import (
     BLOCK_SCORES,
-    OFFSET,
-    OFFSET_SIZE,
     RISK,
-    SLOPE_SIZE,
     SQUARES,
 )
 from solvers.methods.auto.working_set.risk import Point, Risk
@@ -53,30 +50,19 @@ class Objective:
         #: Roughly how far the scores have to move from w = 0.
         self.scale = float(origin.means[RISK, 0]) / slope if slope and origin.means[RISK, 0] > 0 else 1.0
         intercept = float(origin.x[-1, 0]) if risk.outputs == 1 else 0.0
-        self.unpenalised = None if risk.factors.all() else problem.unpenalised
-        shape = risk.outputs, risk.width, risk.intercept and not self.unpenalised
+        shape = risk.outputs, risk.width, risk.intercept
         # A lane's terms in one block, the blocks at their smallest, and then the lanes and the threads.
         terms = (
             BLOCK_SCORES / LANES + risk.n / risk.block_rows(max(risk.width, LANES)) + LANES + risk.X.threads
         )
         roundings = error(1.0, risk.n), error(1.0, min(terms, risk.n))
         self.constants = Constants(*shape, problem.curvature, *roundings, slope, intercept, risk.totals)
-        self._allow_for_unpenalised(origin)
 
     def at(self, risk: Risk, x: Array, damping: float) -> Point:
         if x.size > risk.d + 1:
             x, unaligned = aligned_zeros(*x.shape), x
             x[:] = unaligned
-        return self._allow_for_unpenalised(risk.at(x, damping))
-
-    def _allow_for_unpenalised(self, point: Point) -> Point:
-        """Widen the last evaluation's means to hold for any multiples of its derivatives near enough to 1."""
-        if self.unpenalised:
-            doubt, means = self.unpenalised.doubt(self.whole.slopes), point.means
-            means[OFFSET] -= doubt * means[OFFSET_SIZE] if doubt < 1 else math.inf
-            means[SLOPE_SIZE] *= 1 + doubt / self.constants.rounding
-            means[SQUARES] *= (1 - doubt) ** 2
-        return point
+        return risk.at(x, damping)
 
     def certificate(
         self, point: Point, penalties: Penalties, own: Risk, risk: Risk, gradient: Array

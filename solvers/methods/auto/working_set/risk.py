@@ -100,7 +100,7 @@ class Risk:
         width, shared = self.width * x.shape[1], self.whole
         if len(shared._curvatures) != self.n * width:
             shared._curvatures = np.empty(self.n * width, np.float32)
-        keeps_slopes = self is not shared or not reads_data or len(self.factors)
+        keeps_slopes = self is not shared or not reads_data
         if keeps_slopes and len(shared._slopes) != self.n * width:
             shared._slopes = np.empty(self.n * width)
         settings = (
@@ -159,11 +159,6 @@ class Risk:
         )[0]
         gradient[-self.width :] = point.gradient[-self.width :]
         return gradient
-
-    @property
-    def slopes(self) -> Array:
-        """For the last evaluation of a risk with factors, each row's weighted derivative."""
-        return self.whole._slopes
 
     @property
     def curvatures(self) -> Array:

@@ -40,7 +40,7 @@ class WorkingSet:
         """Each weight's largest ratio of its gradient to λ. This also renews `excluded`."""
         ratios = _ratios(gradient[: self._weights], l1)
         if len(self.whole.factors):
-            ratios = np.nan_to_num(ratios / self.whole.factors, posinf=np.inf)
+            ratios = np.nan_to_num(ratios / self.whole.factors.repeat(self.whole.width), posinf=np.inf)
         self._note_excluded(ratios)
         return ratios
 
@@ -87,8 +87,9 @@ class WorkingSet:
         Left alone, that part would drift. A dense model's weights outside the set have to stay at 0.
         """
         if self.whole.outputs > 1 and penalty.weight:
-            W = x.reshape(-1, self.whole.width)
-            _subtract_medians(W[-1:] if penalty.strength else W, self.whole.outputs, self.is_sparse)
+            W, factors = x.reshape(-1, self.whole.width), self.risk.factors
+            rows = np.append(np.flatnonzero(factors == 0), -1) if penalty.strength else np.arange(len(W))
+            _subtract_medians(W, rows, self.whole.outputs, self.is_sparse)
         return x
 
     def _choose_risk(self, points: int) -> None:
@@ -161,8 +162,8 @@ def _violations(
 
 
 @vector_kernel
-def _subtract_medians(W: Array, K: int, moves_zeros: bool) -> None:
-    for j in range(len(W)):
+def _subtract_medians(W: Array, rows: Array, K: int, moves_zeros: bool) -> None:
+    for j in rows:
         signs = zeros = 0
         for k in range(K):
             signs, zeros = signs + (W[j, k] > 0.0) - (W[j, k] < 0.0), zeros + (W[j, k] == 0.0)
