@@ -107,7 +107,7 @@ def minimise(
                 point[j] = (aim - weight * np.sign(aim)) / curvature if moves else 0.0
                 row_add(H.rows, H.which[j], point[j] - old, image)
                 image[-1] += (point[j] - old) * H.means[j]
-        _turn(H.roots, image, present, np.int64(-1))
+        _turn(H.roots, image, present, np.int64(-1))  # type: ignore[arg-type]
         if not (total > goal and worst > accuracy):
             return point, done + 1
     return point, sweeps

@@ -97,8 +97,9 @@ def certify(
         bound = t * offset + t * (1 - t) * spread * spread / (2 * given.curvature)
         if l2[point] > 0.0:
             bound = max(bound, offset - beyond / (2 * l2[point] * weight * weight) * (1 + 1e-9))
-        bound *= max(1 - LEVERAGE * free / (spread + 1e-300), 0.0)
         found[OBJECTIVE, point] = means[RISK, point] + l1[point] * norm + l2[point] * square / 2
+        if free:
+            bound = min(bound, found[OBJECTIVE, point]) * max(1 - LEVERAGE * free / (spread + 1e-300), 0.0)
         # No loss is negative. An overflow anywhere above leaves only that bound.
         found[BOUND, point] = bound * (1 - 1e-14) if bound > 0.0 and beyond + weight < math.inf else 0.0
         found[NORM, point] = l1[point] * norm

@@ -31,6 +31,7 @@ from solvers.regularizers.l1 import L1
 from solvers.regularizers.penalty import Penalty, scaled
 
 NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first.
+SHARED_STEPS = 14  # Those that need more differ too much in their curvatures, as where rows cross a kink.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
 SPARSE_DAMPING = 0.1
@@ -123,6 +124,8 @@ class Newton:
         #: The point's gradient in every feature, if that is known.
         self.gradient: Array | None = self.point.gradient
         self.lams: list[float] = []
+        #: Whether neighbouring λ may be solved side by side, and the steps that the present ones have taken.
+        self._may_share, self._steps = bool(self.unit.weight) and risk.outputs == 1, 0
         #: That of minimising the models so far, which no count of passes shows.
         self.model_work = 0.0
         #: The last solutions along a path, each as its λ, and its point and gradient in every feature.
@@ -134,7 +137,8 @@ class Newton:
         """Go on from the last point to the first of these λ, and to its neighbours if they can share."""
         working_set, last, before = self.working_set, self.point, self.lams
         near = [lam for lam in lams[:LANES] if lam >= NEIGHBOURS * lams[0]]
-        shared = len(near) > 2 and self.unit.weight and self.whole.outputs == 1 and not working_set.is_sparse
+        self._may_share &= not working_set.is_sparse and (len(before) < 2 or self._steps <= SHARED_STEPS)
+        shared, self._steps = self._may_share and len(near) > 2, 0
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
@@ -196,7 +200,7 @@ class Newton:
 
     def advance(self, own: int) -> bool:
         """Take a step for this λ and its unfinished successors. Return whether any gain was possible."""
-        working_set, gap_before = self.working_set, self._gap(own)
+        working_set, gap_before, self._steps = self.working_set, self._gap(own), self._steps + 1
         if self.gradient is not None and not working_set.is_complete:
             ratios = working_set.survey(self.gradient, self.penalties.l1)
             if working_set.is_sparse or working_set.excluded >= 0.5 * self._violations()[0].max():
