@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import config
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from solvers.runtime.sources import source_digest, text_digest
@@ -69,6 +70,11 @@ def kernel(function: F) -> F:
 def vector_kernel(function: F) -> F:
     """Like `kernel`, for loops whose sums may be reordered."""
     return _compile(function, fastmath=REORDERED)
+
+
+def inner(function: F) -> F:
+    """Like `vector_kernel`, for one that only compiled code calls, and which so needs no wrapper or cache."""
+    return cast(F, register_jitable(**options())(function))
 
 
 def options(fastmath: bool | set[str] = REORDERED, **others: bool) -> Any:

@@ -14,7 +14,7 @@ from solvers.linalg.machine import inlined
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot
 from solvers.methods.coordinate.extrapolation import EXTRAPOLATION_SWEEPS, extrapolation_weights
-from solvers.runtime.compiled import vector_kernel
+from solvers.runtime.compiled import inner, vector_kernel
 
 ZEROS_EVERY = 3  # Most variables at 0 stay there, so only one sweep in so many visits them.
 
@@ -113,7 +113,7 @@ def minimise(
     return point, sweeps
 
 
-@vector_kernel
+@inner
 def _turn(roots: Array, image: Array, old: int, new: int) -> int:
     """Put away one class's part of the image and make ready another's. −1 is no class.
 

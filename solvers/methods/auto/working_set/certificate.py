@@ -17,11 +17,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set.passes import OFFSET, OFFSET_SIZE, RISK, SLOPE_SIZE, SQUARES
-from solvers.runtime.compiled import options, vector_kernel
+from solvers.runtime.compiled import inner, vector_kernel
 
 #: The rows of what `certify` returns.
 OBJECTIVE, BOUND, NORM = range(3)
@@ -106,7 +105,7 @@ def certify(
     return found
 
 
-@register_jitable(**options())
+@inner
 def _mixed_plane(
     gradient: Array, means: Array, point: int, given: Constants, amounts: Array
 ) -> tuple[float, float, float]:

@@ -9,8 +9,8 @@ import numpy as np
 
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
+from solvers.linalg.kept_factor import Factor, add_square, floor_of, no_factor
 from solvers.methods.auto.working_set import subproblem
-from solvers.methods.auto.working_set.factor import ROWS, Factor, add_square, empty_factor, floor_of, placed
 from solvers.methods.auto.working_set.hessian import Gram, Variables, decouple
 from solvers.methods.auto.working_set.objective import Penalties
 from solvers.methods.auto.working_set.risk import Point, Risk
@@ -62,14 +62,14 @@ class LassoModel:
         decouple(self.H, variables.owners, centre)
         self.centring = Centring(variables.at, variables.owners, centre)
         self._squares = (risk.columns.sizes.take(variables.features, mode="clip") * self.penalised) ** 2
-        self._factor = empty_factor.py_func(self.H)
+        self._factor = no_factor.py_func(self.H)
         self._last: tuple[Array, Array] | None = None
         #: For one output, the Hessian's diagonal about no centre.
         self.diagonal = self.H.diagonal() + self.H[-1:, -1:].ravel() * centre**2 + 1e-300
         #: Each point's diagonal over the Hessian's, in points × variables, where they differ.
         self.ratios: Array | None = None
-        #: That of finding the last minimiser.
-        self.work = 0.0
+        #: That of finding the last minimiser, and of all so far.
+        self.work = self._spent = 0.0
 
     def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, proximal: float) -> Array:
         """`proximal` times each feature's mean square is the factor of a proximal term."""
@@ -80,7 +80,8 @@ class LassoModel:
             self._last = x[0], g[0]
         scales = np.ones((len(x), 1)) if self.ratios is None else np.sqrt(self.ratios.clip(0.1, 10.0))
         terms = subproblem.scaled(x, g, *penalties, self.penalised, proximal * self._squares, scales)
-        self.work = subproblem.minimise(self.H, self._factor, terms, accuracies)
+        self.work = subproblem.minimise(self.H, self._factor, terms, accuracies, self._spent)
+        self._spent += self.work
         return _moved(point.x, terms[0] / scales - x, self.centring)
 
     def forget(self) -> None:
@@ -191,6 +192,5 @@ def _learn(H: Array, factor: Factor, s: Array, y: Array) -> None:
         row, gained, lost = H[u], change[u], image[u]
         for v in range(size):
             row[v] += gained * change[v] - lost * image[v]
-    for z, sign in ((change, 1.0), (image, -1.0)):
-        if factor.counts[ROWS]:
-            add_square(factor, placed(factor, z), sign)
+    add_square(factor, change, 1.0)
+    add_square(factor, image, -1.0)

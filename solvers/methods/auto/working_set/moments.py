@@ -9,11 +9,11 @@ from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
 from solvers.linalg.gram import second_moments
+from solvers.linalg.kept_factor import no_factor
 from solvers.linalg.rounding import error
 from solvers.methods.auto.working_set import subproblem
 from solvers.methods.auto.working_set.certificate import Constants, certify
 from solvers.methods.auto.working_set.costs import Costs
-from solvers.methods.auto.working_set.factor import empty_factor
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 
@@ -80,7 +80,7 @@ class Moments:
         terms[0], terms[1] = w, w @ self.hessian - self.form[-1, :-1]
         terms[2], terms[3] = l1[:, None], l2[:, None]
         if l1[0]:
-            subproblem.minimise(self.hessian, empty_factor.py_func(self.hessian), terms, 0.3 * tol * l1)
+            subproblem.minimise(self.hessian, no_factor.py_func(self.hessian), terms, 0.3 * tol * l1)
         else:
             for x, g, _, ridges in terms.swapaxes(0, 1):
                 x -= cholesky(self.hessian, ridges)(g + ridges * x)

@@ -6,12 +6,12 @@ import numpy as np
 
 from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
+from solvers.linalg.kept_factor import no_factor
 from solvers.linalg.machine import inlined
 from solvers.linalg.narrow_gram import narrow_gram
 from solvers.linalg.rows import Rows, SparseRows
 from solvers.losses.row_function import RowFunction
 from solvers.methods.auto.working_set.certificate import Constants
-from solvers.methods.auto.working_set.factor import empty_factor
 from solvers.methods.auto.working_set.hessian import scatter
 from solvers.methods.auto.working_set.sparse_model import Columns, Curved, column_step
 from solvers.methods.auto.working_set.subproblem import minimise_from
@@ -96,7 +96,7 @@ def lasso_step(
         if owners[v] >= 0:
             terms[0, 0, v], terms[1, 0, v] = x[at[v], 0], slope[v] - centre[v] * slope[owners[v]]
             terms[2, 0, v], terms[3, 0, v] = l1, l2
-    minimise_from(whole(0), whole(0), l1 < 0, H, empty_factor(H), terms, accuracy)
+    minimise_from(whole(0), whole(0), l1 < 0, H, no_factor(H), terms, accuracy, 0.0)
     for v in range(len(at)):
         if owners[v] >= 0:
             x[at[owners[v]], 0] -= centre[v] * (terms[0, 0, v] - x[at[v], 0])

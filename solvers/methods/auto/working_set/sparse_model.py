@@ -15,7 +15,7 @@ from solvers.methods.auto.working_set.hessian import Variables
 from solvers.methods.auto.working_set.objective import Penalties
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.methods.coordinate import lasso
-from solvers.runtime.compiled import vector_kernel
+from solvers.runtime.compiled import inner, vector_kernel
 
 NEGLIGIBLE = 0.03  # The share of the mean curvature below which a row is left out.
 ACCURACY = 0.1  # A subproblem cuts the summed violations of the optimality conditions to this share.
@@ -137,7 +137,7 @@ def column_step(
     return peaks, sweeps
 
 
-@vector_kernel
+@inner
 def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, float]:
     """The Hessian, each column's largest magnitude, and the root of an eliminated intercept's curvature."""
     (stored, slots, at, _), (weights, curvatures, K, width, centres, _) = columns, curved

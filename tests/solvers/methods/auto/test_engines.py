@@ -204,3 +204,15 @@ def test_a_smooth_loss_that_newtons_method_cannot_take(regularizer):
     result = riskbench.solve(**options("logistic", regularizer, True) | {"problem": OwnLogistic})
     assert result.status == "converged"
     assert result.lower_bound - 1e-8 <= optimum("logistic", regularizer, True) <= result.objective + 1e-8
+
+
+@pytest.mark.parametrize("problem", ["hinge", "squared_hinge", "logistic", "huber"])
+@pytest.mark.parametrize("lam", [0.1, 10.0])
+def test_under_a_strong_ridge_the_intercept_settles_in_a_few_sweeps(problem, lam):
+    rng = np.random.default_rng(0)
+    X = csr_array(rng.random((1000, 500)) * (rng.random((1000, 500)) < 0.02) / 2)
+    y = np.sign(X @ rng.normal(size=500) + 0.4)
+    result = riskbench.solve(
+        X, y, problem=problem, lam=lam, intercept=True, solver=ascent, max_iterations=150
+    )
+    assert result.status == "converged"

@@ -5,10 +5,11 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.datasets import make_regression
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_info
 
 import riskbench
 from solvers.methods.auto.working_set import moments
-from tests.solvers.methods.auto.smooth_cases import arguments, optimum
+from tests.solvers.methods.auto.smooth_cases import arguments, examples, optimum
 
 
 def test_moments_that_rounding_would_blunt_give_way_to_one_pass():
@@ -41,3 +42,15 @@ def test_the_moments_alone_certify_a_whole_path_in_one_run(regularizer, intercep
         measured = riskbench.solve(X, y, lam=lam, w0=result.w, max_iterations=0, **options)
         assert result.objective == pytest.approx(measured.objective, rel=1e-10)
         assert result.b == pytest.approx(measured.b, abs=1e-10)
+
+
+def test_the_moments_are_solved_without_blas_threads(monkeypatch):
+    threads, cholesky = set(), moments.cholesky
+
+    def watched(*given):
+        threads.update(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+        return cholesky(*given)
+
+    monkeypatch.setattr(moments, "cholesky", watched)
+    riskbench.solve(*examples("least_squares")[:2], problem="least_squares", threads=2)
+    assert threads == {1}

@@ -65,7 +65,12 @@ def test_every_bound_holds_and_the_last_meets_the_optimum(storage, loss, regular
 @pytest.mark.parametrize("least", [0.0, 0.2])
 @pytest.mark.parametrize(
     ("loss", "regularizer", "intercept"),
-    [("logistic", "elastic_net", True), ("least_squares", "l1", False), ("squared_hinge", "l2", True)],
+    [
+        ("logistic", "elastic_net", True),
+        ("least_squares", "l1", False),
+        ("squared_hinge", "l2", True),
+        *(("softmax", regularizer, True) for regularizer in L1_RATIOS),
+    ],
 )
 def test_penalty_factors_hold_along_a_path(storage, loss, regularizer, intercept, least):
     X, y, options = arguments(loss, regularizer, intercept, storage)

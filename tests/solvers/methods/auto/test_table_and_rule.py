@@ -7,17 +7,15 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_info
 
 import riskbench
 from solvers.driver.method import Step, refusal
 from solvers.linalg.matrix import Matrix
 from solvers.methods.auto import linear, row_space
 from solvers.methods.auto.lagrangian import method
-from solvers.methods.auto.working_set import moments, subproblem
+from solvers.methods.auto.working_set import subproblem
 from solvers.problems.linear.hinge import Hinge
 from tests.solvers.methods.quasi_newton.cases import label_problem
 from tests.support import binary_data, drive, hinge_optimum
@@ -221,16 +219,6 @@ def test_the_work_of_singular_subproblems_counts_and_a_path_stops_paying_for_it(
     assert path.gaps.max() <= 1e-6 and 0 < sum(work) < 1e9
 
 
-def test_each_lam_of_a_path_has_its_own_accurate_objective():
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(32, 60)) + np.r_[3e7, 1e6, np.zeros(58)], rng.normal(size=32)
-    path = riskbench.solve_path(X, y, [0.1, 0.03, 0.01], problem="least_squares", max_iterations=300)
-    for result in path:
-        residuals = X.astype(np.longdouble) @ result.w - y
-        objective = float(np.mean(residuals**2) + result.lam * result.w @ result.w) / 2
-        assert result.status == "converged" and result.objective == pytest.approx(objective, rel=1e-12)
-
-
 @pytest.mark.parametrize("problem", ["hinge", "multiclass_hinge", "quantile"])
 @pytest.mark.parametrize(("spread", "expected"), [(0.3, "ascent"), (3.0, "lagrangian")])
 def test_unscaled_columns_begin_with_the_engine_that_does_not_mind(monkeypatch, problem, spread, expected):
@@ -241,26 +229,6 @@ def test_unscaled_columns_begin_with_the_engine_that_does_not_mind(monkeypatch, 
         X, rng.integers(2 if problem == "hinge" else 3, size=200), problem=problem, lam=0.01
     )
     assert result.status == "converged" and engines[0].__name__ == expected
-
-
-def test_values_beyond_single_precision_leave_no_nan_in_a_path():
-    rng = np.random.default_rng(0)
-    X, y = csr_array(rng.normal(size=(100, 200)) * (rng.random((100, 200)) < 0.05)), rng.normal(size=100)
-    plain, huge = (riskbench.solve_path(X * s, y, 4, problem="lasso", intercept=True) for s in (1.0, 1e40))
-    assert [r.objective for r in huge] == pytest.approx([r.objective for r in plain], rel=2e-6)
-    assert np.isfinite(huge.intercepts).all() and huge.gaps.max() <= 1e-6
-
-
-def test_the_moments_are_solved_without_blas_threads(monkeypatch):
-    threads, cholesky = set(), moments.cholesky
-
-    def watched(*given):
-        threads.update(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
-        return cholesky(*given)
-
-    monkeypatch.setattr(moments, "cholesky", watched)
-    riskbench.solve(*generated(60, 8), problem="least_squares", threads=2)
-    assert threads == {1}
 
 
 def test_a_gradient_method_with_no_step_size_hands_over():
