@@ -67,7 +67,7 @@ def first_engine(problem: Linear, is_path: bool = False) -> Solver | None:
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        if takes(problem) and (is_path or not _has_few_curved_rows(problem)):
+        if takes(problem, is_path) and (is_path or not _has_few_curved_rows(problem)):
             return newton
         return lagrangian if _is_unscaled(problem) else ascent
     if takes(problem):

@@ -24,6 +24,7 @@ NOISE = 2e-6
 MOST_STEPS = 3  # The model is exact, so further steps only mend its solver's errors.
 #: So many λ are solved at once. Under a ridge, their factorisations take at most so many multiplications.
 MOST_LAMS, MOST_WORK = 128, 1e9
+SPECTRAL_LAMS = 40  # The eigenvectors, which serve every ridge, cost as much as so many factorisations.
 _NONE = np.zeros(0)
 
 
@@ -41,12 +42,14 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It ends early where the moments have too few digits."""
     moments = run.carry["moments"] = run.carry.get("moments") or Moments(problem)
     penalty, d = problem.scaled_regularizer(), problem.X.d
+    if not penalty.weight and len(run.next_lams) > SPECTRAL_LAMS:
+        moments.diagonalise()
     later = MOST_LAMS if penalty.weight else min(MOST_LAMS, int(MOST_WORK / (d + 1) ** 3))
     shares = np.array([problem.lam, *run.next_lams[:later]]) / problem.lam
     l1, l2, w = penalty.weight * shares, penalty.strength * shares, run.w0[None]
     for iteration in range(1, MOST_STEPS + 1):
         with np.errstate(all="ignore"):
-            w = moments.minimisers(w, l1, l2, run.tol)
+            w = moments.minimisers(w, l1, l2, run.tol, iteration == 1)
             b, objectives, bounds = moments.certified(w, l1, l2, min(NOISE, run.tol / 4))
         if not objectives[0] < math.inf:
             if np.isfinite(w[0]).all():  # It is still a good start.
@@ -70,12 +73,23 @@ class Moments:
         #: The root mean squares of x and y, to which the errors of the sums are proportional.
         self.sizes = np.sqrt(sums.diagonal()[:-1])
         self.hessian = self.form[:-1, :-1].copy()
+        self._spectrum: tuple[Array, Array] | None = None
         # An entry of the form errs as its own sum does, as each of two means does, and as the weights' sum.
         rounding = 4 * error(1.0, problem.n + problem.X.d)
         self.constants = Constants(1, 1, False, curvature, rounding, rounding, 0.0, 0.0, np.zeros(1))
 
-    def minimisers(self, w: Array, l1: Array, l2: Array, tol: float) -> Array:
-        """A row for each pair of penalties, from the rows of w or from its only one."""
+    def diagonalise(self) -> None:
+        if self._spectrum is None and np.isfinite(self.hessian).all():
+            self._spectrum = np.linalg.eigh(self.hessian)
+
+    def minimisers(self, w: Array, l1: Array, l2: Array, tol: float, is_first: bool) -> Array:
+        """A row for each pair of penalties, from the rows of w or from its only one.
+
+        Eigenvectors lose the digits of small columns, so any further step is left to Cholesky factors.
+        """
+        if self._spectrum and is_first:
+            values, vectors = self._spectrum
+            return (self.form[-1, :-1] @ vectors) / (values.clip(0.0) + l2[:, None]) @ vectors.T
         terms = np.empty((4, len(l1), len(self.hessian)))
         terms[0], terms[1] = w, w @ self.hessian - self.form[-1, :-1]
         terms[2], terms[3] = l1[:, None], l2[:, None]

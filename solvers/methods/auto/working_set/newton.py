@@ -39,6 +39,7 @@ MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most 
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
 ILL_CONDITIONED, PER_TALLNESS = 30, 1.5
+PATH_EXCESS = 4  # A Hessian that serves several λ may cost so many times as much.
 
 
 def _plain(problem: Composite) -> Penalty:
@@ -47,7 +48,7 @@ def _plain(problem: Composite) -> Penalty:
     return scaled(regularizer.plain if isinstance(regularizer, Factored) else regularizer, problem.lam)
 
 
-def takes(problem: Composite) -> bool:
+def takes(problem: Composite, is_path: bool = False) -> bool:
     """Whether this method suits the loss and the regularizer, and under l2 can afford a Hessian."""
     penalty = _plain(problem)
     if not (problem.smooth and isinstance(penalty.norm, L1) and problem.row_loss.block_function()):
@@ -58,7 +59,7 @@ def takes(problem: Composite) -> bool:
     if X.d >= LARGEST_HESSIAN:
         return False
     costs = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), outputs)
-    excess = outputs * costs.of_hessian(X.d) / costs.limit()
+    excess = outputs * costs.of_hessian(X.d) / costs.limit() / (PATH_EXCESS if is_path else 1)
     return excess <= 1 or (
         excess <= PER_TALLNESS * X.n / X.d
         and problem.curvature * problem.mean_squared_norm > ILL_CONDITIONED * penalty.strength * X.n

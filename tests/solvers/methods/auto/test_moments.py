@@ -54,3 +54,18 @@ def test_the_moments_are_solved_without_blas_threads(monkeypatch):
     monkeypatch.setattr(moments, "cholesky", watched)
     riskbench.solve(*examples("least_squares")[:2], problem="least_squares", threads=2)
     assert threads == {1}
+
+
+@pytest.mark.parametrize("spread", [0, 6])
+def test_a_long_ridge_path_is_solved_from_eigenvectors_unless_they_lose_the_small_columns(
+    monkeypatch, spread
+):
+    rng, factorised, cholesky = np.random.default_rng(0), [], moments.cholesky
+    X = rng.normal(size=(300, 20)) + rng.normal(size=(300, 1))
+    y, X = X.sum(axis=1) + 5 * rng.normal(size=300), X * 10 ** rng.uniform(-spread, spread, 20)
+    monkeypatch.setattr(moments, "cholesky", lambda *given: factorised.append(1) or cholesky(*given))
+    path = riskbench.solve_path(X, y, np.geomspace(10, 1e-9, 60), problem="least_squares")
+    assert path.gaps.max() <= 1e-6 and bool(factorised) == bool(spread)
+    for result in path[::10]:
+        w = np.linalg.solve(X.T @ X / 300 + result.lam * np.eye(20), X.T @ y / 300)
+        assert X @ result.w == pytest.approx(X @ w, abs=1e-2)
