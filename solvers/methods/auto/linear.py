@@ -48,6 +48,8 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 RELUCTANCE = 4
 #: Columns are unscaled if a tenth have this many times the median mean square, in about so many rows.
 UNSCALED, SAMPLED_ROWS = 100, 100
+#: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
+REST_GROWTH = 4
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -131,7 +133,6 @@ def _check(problem: Any, settings: object) -> str | None:
 
 @needs(check=_check, shards=True)
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
-    """Along a path, an engine that has stalled twice is not tried again: a smaller λ only slows it."""
     if isinstance(problem, Composite) and _is_ridge_crammer_singer(problem):
         problem = WeightedDual(problem)
     engine = first_engine(problem, bool(run.next_lams) or "newton" in run.carry)
@@ -151,15 +152,18 @@ def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
 
 def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step, None, int]:
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
-    step, stalled = Step(done, run.w0), run.carry.setdefault("stalled", [])
+    step, rests = Step(done, run.w0), run.carry.setdefault("rests", {})
+    stalls, rest = rests.pop(engine, (0, 0))
     if engine is _in_row_space:
         step = yield from _after(step, _in_row_space(problem, run), problem, run)
-    elif engine is not lagrangian and stalled.count(engine) < 2:
+    elif rest:
+        rests[engine] = stalls, rest - 1
+    elif engine is not lagrangian:
         if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
             step = yield from _after(step, _without_blas_threads(shortcut, problem, run), problem, run)
             run = replace(run, w0=step.point().w)
         step = yield from _after(step, _until_stalled(engine, problem, run), problem, run)
-        stalled.append(engine)
+        rests[engine] = stalls + 1, REST_GROWTH**stalls - 1
         run.carry.pop("newton", None)  # The next λ is to start from the fallback's point.
     if _has_gone_astray(step, problem, run):
         step, run.carry["dual"] = Step(step.iteration, run.w0), None

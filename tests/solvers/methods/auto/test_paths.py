@@ -38,11 +38,11 @@ def test_softmax_on_categories_keeps_the_median_of_its_classes_at_0(steps, class
     assert np.median(W[:, W.all(axis=0)], axis=0) == pytest.approx(0, abs=1e-12) and W.any(axis=0).sum() > 60
 
 
-@pytest.mark.parametrize(("problem", "rows"), [("softmax", 1000), ("huber", 30_000)])
+@pytest.mark.parametrize(("problem", "rows"), [("softmax", 1000), ("poisson", 30_000)])
 def test_rounding_leaves_room_for_raw_columns_and_rare_classes(steps, problem, rows):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(rows, 35))
-    y = labelled(X, 4, rng) if problem == "softmax" else X[:, :9].sum(axis=1) + rng.logistic(size=rows)
+    y = labelled(X, 4, rng) if problem == "softmax" else rng.poisson(np.exp(X[:, :9].sum(axis=1) / 3))
     y[0] = 4
     X = (X + rng.uniform(0, 5, 35)) * 10 ** rng.uniform(-1.5, 2.5, 35)
     assert riskbench.solve_path(X, y, problem=problem, regularizer="l1", intercept=True).gaps.max() <= 1e-6
@@ -72,3 +72,16 @@ def test_values_beyond_single_precision_leave_no_nan_in_a_path():
     plain, huge = (riskbench.solve_path(X * s, y, 4, problem="lasso", intercept=True) for s in (1.0, 1e40))
     assert [r.objective for r in huge] == pytest.approx([r.objective for r in plain], rel=2e-6)
     assert np.isfinite(huge.intercepts).all() and huge.gaps.max() <= 1e-6
+
+
+def test_an_engine_that_keeps_stalling_rests_for_ever_longer_and_is_forgiven_once_it_succeeds(monkeypatch):
+    rng, tried, ascent = np.random.default_rng(0), [], linear.ascent
+    X, lams = rng.normal(size=(60, 5)), np.geomspace(0.1, 0.01, 30).tolist()
+
+    def fickle(problem, run):
+        tried.append(lams.index(problem.lam))
+        yield from ascent(problem, run) if tried[-1] in (21, 22) else ()
+
+    monkeypatch.setattr(linear, "ascent", fickle)
+    assert riskbench.solve_path(X, X[:, 0] + rng.normal(size=60) > 0, lams).gaps.max() <= 1e-6
+    assert tried == [0, 1, 5, 21, 22, 23, 24, 28]
