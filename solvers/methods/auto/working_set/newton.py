@@ -22,7 +22,7 @@ from solvers.methods.auto.working_set.curvature import Curvature, Progress
 from solvers.methods.auto.working_set.models import RidgeModel
 from solvers.methods.auto.working_set.objective import Certificate, Objective, Penalties
 from solvers.methods.auto.working_set.passes import OFFSET_SIZE, RISK, SQUARES
-from solvers.methods.auto.working_set.prediction import extrapolation
+from solvers.methods.auto.working_set.prediction import Prediction
 from solvers.methods.auto.working_set.risk import FALL, FIRST_DAMPING, LEAST_DAMPING, RISE, Point, Risk
 from solvers.methods.auto.working_set.selection import WorkingSet
 from solvers.problems.linear.composite import Composite
@@ -31,10 +31,10 @@ from solvers.regularizers.l1 import L1
 from solvers.regularizers.penalty import Penalty, scaled
 
 NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first.
-SHARED_STEPS = 14  # Those that need more differ too much in their curvatures, as where rows cross a kink.
+SHARED_STEPS = 14  # If they need more steps, their curvatures differ too much, as where rows cross a kink.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
-SPARSE_DAMPING = 0.1
+SPARSE_DAMPING = 0.1  # The most under a sparse model, which has ridges of its own.
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
@@ -129,10 +129,7 @@ class Newton:
         self._may_share, self._steps = bool(self.unit.weight) and risk.outputs == 1, 0
         #: That of minimising the models so far, which no count of passes shows.
         self.model_work = 0.0
-        #: The last solutions along a path, each as its λ, and its point and gradient in every feature.
-        self._passed: list[tuple[float, Array, Array]] = []
-        #: Their coefficients in the next prediction, and the gap that the last one's step left.
-        self._coefficients, self._predicted_gap = (0.0, 0.0, 0.0), 0.0
+        self.prediction = Prediction(self.working_set)
 
     def aim_at(self, lams: list[float]) -> None:
         """Go on from the last point to the first of these λ, and to its neighbours if they can share."""
@@ -143,7 +140,10 @@ class Newton:
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
-        self._remember(before, gradients)
+        if len(before) == len(self.lams) == 1 and not self.curvature.exact:
+            self.prediction.remember(before[0], last, gradients)
+        else:
+            self.prediction.forget()
         self.point = Point(*(np.repeat(a[:, -1:], len(self.lams), axis=1) for a in last))
         self.gradient, self.progress = None, Progress(0.0 if before else 1.0)
         if shared and not self.objective.quadratic:  # The curvatures go on changing as they did.
@@ -156,28 +156,6 @@ class Newton:
             self.gradient = self.point.gradient
         self.certificate = self._certificate(self.point)
         self.bounds = self.certificate.bounds * (working_set.risk is self.whole)
-
-    def _remember(self, before: list[float], gradient: Array) -> None:
-        """Prepare the prediction of the next solution, if each λ is solved by itself."""
-        if len(before) != 1 or len(self.lams) > 1 or self.curvature.exact:
-            self._passed = []
-            return
-        x = np.zeros(gradient.shape)
-        x[self.working_set.whole_rows()] = self.point.x
-        self._passed = [*self._passed[-2:], (before[0], x, gradient)]
-        if len(self._passed) == 3:
-            self._coefficients = extrapolation.py_func(
-                [*(lam for lam, _, _ in self._passed), self.lams[0]], 3
-            )
-
-    def _predicted(self, coefficients: tuple[float, ...]) -> Point:
-        at, x, gradient = self.working_set.variables.at, self.point.x.copy(), self.point.gradient.copy()
-        rows = self.working_set.whole_rows(at)
-        x[at] = gradient[at] = 0.0
-        for c, (_, old_x, old_gradient) in zip(coefficients, reversed(self._passed), strict=True):
-            x[at] += c * old_x[rows]
-            gradient[at] += c * old_gradient[rows]
-        return Point(self.working_set.recentred(x, self.unit), gradient, self.point.means)
 
     def _anticipate(self, gradients: Array, before: list[float], near: list[float]) -> None:
         """Choose the weights that these λ will need, taking the gradient as linear in λ (a strong rule)."""
@@ -207,12 +185,12 @@ class Newton:
             if working_set.is_sparse or working_set.excluded >= 0.5 * self._violations()[0].max():
                 threshold = 0.9 if len(self.lams) > 1 else min(max(0.7, 1 - working_set.excluded / 2), 0.9)
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
-        if working_set.is_sparse:  # That model has ridges of its own.
+        if working_set.is_sparse:
             self.damping = min(self.damping, SPARSE_DAMPING)
         model = self.curvature.model(self.point.x, self.progress)
-        coefficients, self._coefficients = self._coefficients, (0.0, 0.0, 0.0)
-        is_predicted = any(coefficients)
-        start = self._predicted(coefficients) if is_predicted else self.point
+        start = self.prediction.start(self.lams[0], self.point) if self._steps == 1 else None
+        is_predicted = start is not None
+        start = start._replace(x=working_set.recentred(start.x, self.unit)) if start else self.point
         if isinstance(model, RidgeModel):
             target = model.minimiser(start, float(self.penalties.l2[0]))
         else:
@@ -223,7 +201,7 @@ class Newton:
         if not self._search(working_set.recentred(target, self.unit), 1 if is_predicted else 20):
             return is_predicted
         rate = (gap := self._gap(own)) / (gap_before + 1e-300)
-        self._predicted_gap = gap if is_predicted else self._predicted_gap
+        self.prediction.gap = gap if is_predicted else self.prediction.gap
         steps_left = math.log(max(self.tol, 1e-16) / gap) / math.log(rate) if 0 < rate < 0.9 else math.inf
         self.progress, bounds = Progress(gap, rate, steps_left), self.certificate.bounds
         if working_set.risk is self.whole:
@@ -269,7 +247,7 @@ class Newton:
         if len(self.lams) > 1:
             relative = np.maximum(relative, ACCURACY * worst.clip(max=0.1) * (not exact))
         elif is_predicted:
-            relative = np.maximum(relative, ACCURACY * min(self._predicted_gap, 0.1))
+            relative = np.maximum(relative, ACCURACY * min(self.prediction.gap, 0.1))
         elif self.working_set.excluded or not exact:
             relative = np.maximum(relative, ACCURACY * worst)
         done = objectives - bounds <= 0.5 * self.tol * bounds

@@ -1,5 +1,7 @@
 """The working set: the weights in use, and the others whose gradient is nearest to λ or furthest past it."""
 
+from typing import Any
+
 import numpy as np
 
 from solvers.linalg.data import Array
@@ -117,7 +119,7 @@ class WorkingSet:
         inside, ratios[self.chosen] = ratios[self.chosen], 0.0
         self.excluded, ratios[self.chosen] = float(ratios.max(initial=1.0)) - 1, inside
 
-    def whole_rows(self, at: Array | slice = slice(None)) -> Array | slice:
+    def whole_rows(self, at: Any = slice(None)) -> Any:
         """The rows of the whole risk's arrays that these rows of the present one stand for."""
         return at if self.risk is self.whole else self._rows(self.risk)[at]
 
