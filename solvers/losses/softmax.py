@@ -53,7 +53,10 @@ class Softmax(SimplexLoss):
 
 @kernel
 def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Array) -> None:
-    """A row's value goes with its first class, and its probabilities stand for its second derivatives."""
+    """A row's value goes with its first class, and its probabilities stand for its second derivatives.
+
+    The labels are overwritten by the logarithms, which are vectorised only if they lie side by side.
+    """
     width, values, slopes, odds = padded(outputs), VALUE * stride, FIRST * stride, SECOND * stride
     for row in range(0, count, width):
         tops, true = vector_load(block, row, LANES), row + int(block[LABEL * stride + row])
@@ -79,9 +82,7 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
             vector_store(block, odds + k, p)
             vector_store(block, slopes + k, p)
         block[slopes + true], block[odds + true] = -wrong * scale, own * scale
-    for r in range(
-        count // width
-    ):  # The labels' place was free. Side by side, the logarithms are vectorised.
+    for r in range(count // width):
         block[LABEL * stride + r] = log1p_positive(block[LABEL * stride + r])
     for r in range(count // width):
         block[values + r * width] += block[LABEL * stride + r]

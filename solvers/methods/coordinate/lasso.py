@@ -107,7 +107,8 @@ def minimise(
                 point[j] = (aim - weight * np.sign(aim)) / curvature if moves else 0.0
                 row_add(H.rows, H.which[j], point[j] - old, image)
                 image[-1] += (point[j] - old) * H.means[j]
-        _turn(H.roots, image, present, np.int64(-1))  # type: ignore[arg-type]
+        if present >= 0:
+            _turn(H.roots, image, present, np.int64(-1))  # type: ignore[arg-type]
         if not (total > goal and worst > accuracy):
             return point, done + 1
     return point, sweeps
@@ -123,12 +124,13 @@ def _turn(roots: Array, image: Array, old: int, new: int) -> int:
     """
     n = roots.shape[2]
     means = image[len(roots) * n :]
-    for k, sign in ((old, 1.0), (new, -1.0)):
-        own = image[k * n :]
-        for i in range(n if k >= 0 else 0):
-            root, inverse, mean = roots[k, 0, i], roots[k, 1, i], means[i]
-            turned = inverse * (own[i] + root * mean * (inverse if sign > 0.0 else -1.0))
-            means[i], own[i] = mean + root * (turned if sign > 0.0 else -own[i]), turned
+    own, root, inverse = image[old * n :], roots[old, 0], roots[old, 1]
+    for i in range(n if old >= 0 else 0):
+        own[i] = inverse[i] * (own[i] + root[i] * inverse[i] * means[i])
+        means[i] += root[i] * own[i]
+    own, root, inverse = image[new * n :], roots[new, 0], roots[new, 1]
+    for i in range(n if new >= 0 else 0):
+        own[i], means[i] = inverse[i] * (own[i] - root[i] * means[i]), means[i] - root[i] * own[i]
     return new
 
 

@@ -24,6 +24,7 @@ from solvers.regularizers.l1 import L1
 
 #: v is summed again, accurately, where its rounding costs this share of the duality gap, and of J.
 GAP_SHARE, LEAST_LOSS = 0.2, 1e-9
+MOST_BALANCINGS = 4
 MOST_REFINED = 1e9  # The work of the least-squares problem that refines dual variables.
 
 
@@ -35,7 +36,7 @@ def dual_value(
         return _factored_value(problem, a)
     slopes = problem.weighted(a)
     if problem.intercept and np.any(np.abs(problem.totals(a)) > error(problem.totals(np.abs(a)))):
-        a, gradient = problem.row_loss.balanced(a, problem.y, problem.row_weights), None
+        a, gradient = _balanced(problem, a), None
         slopes = problem.weighted(a)
     v = -(problem.gradient_from(slopes) if gradient is None else gradient)
     v_error = error(math.sqrt(float(np.vdot(slopes, a)) * problem.mean_squared_norm), problem.n)
@@ -51,6 +52,15 @@ def dual_value(
         moved = left * math.sqrt(problem.X.squared_norms.max()) if left else 0.0
         bound = value(v, error(v_error, problem.n) + moved)[0]
     return bound
+
+
+def _balanced(problem: Any, a: Array) -> Array:
+    """Rounding leaves sums in proportion to the old dual variables, which may be far larger than the new."""
+    for _ in range(MOST_BALANCINGS):
+        a = problem.row_loss.balanced(a, problem.y, problem.row_weights)
+        if np.all(np.abs(problem.totals(a)) <= error(problem.totals(np.abs(a)).max(), problem.n)):
+            return a
+    return 0 * a
 
 
 def scaled_value(

@@ -44,12 +44,13 @@ def _newton(
     b, last = np.zeros(scores.shape[1]) + guess, np.inf
     # No two of the best intercepts are further apart, unless a class is too rare for its own to matter.
     max_difference = float(np.ptp(scores)) + MAX_LOG_ODDS
+    noise = max(1e-13, error(1.0, scores.shape[0]))
     for _ in range(MAX_NEWTON_STEPS):
         a, second, outer = loss.smoothed(scores, y, b)
         assert outer is not None
         gradient = weights @ a
         gradient_norm = float(np.abs(gradient).max())
-        if gradient_norm <= 1e-15 * float((weights @ np.abs(a)).max()) or 1e-13 > gradient_norm >= last:
+        if gradient_norm <= 1e-15 * float((weights @ np.abs(a)).max()) or noise > gradient_norm >= last:
             return b, True
         # The damping bounds the step where the probabilities are saturated, and vanishes at the solution.
         hessian = np.diag(weights @ second + 0.1 * gradient_norm) - outer.T @ (outer * weights[:, None])

@@ -155,3 +155,15 @@ def test_an_unpenalised_constant_column_leaves_the_intercept_its_work(loss):
     with_it = solve(np.c_[np.full(len(y), 0.3), X], y, penalty_factor=np.r_[0, FREE], **given)
     without = solve(X, y, penalty_factor=FREE, **given)
     assert with_it.w[0] == 0 and with_it.objective == pytest.approx(without.objective, rel=2e-6)
+
+
+def test_a_run_that_ends_on_its_budget_has_a_bound():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 150))
+    options = {"problem": "l1_logistic", "lam": 0.01, "penalty_factor": np.arange(150) > 2}
+    y = X[:, :20].sum(axis=1) + rng.logistic(size=600) > 0
+    early = solve(X, y, max_iterations=6, **options)
+    assert (
+        early.status == "budget"
+        and 0.5 * early.objective < early.lower_bound <= solve(X, y, **options).objective
+    )

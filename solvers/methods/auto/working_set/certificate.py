@@ -114,21 +114,29 @@ def _mixed_plane(
     Return the mixed plane's offset, the total weight by which that sum is to be divided, and how far rounding
     can have moved an entry of its gradient, over the feature's size.
     """
-    K, totals, offset, least, most, doubt = given.outputs, given.totals, means[OFFSET, point], 0.0, 0.0, 0.0
+    K, totals, offset, least, most, rarest = (
+        given.outputs,
+        given.totals,
+        means[OFFSET, point],
+        0.0,
+        0.0,
+        math.inf,
+    )
     for group in range(len(totals)):
         amounts[group] = 0.0
         if given.intercept:
             r = gradient[len(gradient) - given.width + (group if K > 1 else 0), point]
             amounts[group] = r / totals[group] if K > 1 else max(-r / totals[group], 0.0)
-            least, doubt = min(least, amounts[group]), max(doubt, 2 / abs(totals[group]))
+            least, rarest = min(least, amounts[group]), min(rarest, abs(totals[group]))
     for group in range(len(totals)):
         amount = amounts[group] = amounts[group] - least
         most, offset = max(most, amount), offset - amount * totals[group] * given.first_intercept
     size = means[SLOPE_SIZE, point] + most * given.first_size
     # What rounding leaves of r would need a further mixture of this weight, with an unknown group.
-    doubt *= given.blocked_rounding * means[SLOPE_SIZE, point] + given.rounding * most * given.first_size
-    if K > 1:  # The terms of a class's r are in proportion to its frequency, however rare it is.
-        doubt = min(doubt, 2 * given.rounding * (2 + 3 * most))
+    left = given.blocked_rounding * means[SLOPE_SIZE, point] + given.rounding * most * given.first_size
+    doubt = 2 * left / rarest
+    # Over a class's frequency, the terms of its r sum in size to at most 2 + most, and the planes' to 2·most.
+    doubt = min(doubt, 2 * given.rounding * (2 + 3 * most)) if K > 1 else doubt
     offset -= (given.rounding + doubt) * (means[OFFSET_SIZE, point] + 2 * means[RISK, point])
     offset -= (given.rounding * most + doubt) * given.first_size * abs(given.first_intercept)
     return offset / (1 + most), 1 + most, given.rounding * size + doubt * (size + given.first_size)

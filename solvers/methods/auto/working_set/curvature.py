@@ -117,7 +117,7 @@ class Curvature:
         else:
             rows, weights = self._sample(np.float32(1 + 1e-6) - np.square(curvatures).sum(axis=1), count)
             grams = [
-                hessian.gram(risk, variables.features, variables.classes, rows, weights, curvatures[rows])
+                hessian.gram(risk, variables.features, rows, weights, variables.classes, curvatures[rows])
             ]
         if self.has_l1:
             return LassoModel(variables, grams[0], risk, learns=not self.exact)
@@ -125,14 +125,7 @@ class Curvature:
 
     def _gram(self, features: Array, curvatures: Array, count: float) -> hessian.Gram:
         rows, weights = self._sample(curvatures, count)
-        return hessian.gram(
-            self.working_set.risk,
-            features,
-            0 * features,
-            rows,
-            weights * curvatures[rows],
-            hessian.ONE_OUTPUT,
-        )
+        return hessian.gram(self.working_set.risk, features, rows, weights * curvatures[rows])
 
     def _sample(self, curvatures: Array, count: float) -> tuple[Array, Array]:
         risk = self.working_set.risk

@@ -6,7 +6,7 @@ features. A large Hessian is kept in single precision, and the features are cent
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
 BLOCK_ENTRIES = 150_000  # A block of sampled rows stays in the second-level cache.
+CONSTANT = 0.95  # A column whose mean is this share of its root mean square is almost constant.
+#: The class probabilities where there are no classes.
 ONE_OUTPUT = np.zeros((0, 1), np.float32)
 _ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
 
@@ -82,16 +84,20 @@ def sample(
     return rows[: len(factors)], factors
 
 
-def gram(risk: Risk, features: Array, classes: Array, rows: Array, weights: Array, p: Array) -> Gram:
+def gram(
+    risk: Risk, features: Array, rows: Array, weights: Array, classes: Any = 0, p: Array = ONE_OUTPUT
+) -> Gram:
     """In these variables, which ascend by class and then by feature.
 
     Unless it is empty, p has each of these rows' class probabilities, whose Hessian is diag(p) − ppᵀ.
     """
     size = len(features)
-    is_double = risk.needs_double_precision or size <= LARGEST_DOUBLE
+    scatters = risk.costs.of_scattered_row(size) <= risk.costs.of_row(size)
+    is_double = size <= LARGEST_DOUBLE or risk.needs_double_precision
+    is_double = is_double or ((scatters or not risk.intercept) and _would_cancel(risk, features))
     H = np.zeros((size, size), np.float64 if is_double else np.float32)
     risk.count_passes(len(rows) / risk.n)
-    if risk.costs.of_scattered_row(size) <= risk.costs.of_row(size):
+    if scatters:
         slots = np.full((risk.outputs if len(p) else 1, risk.d + 1), -1, np.int32)
         slots[classes, features] = np.arange(size)
         scatter(risk.rows, rows, weights, p, slots, H)
@@ -129,6 +135,13 @@ def _add_classes(
 
     _add_blocks(risk, features, rows, weights, centre, H, add)
     return Gram(H, centre[positions])
+
+
+def _would_cancel(risk: Risk, features: Array) -> bool:
+    """Whether two of these features, or one and the intercept, are almost constant."""
+    means, sizes, _ = risk.columns
+    own = np.unique(features[features < risk.d])
+    return bool(np.count_nonzero(np.abs(means[own]) > CONSTANT * sizes[own]) + risk.intercept > 1)
 
 
 def _centre(risk: Risk, features: Array) -> Array:

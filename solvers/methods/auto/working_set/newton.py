@@ -34,7 +34,7 @@ NEIGHBOURS = 0.5  # Values of λ share a Hessian down to this share of the first
 SHARED_STEPS = 14  # If they need more steps, their curvatures differ too much, as where rows cross a kink.
 ACCURACY = 0.01  # A subproblem cuts the worst violation to this share. The Hessian is seldom any better.
 FUTILE_STEPS = 10  # So many steps may fail to narrow the gap before rounding is blamed.
-SPARSE_DAMPING = 0.1  # The most under a sparse model, which has ridges of its own.
+MOST_SWEPT_DAMPING = 0.1  # A sparse model has ridges of its own.
 MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most rows are at a kink.
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
@@ -83,10 +83,13 @@ def newton(problem: Composite, run: Run) -> Iterator[Step]:
             break
         is_done, counters = objective - bound <= method.tol * bound, {"model_work": method.model_work}
         point = partial(_iterate, method.working_set.risk, method.point, own)
-        if method.has_free:
+        if method.has_free:  # Estimates must reach neither the driver nor `run.solved`.
             counters["gap"] = objective - bound
-            bound = _proven_bound(problem, point(), objective) if is_done or futile == FUTILE_STEPS else 0.0
-            if is_done and objective - bound > run.tol * bound:  # The estimate was too hopeful.
+            is_due = is_done or steps in (16, 32, 64, run.max_iterations) or futile == FUTILE_STEPS
+            bound = _proven_bound(problem, point(), objective) if is_due else 0.0
+            if (
+                is_done and objective - bound > run.tol * bound
+            ):  # Later λ would find them too hopeful as well.
                 method.tol /= 10
         elif is_done and method.lams[-1] < problem.lam:
             run.solved.append(method.after(own))
@@ -186,7 +189,7 @@ class Newton:
                 threshold = 0.9 if len(self.lams) > 1 else min(max(0.7, 1 - working_set.excluded / 2), 0.9)
                 self.point = working_set.choose(self.point, self.gradient, ratios, threshold)
         if working_set.is_sparse:
-            self.damping = min(self.damping, SPARSE_DAMPING)
+            self.damping = min(self.damping, MOST_SWEPT_DAMPING)
         model = self.curvature.model(self.point.x, self.progress)
         start = self.prediction.start(self.lams[0], self.point) if self._steps == 1 else None
         is_predicted = start is not None

@@ -215,7 +215,7 @@ def test_a_hessian_from_every_row_is_the_one_that_is_written_out(monkeypatch, lo
     every = np.arange(30)[:, None] * risk.width + np.arange(risk.outputs)
     variables = hessian.Variables.of(risk, every[rng.random(every.shape) < 0.6])
     p = rng.dirichlet(np.ones(3), len(y)) if loss is Softmax else hessian.ONE_OUTPUT
-    found, centre = hessian.gram(risk, variables.features, variables.classes, np.arange(len(y)), weights, p)
+    found, centre = hessian.gram(risk, variables.features, np.arange(len(y)), weights, variables.classes, p)
     curvatures = p[:, :, None] * (np.eye(3) - p[:, None]) if len(p) else np.ones((len(y), 1, 1))
     A, classes = np.column_stack([X, np.ones(len(y))])[:, variables.features] - centre, variables.classes
     expected = np.einsum("i,iu,iv,iuv->uv", weights, A, A, curvatures[:, classes][:, :, classes])

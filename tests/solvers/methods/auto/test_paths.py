@@ -85,3 +85,13 @@ def test_an_engine_that_keeps_stalling_rests_for_ever_longer_and_is_forgiven_onc
     monkeypatch.setattr(linear, "ascent", fickle)
     assert riskbench.solve_path(X, X[:, 0] + rng.normal(size=60) > 0, lams).gaps.max() <= 1e-6
     assert tried == [0, 1, 5, 21, 22, 23, 24, 28]
+
+
+@pytest.mark.parametrize("problem", ["logistic", "softmax"])
+def test_sparse_rows_with_columns_far_from_0_get_a_hessian_with_enough_digits(steps, problem):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 150)) * (rng.random((1500, 150)) < 0.02)
+    y, X[:, :10] = labelled(X, 2 + (problem == "softmax"), rng), X[:, :10] + 100
+    options = {"problem": problem, "regularizer": "l1", "intercept": True}
+    assert riskbench.solve_path(csr_array(X), y, np.geomspace(1e-2, 3e-4, 14), **options).gaps.max() <= 1e-6
+    assert len(steps) < 100
