@@ -17,8 +17,9 @@ from solvers.runtime.errors import InputError
 
 #: With no norm to hold w at 0, a path begins where the risk falls by about the reciprocal of this.
 RIDGE_START = 30.0
-#: Under a loss with kinks, w = 0 is only one of the optima at the least such λ. A path begins just above it.
-KINK_MARGIN = 1e-3
+#: Under a loss with kinks, w = 0 is only one of the optima at the least such λ. With unpenalised features, a
+#: solver comes to it from outside, and would leave a weight just off 0. A path then begins just above that λ.
+MARGIN = 1e-3
 FREE_TOLERANCE = 1e-10  # That of the fit of the unpenalised features alone.
 
 
@@ -28,10 +29,11 @@ def largest_lam(problem: Any) -> tuple[float, bool]:
     Under a ridge with a large λ, w is about −g/λ for the risk's gradient g at 0, so the risk falls by ‖g‖²/λ.
     """
     if isinstance(problem, Loss):
-        penalty, margin = problem.scaled_regularizer(), 1.0 if problem.smooth else 1 + KINK_MARGIN
+        penalty, margin = problem.scaled_regularizer(), 1.0 if problem.smooth else 1 + MARGIN
         if isinstance(regularizer := problem.regularizer, Factored):
             risk, gradient = _with_unpenalised_alone(problem, regularizer.factors)
             if regularizer.plain.weight:
+                margin = margin if regularizer.factors.all() else 1 + MARGIN
                 return margin * regularizer.norm.dual_norm(gradient) / regularizer.plain.weight, True
             return RIDGE_START * float(gradient**2 @ regularizer.norm.reciprocals) / (risk or 1.0), False
         if penalty.weight and isinstance(penalty.term, HasDualNorm):
