@@ -28,6 +28,7 @@ from solvers.methods.bundle.smooth_forms import Form, smooth_form
 from solvers.methods.checks import ROUNDING
 from solvers.problems.abilities import HasRisk
 from solvers.problems.cancellation import Cancellation
+from solvers.problems.linear.composite import Composite
 from solvers.problems.tangents import Tangents
 from solvers.runtime.interrupts import checkpoint
 
@@ -37,6 +38,8 @@ NEWTON_STEPS = 30  # The most for one new plane. A few usually do.
 #: For each weight: the planes that are kept, since one more than the weights fix a minimiser, and the
 #: iterations in which the gap must narrow by a tenth, since a cutting-plane method needs a few.
 PLANES_PER_WEIGHT, ITERATIONS_PER_WEIGHT = 4, 5
+#: A point is far out at this multiple of the least objective. Its distance is halved at most so often.
+FAR, HALVINGS = 10.0, 100
 MOST_WEIGHTS = 300  # A Newton step then takes some tens of milliseconds.
 MOST_ROTATED_ENTRIES = 2**24  # Rotated features are dense. This many take 128 MB.
 
@@ -72,12 +75,15 @@ def _cut(problem: Any, w: Array) -> Iterator[Step]:
     penalty, tangents, form = problem.scaled_regularizer(), Tangents(problem), smooth_form(problem)
     assert form is not None
     least, bound, marked = math.inf, problem.risk_floor, (math.inf, 0)
+    is_explosive = isinstance(problem, Composite) and problem.smooth and problem.curvature == math.inf
+    best = w * (not is_explosive or form.sums_to_one or problem.objective(w) <= problem.objective(0 * w))
     for t in count():
+        w = _drawn_in(problem, w, best) if is_explosive else w
         risk, slope = problem.risk(w)
         objective = problem.objective(w)
         if t and not math.isfinite(objective + float(slope @ w)):
             break
-        least = min(least, objective)
+        least, best = min(least, objective), w if objective < least else best
         yield Step(t, w, bound if t else -math.inf, objective)
         if least - bound < 0.9 * marked[0]:
             marked = least - bound, t
@@ -101,6 +107,16 @@ def _cut(problem: Any, w: Array) -> Iterator[Step]:
         if isinstance(problem, Cancellation) and penalty.quadratic:
             weights, planes = model.alpha[model.fixed :], model.planes[:, :-1]
             bound = max(bound, confined_bound(tangents, weights, planes, least))
+
+
+def _drawn_in(problem: Composite, w: Array, best: Array) -> Array:
+    """Far out, an exponential loss overflows or gives a useless plane, so w moves towards the best point."""
+    limit = FAR * (abs(problem.objective(best)) + 1)
+    for _ in range(HALVINGS):
+        if problem.objective(w) <= limit:
+            break
+        w = (w + best) / 2
+    return w
 
 
 class _Model:

@@ -236,3 +236,11 @@ def test_a_gradient_method_with_no_step_size_hands_over():
     given = {"problem": "poisson", "regularizer": "entropy", "intercept": True, "lam": 0.01}
     warm, cold = riskbench.solve(X, y, w0=np.ones(4), **given), riskbench.solve(X, y, **given)
     assert warm.status == "converged" and warm.objective == pytest.approx(cold.objective, rel=1e-5)
+
+
+def test_poisson_is_certified_from_a_start_at_which_it_overflows():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(80, 6)), rng.poisson(2.0, 80)
+    given = {"problem": "poisson", "regularizer": "unnormalized_entropy", "lam": 1e-4}
+    result = riskbench.solve(X * [1, 1, 10, 100, 1e3, 1e4], y, **given)
+    assert result.status == "converged" and result.objective < 1.01  # That of w = 0 is 1.0006.
