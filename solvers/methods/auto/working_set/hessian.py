@@ -22,7 +22,9 @@ from solvers.runtime.compiled import vector_kernel
 from solvers.runtime.interrupts import checkpoint
 
 BLOCK_ENTRIES = 150_000  # A block of sampled rows stays in the second-level cache.
-CONSTANT = 0.95  # A column whose mean is this share of its root mean square is almost constant.
+#: A column is almost constant if its mean is this share of its root mean square: the first where a Hessian is
+#: summed entry by entry, and the second where BLAS sums it, which rounds less.
+SCATTERED_CONSTANT, CONSTANT = 0.995, 0.9995
 #: The class probabilities where there are no classes.
 ONE_OUTPUT = np.zeros((0, 1), np.float32)
 _ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
@@ -94,7 +96,8 @@ def gram(
     size = len(features)
     scatters = risk.costs.of_scattered_row(size) <= risk.costs.of_row(size)
     is_double = size <= LARGEST_DOUBLE or risk.needs_double_precision
-    is_double = is_double or ((scatters or not risk.intercept) and _would_cancel(risk, features))
+    if not is_double and (scatters or not risk.intercept):  # The columns are then not centred.
+        is_double = _would_cancel(risk, features, SCATTERED_CONSTANT if scatters else CONSTANT)
     H = np.zeros((size, size), np.float64 if is_double else np.float32)
     risk.count_passes(len(rows) / risk.n)
     if scatters:
@@ -137,11 +140,10 @@ def _add_classes(
     return Gram(H, centre[positions])
 
 
-def _would_cancel(risk: Risk, features: Array) -> bool:
+def _would_cancel(risk: Risk, features: Array, share: float) -> bool:
     """Whether two of these features, or one and the intercept, are almost constant."""
-    means, sizes, _ = risk.columns
-    own = np.unique(features[features < risk.d])
-    return bool(np.count_nonzero(np.abs(means[own]) > CONSTANT * sizes[own]) + risk.intercept > 1)
+    (means, sizes, _), own = risk.columns, features[features < risk.d]
+    return len(set(own[np.abs(means[own]) > share * sizes[own]])) + risk.intercept > 1
 
 
 def _centre(risk: Risk, features: Array) -> Array:
