@@ -11,7 +11,8 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from solvers.linalg.data import Array
-from solvers.linalg.machine import inlined, prefetch, vector_add, vector_load, vector_store, vector_zero
+from solvers.linalg.machine import inlined, prefetch
+from solvers.linalg.registers import add_to, load, store, vector_of
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_dot, row_entry, row_span
 from solvers.runtime.compiled import options
 
@@ -96,26 +97,26 @@ def _block_scores(rows: Any, first: Any, count: Any, W: Any, out: Any) -> Any:
         for r in range(0, count, 4):
             p, q, s, t = _four_rows(first + r, first + count - 1)
             for lane in range(0, width, LANES):
-                a = b = c = d = vector_zero(LANES)
+                a = b = c = d = vector_of(0.0, LANES)
                 for j in range(X.shape[1]):
-                    w = vector_load(W, j * width + lane, LANES)
-                    a, b = vector_add(a, X[p, j], w), vector_add(b, X[q, j], w)
-                    c, d = vector_add(c, X[s, j], w), vector_add(d, X[t, j], w)
-                vector_store(out, r * width + lane, a)
-                vector_store(out, (r + 1) * width + lane, b)
-                vector_store(out, (r + 2) * width + lane, c)
-                vector_store(out, (r + 3) * width + lane, d)
+                    w = load(W, j * width + lane, LANES)
+                    a, b = a + X[p, j] * w, b + X[q, j] * w
+                    c, d = c + X[s, j] * w, d + X[t, j] * w
+                store(out, r * width + lane, a)
+                store(out, (r + 1) * width + lane, b)
+                store(out, (r + 2) * width + lane, c)
+                store(out, (r + 3) * width + lane, d)
 
     def sparse_lanes(rows: Any, first: Any, count: Any, W: Any, out: Any) -> None:
         width = W.shape[1]
         for r in range(count):
             start, stop = row_span(rows, first + r)
             for lane in range(0, width, LANES):
-                total = vector_zero(LANES)
+                total = vector_of(0.0, LANES)
                 for entry in range(start, stop):
                     j, value = row_entry(rows, first + r, entry)
-                    total = vector_add(total, value, vector_load(W, np.int64(j) * width + lane, LANES))
-                vector_store(out, r * width + lane, total)
+                    total = total + value * load(W, np.int64(j) * width + lane, LANES)
+                store(out, r * width + lane, total)
 
     return [[sparse, sparse_lanes], [dense, dense_lanes]][rows.instance_class is DenseRows][W.ndim - 1]
 
@@ -146,24 +147,23 @@ def _block_combine(rows: Any, first: Any, count: Any, weights: Any, out: Any) ->
                 p, q, s, t = _four_rows(first + r, first + count - 1)
                 for lane in range(0, width, LANES):
                     at, ahead = r * width + lane, first + r + distance
-                    a, b = vector_load(weights, at, LANES), vector_load(weights, at + width, LANES)
-                    c = vector_load(weights, at + 2 * width, LANES)
-                    e = vector_load(weights, at + 3 * width, LANES)
+                    a, b = load(weights, at, LANES), load(weights, at + width, LANES)
+                    c = load(weights, at + 2 * width, LANES)
+                    e = load(weights, at + 3 * width, LANES)
                     for k in range(left, min(left + TILE_FEATURES, d)):
                         prefetch(X, (ahead + (k & 3)) * d + k)
                         j, to = np.uint64(k), k * width + lane
-                        total = vector_add(vector_add(vector_load(out, to, LANES), X[p, j], a), X[q, j], b)
-                        vector_store(out, to, vector_add(vector_add(total, X[s, j], c), X[t, j], e))
+                        total = load(out, to, LANES) + X[p, j] * a + X[q, j] * b
+                        store(out, to, total + X[s, j] * c + X[t, j] * e)
 
     def sparse_lanes(rows: Any, first: Any, count: Any, weights: Any, out: Any) -> None:
         width = out.shape[1]
         for r in range(count):
             start, stop = row_span(rows, first + r)
             for lane in range(0, width, LANES):
-                weight = vector_load(weights, r * width + lane, LANES)
+                weight = load(weights, r * width + lane, LANES)
                 for entry in range(start, stop):
                     j, value = row_entry(rows, first + r, entry)
-                    at = np.int64(j) * width + lane
-                    vector_store(out, at, vector_add(vector_load(out, at, LANES), value, weight))
+                    add_to(out, np.int64(j) * width + lane, value * weight)
 
     return [[sparse, sparse_lanes], [dense, dense_lanes]][rows.instance_class is DenseRows][out.ndim - 1]

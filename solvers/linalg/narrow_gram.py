@@ -4,11 +4,12 @@ import numpy as np
 
 from solvers.linalg.blocks import LANES, aligned
 from solvers.linalg.data import Array
-from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_of, vector_store, vector_zero
+from solvers.linalg.machine import prefetch
+from solvers.linalg.registers import WIDEST, add_to, load, store, vector_of
 from solvers.runtime.compiled import vector_kernel
 
 NARROW = 128  # With more features, BLAS is as fast.
-TILE = 2 * LANES  # Four rows of so many columns of the sum are held in registers.
+TILE = min(WIDEST, 2 * LANES)  # Four rows of so many columns of the sum are held in registers.
 BLOCK_ENTRIES = 2048  # Two blocks with so many entries stay in the first-level cache.
 
 
@@ -25,9 +26,9 @@ def narrow_gram(X: Array, which: Array, weights: Array, targets: Array) -> Array
         if weight != 0.0:
             if i * d + width <= X.size:  # What a vector reads of the next row goes to sums that are not used.
                 for j in range(0, d, LANES):
-                    part = vector_load(X, i * d + j, LANES)
-                    vector_store(plain, end + j, part)
-                    vector_store(weighted, end + j, vector_of(weight, LANES) * part)
+                    part = load(X, i * d + j, LANES)
+                    store(plain, end + j, part)
+                    store(weighted, end + j, weight * part)
             else:
                 for j in range(d):
                     plain[end + j], weighted[end + j] = X[i, j], weight * X[i, j]
@@ -44,16 +45,16 @@ def narrow_gram(X: Array, which: Array, weights: Array, targets: Array) -> Array
                         prefetch(X, which[ahead] * d + j)
                     ahead += 1
                 for v in range(0, u + 4, TILE):
-                    a = b = c = e = vector_zero(TILE)
+                    a = b = c = e = vector_of(0.0, TILE)
                     for start in range(0, end, width):
-                        columns, at = vector_load(plain, start + v, TILE), np.uint64(start + u)
-                        a = vector_add(a, weighted[at], columns)
-                        b = vector_add(b, weighted[at + np.uint64(1)], columns)
-                        c = vector_add(c, weighted[at + np.uint64(2)], columns)
-                        e = vector_add(e, weighted[at + np.uint64(3)], columns)
+                        columns, at = load(plain, start + v, TILE), np.uint64(start + u)
+                        a = a + weighted[at] * columns
+                        b = b + weighted[at + np.uint64(1)] * columns
+                        c = c + weighted[at + np.uint64(2)] * columns
+                        e = e + weighted[at + np.uint64(3)] * columns
                     to = u * width + v
                     for total in (a, b, c, e):
-                        vector_store(sums, to, vector_load(sums, to, TILE) + total)
+                        add_to(sums, to, total)
                         to += width
             end = 0
     gram = np.zeros((size, size))

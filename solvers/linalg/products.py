@@ -3,7 +3,8 @@
 import numpy as np
 
 from solvers.linalg.data import Array
-from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_store, vector_zero
+from solvers.linalg.machine import prefetch
+from solvers.linalg.registers import add_to, load, store, vector_of
 from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_span
 from solvers.runtime.compiled import vector_kernel
 
@@ -51,19 +52,19 @@ def dot_many(rows: Rows, which: Array, slots: Array, W: Array, out: Array) -> No
         else:
             for block in range(0, width, BLOCK):
                 first = min(block, width - BLOCK)  # The last block overlaps the one before.
-                a = b = c = vector_zero(4)
+                a = b = c = vector_of(0.0, 4)
                 for k in range(start, stop):
                     j, value = row_entry(rows, i, k)
                     at = np.int64(j) * width + first
                     if width > 2 * BLOCK:
                         prefetch(W, at + 2 * BLOCK)
                         prefetch(W, at + 2 * BLOCK + 8)
-                    a = vector_add(a, value, vector_load(W, at, 4))
-                    b = vector_add(b, value, vector_load(W, at + 4, 4))
-                    c = vector_add(c, value, vector_load(W, at + 8, 4))
-                vector_store(sums, first, a)
-                vector_store(sums, first + 4, b)
-                vector_store(sums, first + 8, c)
+                    a = a + value * load(W, at, 4)
+                    b = b + value * load(W, at + 4, 4)
+                    c = c + value * load(W, at + 8, 4)
+                store(sums, first, a)
+                store(sums, first + 4, b)
+                store(sums, first + 8, c)
         for column in range(out.shape[1]):
             out[slots[r], column] = sums[column]
 
@@ -82,13 +83,13 @@ def combine_many(rows: Rows, which: Array, slots: Array, weights: Array, out: Ar
                 part[lane] = weights[slots[r], column] if block <= column < weights.shape[1] else 0.0
                 used += part[lane] != 0.0
             if used > 1 and width >= BLOCK:
-                a, b, c = vector_load(part, 0, 4), vector_load(part, 4, 4), vector_load(part, 8, 4)
+                a, b, c = load(part, 0, 4), load(part, 4, 4), load(part, 8, 4)
                 for k in range(start, stop):
                     j, value = row_entry(rows, i, k)
                     at = np.int64(j) * width + first
-                    vector_store(out, at, vector_add(vector_load(out, at, 4), value, a))
-                    vector_store(out, at + 4, vector_add(vector_load(out, at + 4, 4), value, b))
-                    vector_store(out, at + 8, vector_add(vector_load(out, at + 8, 4), value, c))
+                    add_to(out, at, value * a)
+                    add_to(out, at + 4, value * b)
+                    add_to(out, at + 8, value * c)
             elif used:
                 for lane in range(BLOCK):
                     weight = part[lane]

@@ -8,7 +8,7 @@ import numpy as np
 from solvers.linalg.blocks import LANES, padded
 from solvers.linalg.data import Array
 from solvers.linalg.elementary import exp_negative, log1p_positive, log_positive
-from solvers.linalg.machine import vector_load, vector_of, vector_store, vector_zero
+from solvers.linalg.registers import load, store, vector_of
 from solvers.linalg.storage import frozen
 from solvers.losses.base import Derivatives
 from solvers.losses.block_function import FIRST, LABEL, SECOND, VALUE, block_function
@@ -59,12 +59,12 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
     """
     width, values, slopes, odds = padded(outputs), VALUE * stride, FIRST * stride, SECOND * stride
     for row in range(0, count, width):
-        tops, true = vector_load(block, row, LANES), row + int(block[LABEL * stride + row])
+        tops, true = load(block, row, LANES), row + int(block[LABEL * stride + row])
         for k in range(row + LANES, row + width, LANES):
-            tops = max(tops, vector_load(block, k, LANES))
+            tops = max(tops, load(block, k, LANES))
         top = max(tops)
         for k in range(row, row + width, LANES):
-            vector_store(block, odds + k, vector_load(block, k, LANES) - vector_of(top, LANES))
+            store(block, odds + k, load(block, k, LANES) - top)
         block[values + row] = top - block[true]
     for k in range(count):
         block[odds + k] = exp_negative(block[odds + k])
@@ -72,15 +72,15 @@ def _block(block: Array, count: int, stride: int, outputs: int, _parameters: Arr
         true = row + int(block[LABEL * stride + row])
         block[slopes + row], block[odds + true] = block[odds + true], 0.0
     for r, row in enumerate(range(0, count, width)):
-        own, others, true = block[slopes + row], vector_zero(LANES), row + int(block[LABEL * stride + row])
+        own, others, true = block[slopes + row], vector_of(0.0, LANES), row + int(block[LABEL * stride + row])
         for k in range(row, row + width, LANES):
-            others = others + vector_load(block, odds + k, LANES)
+            others = others + load(block, odds + k, LANES)
         wrong = sum(others)
         block[LABEL * stride + r], scale = wrong + (own - 1.0), 1.0 / (wrong + own)
         for k in range(row, row + width, LANES):
-            p = vector_load(block, odds + k, LANES) * vector_of(scale, LANES)
-            vector_store(block, odds + k, p)
-            vector_store(block, slopes + k, p)
+            p = load(block, odds + k, LANES) * scale
+            store(block, odds + k, p)
+            store(block, slopes + k, p)
         block[slopes + true], block[odds + true] = -wrong * scale, own * scale
     for r in range(count // width):
         block[LABEL * stride + r] = log1p_positive(block[LABEL * stride + r])

@@ -9,17 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from solvers.linalg.data import Array
-from solvers.linalg.kernels.vectors import (
-    add_to,
-    dot,
-    load,
-    multiply,
-    multiply_add,
-    power_of_two,
-    store,
-    subtract,
-    zeros,
-)
+from solvers.linalg.registers import WIDEST, add_to, load, multiply_add, power_of_two, store, vector_of
 from solvers.runtime.compiled import kernel, vector_kernel
 
 #: Where each group's list starts, the features, their values, and each point's squared norm.
@@ -65,9 +55,9 @@ def pack_panels(X: Array, rows: Array, centre: Array, scale: float, panels: Arra
                 c = centre[k]
                 panels[p, k, j], panels[p, k, j + 1] = scale * (X[i0, k] - c), scale * (X[i1, k] - c)
                 panels[p, k, j + 2], panels[p, k, j + 3] = scale * (X[i2, k] - c), scale * (X[i3, k] - c)
-        total = zeros(panels)
+        total = vector_of(panels.dtype.type(0), WIDEST)
         for k in range(d):
-            feature = load(panels, (p * d + k) * lanes)
+            feature = load(panels, (p * d + k) * lanes, WIDEST)
             total = multiply_add(feature, feature, total)
         store(norms, p * lanes, total)
 
@@ -121,32 +111,32 @@ def gaussian_tiles(
     K·column_weights is added to `row_sums`, unless that is empty. `spare` is a vector's worth of memory.
     """
     starts, features, values, row_norms = groups
-    _, d, lanes = panels.shape
+    (_, d, lanes), zeros = panels.shape, vector_of(panels.dtype.type(0), WIDEST)
     for p in range(first, stop):
         column = p * lanes
         for g in range(len(starts) - 1):
-            s0 = s1 = s2 = s3 = zeros(panels)
+            s0 = s1 = s2 = s3 = zeros
             if by_differences:
                 for t in range(starts[g], starts[g + 1]):
-                    z = load(panels, (p * d + features[t]) * lanes)
-                    d0, d1 = subtract(z, values[t, 0]), subtract(z, values[t, 1])
+                    z = load(panels, (p * d + features[t]) * lanes, WIDEST)
+                    d0, d1 = z - values[t, 0], z - values[t, 1]
                     s0, s1 = multiply_add(d0, d0, s0), multiply_add(d1, d1, s1)
-                    d2, d3 = subtract(z, values[t, 2]), subtract(z, values[t, 3])
+                    d2, d3 = z - values[t, 2], z - values[t, 3]
                     s2, s3 = multiply_add(d2, d2, s2), multiply_add(d3, d3, s3)
             else:
                 for t in range(starts[g], starts[g + 1]):
-                    z = load(panels, (p * d + features[t]) * lanes)
+                    z = load(panels, (p * d + features[t]) * lanes, WIDEST)
                     s0, s1 = multiply_add(z, values[t, 0], s0), multiply_add(z, values[t, 1], s1)
                     s2, s3 = multiply_add(z, values[t, 2], s2), multiply_add(z, values[t, 3], s3)
-            total = zeros(panels)
+            total = zeros
             for r in range(4 * g, 4 * g + 4 if 4 * g + 4 < len(weights) else len(weights)):
                 distance, s0, s1, s2 = s0, s1, s2, s3
                 if not by_differences:
-                    distance = multiply_add(distance, -2.0, subtract(load(norms, column), -row_norms[r]))
-                row = power_of_two(multiply(distance, rate))
+                    distance = multiply_add(distance, -2.0, load(norms, column, WIDEST) + row_norms[r])
+                row = power_of_two(distance * rate)
                 total = multiply_add(row, weights[r], total)
                 if len(row_sums):
-                    row_sums[r] += dot(row, load(column_weights, column))
+                    row_sums[r] += sum(row * load(column_weights, column, WIDEST))
                 if slots[r] >= 0 and column + lanes <= table.shape[1]:
                     store(table, slots[r] * table.shape[1] + column, row)
                 elif slots[r] >= 0:

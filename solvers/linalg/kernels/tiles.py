@@ -20,8 +20,8 @@ from solvers.linalg.kernels.gram import Gram, Tally
 from solvers.linalg.kernels.points import BYTE_DENSITY
 from solvers.linalg.kernels.shifts import centre_of
 from solvers.linalg.kernels.tile_loops import GROUP
-from solvers.linalg.kernels.vectors import VECTOR_BYTES
 from solvers.linalg.matrix import frozen
+from solvers.linalg.registers import WIDEST
 from solvers.linalg.threads import split
 
 #: Squared norms, in units of 2σ². Up to the first, inner products cost a value under two of its digits.
@@ -61,7 +61,7 @@ class Tiles:
 
     @property
     def lanes(self) -> int:
-        return VECTOR_BYTES // (8 if self.dtype is np.float64 else 4)
+        return WIDEST * (1 if self.dtype is np.float64 else 2)
 
     @property
     def scale(self) -> float:
@@ -100,7 +100,7 @@ class Tiles:
         """A load across two cache lines costs twice as much, so the panels start where a line does."""
         shape = -(-len(self.rows) // self.lanes), self.X.shape[1], self.lanes
         memory = np.empty(math.prod(shape) + self.lanes, self.dtype)
-        start = -memory.ctypes.data % VECTOR_BYTES // memory.itemsize
+        start = -memory.ctypes.data % (8 * WIDEST) // memory.itemsize
         panels = memory[start : start + math.prod(shape)].reshape(shape)
         norms = np.empty(len(panels) * self.lanes, self.dtype)
 

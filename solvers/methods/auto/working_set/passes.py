@@ -4,7 +4,8 @@ import numpy as np
 
 from solvers.linalg.blocks import LANES, aligned, block_combine, block_scores
 from solvers.linalg.data import Array
-from solvers.linalg.machine import prefetch, vector_add, vector_load, vector_of, vector_store, vector_zero
+from solvers.linalg.machine import prefetch
+from solvers.linalg.registers import add_to, load, store, vector_of
 from solvers.linalg.rows import DenseRows, Rows, row_entry, row_span
 from solvers.losses.block_function import FIRST, LABEL, PADDING, SCORE, SECOND, VALUE, evaluate_block
 from solvers.losses.row_function import RowFunction
@@ -56,17 +57,15 @@ def evaluate(
         if reads_data:
             block_scores(rows, top, count, x, scores)
         for lane in range(0, span, LANES):
-            intercept = vector_load(intercepts, lane, LANES)
+            intercept = load(intercepts, lane, LANES)
             for r, at in enumerate(range(lane, size, span)):
-                vector_store(
-                    scores, at, intercept + vector_load(scores, at, LANES) if reads_data else intercept
-                )
+                store(scores, at, intercept + load(scores, at, LANES) if reads_data else intercept)
                 if x.ndim == 2:
-                    vector_store(labels, at, vector_of(own_y[r], LANES))
+                    store(labels, at, vector_of(own_y[r], LANES))
         if x.ndim == 1:
             for r in range(count):
                 labels[r], row_weights[r] = own_y[r], own_weights[r]
-            vector_store(row_weights, count, vector_zero(LANES))
+            store(row_weights, count, vector_of(0.0, LANES))
         evaluate_block(loss, block, size, stride, outputs)
         own_curvatures, own_slopes = curvatures[top * width :], slopes[top * width :]
         for k in range(size):
@@ -74,23 +73,21 @@ def evaluate(
             floored = second[k] if second[k] > least else least
             own_curvatures[k] = floored if outputs == 1 else second[k] - lean * first[k]
         for lane in range(0, span, LANES):
-            risk = offsets = sizes = squares = sums = zero = vector_zero(LANES)
+            risk = offsets = sizes = squares = sums = zero = vector_of(0.0, LANES)
             for r, at in enumerate(range(lane, size, span)):
-                weight = (
-                    vector_load(row_weights, at, LANES) if x.ndim == 1 else vector_of(own_weights[r], LANES)
-                )
-                value = vector_load(block, VALUE * stride + at, LANES)
-                derivative = vector_load(first, at, LANES)
-                offset = weight * (value - derivative * vector_load(scores, at, LANES))
+                weight = load(row_weights, at, LANES) if x.ndim == 1 else vector_of(own_weights[r], LANES)
+                value = load(block, VALUE * stride + at, LANES)
+                derivative = load(first, at, LANES)
+                offset = weight * (value - derivative * load(scores, at, LANES))
                 slope = weight * derivative
                 risk = risk + weight * value
                 offsets = offsets + offset
                 sizes = sizes + max(offset, zero - offset)
                 squares, sums = squares + slope * derivative, sums + slope
-                vector_store(first, at, slope)
+                store(first, at, slope)
             at = lane
             for total in (risk, offsets, sizes, squares, sums):
-                vector_store(totals, at, vector_load(totals, at, LANES) + total)
+                add_to(totals, at, total)
                 at += span
         for k in range(size if len(slopes) else 0):
             own_slopes[k] = first[k]
@@ -179,13 +176,11 @@ def diagonal(rows: Rows, weights: Array, curvatures: Array, out: Array, start: i
     for i in range(start, stop):
         for lane in range(LANES):
             own[lane] = weights[i] * curvatures[i, lane]
-        (first, last), scaled = row_span(rows, i), vector_load(own, 0, LANES)
+        (first, last), scaled = row_span(rows, i), load(own, 0, LANES)
         for entry in range(first, last):
             j, value = row_entry(rows, i, entry)
-            at = np.int64(j) * LANES
-            vector_store(out, at, vector_add(vector_load(out, at, LANES), value * value, scaled))
-        ones = out.size - LANES
-        vector_store(out, ones, vector_add(vector_load(out, ones, LANES), 1.0, scaled))
+            add_to(out, np.int64(j) * LANES, value * value * scaled)
+        add_to(out, out.size - LANES, scaled)
 
 
 @kernel
