@@ -13,8 +13,8 @@ import riskbench
 from benchmarks.differential.case import Case
 from benchmarks.differential.harsh import draw
 from harness.config.catalog import Catalog
-from solvers.api.arrays import as_data
 from solvers.api.binding import Refused, bind_problem, bind_solver, problem_target, solvers_that_fit
+from solvers.api.labels import as_data
 from solvers.api.typed import keywords
 from solvers.problems.base import Problem
 

@@ -110,6 +110,8 @@ TUNING = {
             Estimator(data, "ridge")
             for data in ("diabetes", "elevation", "ccat", "mnist_10k", "wide_targets")
         ),
+        *(Estimator(data, "logistic") for data in ("frame", "ccat_unsorted", "float32")),
+        *(Estimator(data, "logistic", "predict") for data in ("frame", "float32")),
         *(Estimator(data, "kernel svm") for data in ("cancer_200", "digits", "adult_3k")),
         *(Estimator(data, "logistic", "predict") for data in ("cancer", "digits", "ccat", "tall")),
         *(Estimator(data, "ridge", "predict") for data in ("diabetes", "elevation")),

@@ -16,9 +16,9 @@ from benchmarks.speed import objectives
 from benchmarks.speed.datasets import examples
 from benchmarks.speed.timing import WrongAnswer
 from harness.config.catalog import Catalog
-from solvers.api.arrays import as_data
 from solvers.api.binding import Refused, bind_problem, bind_solver
 from solvers.api.installed import absence
+from solvers.api.labels import as_data
 from solvers.driver.method import Run
 from solvers.peers import highs_peer, kernel_svms
 from solvers.peers.reruns import LEAST_TOLERANCE, Attempt, Call, Effort

@@ -58,6 +58,25 @@ def _overlapping(n: int, d: int, classes: int) -> Examples:
     return csr_array(X), np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
 
 
+def _frame() -> Examples:
+    """As `pandas.get_dummies` gives it, with booleans beside numbers. The labels are text."""
+    X, y = _generated(100_000, 20, True)
+    table = pd.DataFrame(X).add_prefix("x")
+    table[["x0", "x1", "x2"]] = np.digitize(X[:, :3], [-1, 0, 1])
+    return pd.get_dummies(table, columns=["x0", "x1", "x2"]), np.where(y > 0, "yes", "no").astype(object)
+
+
+def _unsorted() -> Examples:
+    """As scikit-learn's text vectorizers give it, with each row's columns in no order."""
+    X, y = _load_named("ccat_subset")
+    return X[:, np.random.default_rng(0).permutation(X.shape[1])], y
+
+
+def _single_precision() -> Examples:
+    X, y = _generated(20_000, 500, True)
+    return X.astype(np.float32), y
+
+
 def _elevation(rows: int) -> Examples:
     """Covertype's first column, from the others."""
     X, _ = _load_named("covertype_standard_binary", rows=rows)
@@ -144,6 +163,9 @@ SOURCES = {
     "overlapping": Source(partial(_overlapping, 8000, 900, 5), GENERATED),
     "tall": Source(partial(_generated, 500_000, 20, True), GENERATED),
     "tall_targets": Source(partial(_generated, 500_000, 20, False), GENERATED),
+    "frame": Source(_frame, GENERATED),
+    "ccat_unsorted": Source(_unsorted, STAND_IN),
+    "float32": Source(_single_precision, GENERATED),
     "small_counts": Source(partial(_counts, partial(_generated, 500, 20, False)), GENERATED),
     "tall_counts": Source(partial(_counts, partial(_generated, 100_000, 50, False)), GENERATED),
     "wide_counts": Source(partial(_counts, partial(_generated, 300, 5000, False)), GENERATED),

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harness.data.spelling import canonical
-from solvers.api.arrays import as_features, as_indicators, as_labels, as_weights
+from solvers.api.arrays import as_weights
+from solvers.api.features import as_features
+from solvers.api.labels import as_indicators, as_labels
 from solvers.linalg.data import Array, Features
 from solvers.runtime.errors import InputError
 

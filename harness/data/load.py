@@ -31,7 +31,8 @@ from harness.data.preprocessing.recipe import Recipe
 from harness.data.preprocessing.scaling import scale
 from harness.data.preprocessing.splits import chosen_rows
 from harness.data.sources import DataFolder, Source, sources
-from solvers.api.arrays import PROBLEMS, as_data, listing
+from solvers.api.arrays import listing
+from solvers.api.labels import PROBLEMS, as_data
 from solvers.linalg.data import Data, Task, placeholder
 from solvers.runtime.errors import InputError
 from solvers.runtime.sources import source_digest

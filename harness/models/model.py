@@ -11,8 +11,10 @@ from scipy import sparse
 from harness.data.examples import Columns, Examples
 from harness.data.preprocessing.align import widened
 from harness.data.preprocessing.encoding import Encoding, new_categories
-from solvers.api.arrays import as_features, read_only_rows
+from solvers.api.arrays import read_only_rows
+from solvers.api.features import as_features
 from solvers.linalg.data import Array, Features
+from solvers.problems.model import probabilities
 from solvers.runtime.errors import InputError
 
 ModelTask: TypeAlias = Literal["classification", "multilabel", "regression"]
@@ -122,12 +124,7 @@ class SavedModel:
     def probabilities(self, scores: Array) -> Array:
         if not self.has_probabilities:
             raise InputError("this model has no probabilities: fit a classifier with problem=logistic")
-        if scores.ndim == 1:
-            scores = np.column_stack([np.zeros(len(scores)), scores])
-        elif self.link == "logistic":  # Each class was fitted against the rest.
-            scores = -np.logaddexp(0, -scores)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return probabilities(scores, apart=self.link == "logistic")
 
     def __repr__(self) -> str:
         facts = "".join(f", {key}={value!r}" for key, value in self.about.items())

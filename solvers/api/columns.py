@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from solvers.api.arrays import as_features, listing
+from solvers.api.arrays import column_names, listing
+from solvers.api.features import as_features
 from solvers.runtime.errors import InputError
-
-
-def column_names(X: Any) -> list[Any] | None:
-    """Those of a pandas or Polars frame or of an Arrow table. An array has none."""
-    names = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
-    return None if names is None else list(names)
 
 
 @contextmanager

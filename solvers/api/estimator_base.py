@@ -12,19 +12,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from solvers.api.arrays import (
-    Checked,
-    as_features,
-    as_labels,
-    as_weights,
-    distinct,
-    read_only_rows,
-    refuse_masked,
-)
+from solvers.api.arrays import as_weights, column_names, read_only_rows, refuse_masked
 from solvers.api.binding import load_problem
 from solvers.api.budget import Seed, checked_limits
-from solvers.api.columns import column_names, in_training_order, naming_columns
+from solvers.api.columns import in_training_order, naming_columns
+from solvers.api.features import Checked, as_features
 from solvers.api.fit import DATA_OPTIONS, Fit, can_solve, unfitted
+from solvers.api.labels import as_labels, distinct
 from solvers.api.notice import long_fit_notice
 from solvers.api.result import Result
 from solvers.api.sharding import computed, in_blocks, is_sharded, labels_of, sharded_rows
@@ -81,7 +75,7 @@ class Estimator(BaseEstimator):
         if isinstance(X, Sharded):  # These rows have been checked where they lie.
             return X, y
         self._columns = column_names(X)
-        labels = np.asarray(y) if hasattr(y, "iloc") else y
+        labels = np.asarray(y) if hasattr(y, "to_numpy") else y
         if _is_usual(X) and _is_real(labels) and labels.shape == X.shape[:1]:
             if self._columns is None and not hasattr(self, "feature_names_in_"):
                 self.n_features_in_ = X.shape[1]
@@ -191,7 +185,7 @@ class Classifier(ClassifierMixin, Estimator):
         if isinstance(y, Sharded):
             self._encode(labels_of(y))
             return by_rows(np.searchsorted, self.classes_, y)
-        if not (y.dtype.kind in "biu" or (y.dtype.kind == "f" and (y == y.round()).all())):
+        if not _are_classes(y):
             check_classification_targets(y)
         self.classes_ = distinct(y)
         if len(self.classes_) < 2:
@@ -293,7 +287,14 @@ def _is_real(array: Any) -> bool:
     return type(array) is np.ndarray and array.dtype.kind in "biuf"
 
 
+def _are_classes(y: Array) -> bool:
+    """Whether these are whole numbers or text. scikit-learn's check would sort them twice to say so."""
+    if y.dtype == object:
+        return set(map(type, y.flat)) == {str}
+    return y.dtype.kind in "biuU" or (y.dtype.kind == "f" and bool((y == y.round()).all()))
+
+
 def _is_usual(X: Any) -> bool:
-    """Whether X is a real array, a sparse matrix or a pandas frame, with some rows and some columns."""
-    is_known = _is_real(X) or hasattr(X, "iloc") or (sparse.issparse(X) and X.dtype.kind in "biuf")
-    return is_known and X.ndim == 2 and 0 not in X.shape
+    """Whether X is a real array, a sparse matrix or a frame, with some rows and some columns."""
+    is_known = _is_real(X) or (X.dtype.kind in "biuf" if sparse.issparse(X) else hasattr(X, "columns"))
+    return is_known and len(getattr(X, "shape", ())) == 2 and 0 not in X.shape

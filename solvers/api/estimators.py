@@ -11,11 +11,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from solvers.api.arrays import as_indicators, checked_product
 from solvers.api.binding import load_problem
 from solvers.api.columns import naming_columns
 from solvers.api.estimator_base import Classifier, Linear
+from solvers.api.features import checked_product
 from solvers.api.fit import Fit
+from solvers.api.labels import as_indicators
 from solvers.api.result import Result
 from solvers.api.sharding import in_blocks
 from solvers.api.typed import keywords
@@ -23,7 +24,7 @@ from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features
 from solvers.problems.base import Problem
 from solvers.problems.linear.loss import Loss
-from solvers.problems.model import LinearModel
+from solvers.problems.model import LinearModel, probabilities
 from solvers.runtime.errors import InputError
 
 #: A class with no weight scores this far below the mean of the others. Its probability is then under 1e-15.
@@ -177,7 +178,7 @@ class LinearClassifier(Classifier, Linear):
     @in_blocks
     def predict_proba(self, X: Any) -> Array:
         """The probability of each of `classes_` for each row of X. The loss must be logistic or softmax."""
-        return np.asarray(np.exp(self.predict_log_proba(X)))
+        return probabilities(self.decision_function(X), apart=len(self.results_) > 1)
 
     @available_if(is_logistic)
     @in_blocks

@@ -10,10 +10,11 @@ from typing import Any, cast
 
 import numpy as np
 
+from solvers.api.arrays import column_names
 from solvers.api.binding import Bound, bind_generator, bind_problem, bind_solver, first_fit, load_problem
 from solvers.api.budget import Limits, NoTimeForReference, on_one_clock, with_default_budget
 from solvers.api.catalog import OURS
-from solvers.api.columns import column_names, naming_columns
+from solvers.api.columns import naming_columns
 from solvers.api.largest_lam import largest_lam
 from solvers.api.names import Spec
 from solvers.api.notice import long_fit_notice

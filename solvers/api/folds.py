@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from solvers.api.arrays import as_features
+from solvers.api.features import as_features
 from solvers.linalg.data import Array, Features
 from solvers.linalg.gram import second_moments
 from solvers.linalg.matrix import Matrix

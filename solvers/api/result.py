@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-from scipy import special
-
-from solvers.api.arrays import as_features, as_offsets, read_only_rows
+from solvers.api.arrays import read_only_rows
 from solvers.api.columns import in_training_order, naming_columns
+from solvers.api.features import as_features
+from solvers.api.labels import as_offsets
 from solvers.api.sharding import in_blocks
 from solvers.driver.trial import Status
 from solvers.linalg.data import Array, Features
-from solvers.problems.model import Model
+from solvers.problems.model import LinearModel, Model, probabilities
 from solvers.runtime.errors import InputError
 
 
@@ -147,12 +146,11 @@ class Result:
 
     @in_blocks
     def _probabilities(self, X: Any) -> Array:
-        if (scores := self.decision_function(X)).ndim == 1:
-            return np.asarray(special.expit(np.column_stack([-scores, scores])))
-        return np.asarray(special.softmax(scores, axis=1))
+        return probabilities(self.decision_function(X))
 
     def _features(self, X: Any) -> Features:
+        only_multiplies = type(self.model) is LinearModel
         with naming_columns(X):
-            return read_only_rows(
-                as_features(in_training_order(X, self.feature_names), self.model.n_features)
-            )
+            rows = in_training_order(X, self.feature_names)
+            rows = as_features(rows, self.model.n_features, any_layout=only_multiplies)
+        return rows if only_multiplies else read_only_rows(rows)

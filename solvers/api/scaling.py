@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from solvers.api.arrays import as_features
+from solvers.api.features import as_features
 from solvers.linalg.data import Array, Features
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.shards.array import gathered

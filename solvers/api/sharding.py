@@ -10,7 +10,9 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from solvers.api.arrays import as_data, as_features, as_labels, as_weights, distinct, encode
+from solvers.api.arrays import as_weights
+from solvers.api.features import as_features
+from solvers.api.labels import as_data, as_labels, distinct, encode
 from solvers.api.limits import MAX_CLASSES
 from solvers.linalg.data import Array, Data, Task
 from solvers.linalg.shards.array import Sharded, by_rows, gathered

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from solvers.api.arrays import Checked, as_data, as_labels, as_weights, distinct
+from solvers.api.arrays import as_weights
+from solvers.api.features import Checked
+from solvers.api.labels import as_data, as_labels, distinct
 from solvers.api.sharding import computed, is_sharded, sharded_data, sharded_rows
 from solvers.linalg.data import Array, Data, Task
 from solvers.linalg.shards.array import by_rows

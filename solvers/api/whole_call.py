@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from solvers.api import arrays
+from solvers.api import features, labels
 from solvers.api import solve as entry
 from solvers.driver.method import Run, Step, needs
 from solvers.methods.auto import linear
@@ -13,7 +13,7 @@ from solvers.peers.objectives import pair, solves
 from solvers.problems.kernel.kernel_hinge import KernelHinge
 
 #: An edit to one of these makes the stored times out of date.
-ALSO_RUNS = (entry, arrays, linear, smo)
+ALSO_RUNS = (entry, features, labels, linear, smo)
 LOSSES = (
     *("hinge", "squared_hinge", "logistic", "softmax"),
     *("least_squares", "huber", "quantile", "epsilon_insensitive"),

@@ -73,6 +73,16 @@ class Model(ABC):
         return {"test_error": _mean(decided != test.y, test.weights)}
 
 
+def probabilities(scores: Array, apart: bool = False) -> Array:
+    """Rows × classes, from log-odds or softmax scores. Classes that were fitted `apart` are rescaled."""
+    if scores.ndim == 1:
+        with np.errstate(over="ignore"):
+            return np.column_stack([1 / (1 + np.exp(scores)), 1 / (1 + np.exp(-scores))])
+    scores = -np.logaddexp(0, -scores) if apart else scores
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 def _mean(values: Array, weights: Array | None) -> float:
     return float(np.average(values, axis=0, weights=weights).mean())
 

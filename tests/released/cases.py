@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from harness.config.catalog import Catalog
-from solvers.api.arrays import as_data
 from solvers.api.binding import Refused, bind_problem, bind_solver
+from solvers.api.labels import as_data
 from solvers.driver.method import Run
 from solvers.driver.trial import Trial
 

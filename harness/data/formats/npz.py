@@ -11,7 +11,8 @@ from scipy import sparse
 from harness.data.examples import Examples, from_arrays
 from harness.data.formats.file import DataFile
 from harness.data.formats.options import LABEL_NAMES, WEIGHT_NAMES, ReadOptions, position
-from solvers.api.arrays import as_features, listing
+from solvers.api.arrays import listing
+from solvers.api.features import as_features
 from solvers.api.limits import check_memory
 from solvers.runtime.errors import InputError
 

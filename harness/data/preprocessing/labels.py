@@ -11,16 +11,9 @@ from harness.data.errors import errors_naming
 from harness.data.examples import Examples
 from harness.data.formats.table.decimals import TRUTH, is_missing, number
 from harness.data.spelling import canonical
-from solvers.api.arrays import (
-    PROBLEMS,
-    as_data,
-    as_features,
-    as_offsets,
-    encode,
-    fitting,
-    listing,
-    natural_task,
-)
+from solvers.api.arrays import listing
+from solvers.api.features import as_features
+from solvers.api.labels import PROBLEMS, as_data, as_offsets, encode, fitting, natural_task
 from solvers.api.limits import check_memory
 from solvers.linalg.data import Array, Data, Task
 from solvers.runtime.errors import InputError

@@ -9,7 +9,7 @@ from harness.data.examples import Examples
 from harness.data.preprocessing.align import align
 from harness.data.preprocessing.labels import as_targets, one_against_rest
 from harness.data.preprocessing.recipe import Recipe
-from solvers.api.arrays import as_offsets
+from solvers.api.labels import as_offsets
 from solvers.linalg.data import Array, Task
 from solvers.runtime.errors import InputError
 

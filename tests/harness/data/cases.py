@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from harness.data.formats.file import DataFile
-from solvers.api.arrays import PROBLEMS
+from solvers.api.labels import PROBLEMS
 
 TASKS = {problem: task for task, problems in PROBLEMS.items() for problem in problems}
 

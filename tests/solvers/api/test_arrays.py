@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from solvers.api.arrays import as_data, as_features, as_offsets
+from solvers.api.features import as_features, checked_product
+from solvers.api.labels import as_data, as_offsets
 from solvers.runtime.errors import InputError
 from tests.harness.data.cases import X, Y, dense
 
@@ -12,6 +14,10 @@ FORMS = [
     np.asfortranarray,
     pd.DataFrame,
     lambda X: pd.DataFrame(X).convert_dtypes(),
+    lambda X: pd.DataFrame(X).convert_dtypes(dtype_backend="pyarrow"),
+    lambda X: pd.DataFrame(X).astype({2: "int8", 1: "float32"}),
+    lambda X: pd.DataFrame(X).astype({0: pd.SparseDtype(float, 0)}),
+    lambda X: pa.table(list(X.T), names=list("abc")),
     lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
     lambda X: X.astype(">f4"),
     lambda X: X.astype(object),
@@ -30,6 +36,38 @@ def test_any_matrix_takes_the_one_form(form):
         assert isinstance(found, sparse.csr_array) and found.indices.dtype == found.indptr.dtype == np.int32
     else:
         assert found.flags.c_contiguous
+    np.testing.assert_array_equal(checked_product(form(X), np.eye(3)), X)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "boolean", "Int64", "Float64", "double[pyarrow]"])
+def test_a_frame_of_numbers_never_becomes_python_objects(dtype, monkeypatch):
+    monkeypatch.delattr("solvers.api.features._parsed")
+    frame = pd.DataFrame({"size": [0.5, 2.5], "flag": pd.Series([1, 0]).astype(dtype)})
+    assert as_features(frame).tolist() == [[0.5, 1], [2.5, 0]]
+
+
+@pytest.mark.parametrize("lengths", [[0, 40_000, 0, 0, 3, 20_000, 0], [7, 0, 90] * 500, [2**14] * 3, [2**22]])
+def test_unsorted_rows_are_sorted_as_by_scipy(lengths):
+    rng, indptr = np.random.default_rng(0), np.cumsum([0, *lengths])
+    columns = rng.choice([*range(200), 2**27 - 1], indptr[-1])
+    given = sparse.csr_array((rng.integers(1, 9, indptr[-1]) * 1.0, columns, indptr))
+    expected, before = given.copy(), columns.copy()
+    expected.sum_duplicates()
+    found = as_features(given)
+    for part in ("data", "indices", "indptr"):
+        np.testing.assert_array_equal(getattr(found, part), getattr(expected, part))
+    assert np.array_equal(given.indices, before) and np.array_equal(given.indptr, indptr)
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array, sparse.csc_array])
+def test_a_product_with_single_precision_is_checked_and_taken_in_double(form):
+    large = np.float32([[3e38, 1], [1, 3e38]])
+    np.testing.assert_array_equal(
+        checked_product(form(large), np.full(2, 4.0)), 4.0 * large[0].astype(float).sum()
+    )
+    large[1, 0] = np.inf
+    with pytest.raises(InputError, match=r"X\[1, 0\] is inf"):
+        checked_product(form(large), np.zeros(2))
 
 
 def test_what_is_in_that_form_is_not_copied():
@@ -71,6 +109,10 @@ def test_the_other_tasks():
         (X * 1e200, Y, "binary", "must be rescaled"),
         (np.ma.masked_equal(X, 4), Y, "binary", "missing"),
         (pd.DataFrame({"a": Y, "town": list("abcd")}), Y, "binary", "column 'town'"),
+        (pa.table({"a": Y, "town": list("abcd")}), Y, "binary", "column 'town'"),
+        (pd.DataFrame({"a": Y, "b": pd.array([1, 2, None, 4])}), Y, "binary", r"X\[2, 1\] is nan"),
+        (pd.DataFrame({"a": [1, None, 3, 4]}, dtype="int8[pyarrow]"), Y, "binary", r"X\[1, 0\] is nan"),
+        (pd.DataFrame({"a": Y, "day": pd.date_range("2020", periods=4)}), Y, "binary", "column 'day'"),
         (X + 1j, Y, "binary", "real numbers"),
         ([[1, 2], [3]], [0, 1], "binary", "differ in length"),
         (Y, Y, "binary", "reshape"),

@@ -10,9 +10,9 @@ import pytest
 
 import riskbench
 from harness.config.catalog import Catalog
-from solvers.api.arrays import as_data
 from solvers.api.binding import bind_problem, bind_solver, solvers_that_fit
 from solvers.api.installed import absence
+from solvers.api.labels import as_data
 from solvers.driver import trial as driver
 from solvers.driver.method import Run, Step
 from solvers.driver.trial import Trial

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import riskbench
-from solvers.api import arrays
+from solvers.api import features
 from solvers.api.typed import typed
 
 X = np.sin(np.arange(140_000.0) ** 2).reshape(-1, 7)
@@ -36,8 +36,8 @@ def test_a_bad_value_is_found_wherever_it_lies(regressor, form, row, value):
 
 
 def test_a_fit_reads_the_values_once(monkeypatch):
-    read, check = [], arrays._are_valid
-    monkeypatch.setattr(arrays, "_are_valid", lambda values: read.append(values) or check(values))
+    read, check = [], features._are_valid
+    monkeypatch.setattr(features, "_are_valid", lambda values: read.append(values) or check(values))
     riskbench.LinearRegressor().fit(X[:500], X[:500, :3])
     assert len(read) == 1
 

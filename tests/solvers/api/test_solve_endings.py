@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from riskbench import Iterate, Step, solve, solve_path
 from solvers.api import notice
-from solvers.api.arrays import as_data
+from solvers.api.labels import as_data
 from solvers.problems.linear.precision_at_k import PrecisionAtK
 from solvers.problems.linear.roc_area import RocArea
 from solvers.problems.linear.threshold import best_threshold

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from solvers.api.arrays import as_data
+from solvers.api.labels import as_data
 from solvers.linalg import rounding
 from solvers.losses.quantile import Quantile
 from solvers.losses.softmax import Softmax

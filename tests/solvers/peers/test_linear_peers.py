@@ -11,9 +11,9 @@ import pytest
 from scipy.sparse import csr_array
 
 from harness.config.catalog import Catalog
-from solvers.api.arrays import as_data
 from solvers.api.binding import Refused, bind_problem, bind_solver
 from solvers.api.installed import absence
+from solvers.api.labels import as_data
 from solvers.driver.method import Run
 from solvers.driver.trial import Trial
 from solvers.peers.reruns import Effort

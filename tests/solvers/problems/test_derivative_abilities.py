@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from examples.newton_cg import newton_cg
 from examples.random_cd import random_cd
 from riskbench import InputError, solve
-from solvers.api.arrays import as_data
 from solvers.api.binding import load_problem
+from solvers.api.labels import as_data
 
 LOSSES = ["logistic", "squared_hinge", "least_squares", "huber", "softmax"]
 

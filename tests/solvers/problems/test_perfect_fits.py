@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import riskbench
-from solvers.api.arrays import as_data
+from solvers.api.labels import as_data
 from solvers.losses.quantile import Quantile
 from solvers.problems.linear.composite import composed
 from solvers.problems.linear.duality import refined_dual_value

@@ -13,8 +13,8 @@ from harness.data.formats.table.layout import Layout
 from harness.data.formats.table.matching import as_in_training
 from harness.data.formats.table.values import as_categories, as_numbers, strays
 from harness.data.spelling import cell_text
-from solvers.api.arrays import as_features, refuse_masked
-from solvers.api.columns import column_names
+from solvers.api.arrays import column_names, refuse_masked
+from solvers.api.features import as_features
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 

@@ -26,7 +26,8 @@ from harness.data.formats.table.matching import as_in_training
 from harness.data.formats.table.rows import DELIMITERS
 from harness.data.formats.table.totals import totals
 from harness.data.formats.table.values import as_numbers, stray_cell
-from solvers.api.arrays import LARGEST, as_indicators, listing
+from solvers.api.arrays import LARGEST, listing
+from solvers.api.labels import as_indicators
 from solvers.api.limits import check_memory
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError

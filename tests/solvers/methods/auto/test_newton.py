@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 
 import riskbench
-from solvers.api.arrays import as_data
+from solvers.api.labels import as_data
 from solvers.driver.method import Step
 from solvers.losses.logistic import Logistic
 from solvers.losses.softmax import Softmax
