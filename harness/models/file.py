@@ -52,7 +52,7 @@ class _Document(_Version):
     identifiers: list[_Position]
     categories: dict[int, list[str]]
     marked: list[_Position]
-    first_index: Literal[0, 1]
+    first_index: Literal[0, 1] | None
     about: dict[str, Any]
     decimal: Literal["point", "comma"] = "point"
 
@@ -111,11 +111,11 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
     """
     with errors_naming(os.fspath(path)), Path(path).open("rb") as stream:
         head = stream.read(4)
-        if head != b"PK\x03\x04" or DOCUMENT not in (archive := zipfile.ZipFile(stream)).namelist():
-            kind = "a pickle, which is never loaded, and " * head.startswith(b"\x80")
-            raise InputError(f"it is {kind}not a model file: write one with riskbench fit or save_model")
-        check_memory(sum(member.file_size for member in archive.infolist()), "its arrays")
         try:
+            if head != b"PK\x03\x04" or DOCUMENT not in (archive := zipfile.ZipFile(stream)).namelist():
+                kind = "a pickle, which is never loaded, and " * head.startswith(b"\x80")
+                raise InputError(f"it is {kind}not a model file: write one with riskbench fit or save_model")
+            check_memory(sum(member.file_size for member in archive.infolist()), "its arrays")
             text = archive.read(DOCUMENT)
             if (version := msgspec.json.decode(text, type=_Version).format_version) > FORMAT_VERSION:
                 raise InputError(
@@ -171,7 +171,7 @@ def write_model(model: SavedModel, stream: IO[bytes]) -> None:
         identifiers=columns.identifiers,
         categories=encoding.categories if encoding else {},
         marked=encoding.marked if encoding else [],
-        first_index=1 if model.first_index else 0,
+        first_index=model.first_index,
         about=model.about,
         decimal="comma" if columns.decimal == "comma" else "point",
     )
@@ -226,12 +226,13 @@ def _model(document: _Document, arrays: dict[str, Array]) -> SavedModel:
         from solvers.api.scaling import Scaling  # It imports numba, which a linear model does without.
 
         scaling = Scaling(arrays["multipliers"], arrays.get("centres"))
+    fit_in_floats = classes.dtype.kind in "iuf" and np.abs(classes).max(initial=0) <= 2**53
     columns = Columns(
         names=document.columns,
         width=document.width,
         features=inputs,
         labels=document.labels,
-        has_text_labels=document.task == "classification" and classes.dtype.kind == "U",
+        has_text_labels=document.task == "classification" and not fit_in_floats,
         has_weights=False,
         decimal=document.decimal,
         categories=document.categories,

@@ -9,6 +9,7 @@ from msgspec import structs
 from harness.data.examples import Examples
 from harness.data.formats.read import read_file
 from harness.data.formats.table.decimals import MOST_CODES, WITH_UNIT
+from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.align import index_bases
 from harness.data.preprocessing.labels import Undecided, as_targets, suitable_task, training_data
 from harness.data.preprocessing.recipe import Recipe
@@ -31,7 +32,9 @@ COUNT_SKEWNESS = 0.5
 
 def fit(data: Path, settings: Settings, recipe: Recipe) -> tuple[SavedModel, list[str]]:
     """Return the model and the lines of its report."""
-    whole = replace(read_file(data, recipe.read_options), origin=str(data))
+    options = recipe.read_options
+    whole = read_parts(parts_of(data), options) if data.is_dir() else read_file(data, options)
+    whole = replace(whole, origin=str(data))
     notes = [f"warning: {note}" for note in whole.warnings + ["qid is not used"] * (whole.qid is not None)]
     whole = replace(whole, qid=None)
     candidates = _candidates(whole, settings)
@@ -45,7 +48,10 @@ def fit(data: Path, settings: Settings, recipe: Recipe) -> tuple[SavedModel, lis
     if task == "multilabel" and train.classes is None:
         raise InputError(f"{data}: each row has one label, so choose a problem such as multiclass_hinge")
     model, lines = _best([Training(train, candidate) for candidate in candidates])
-    model = replace(model, first_index=index_bases([whole], recipe.index_bases)[0])
+    if whole.indexed:
+        model = replace(model, first_index=1 if index_bases([whole], recipe.index_bases)[0] else 0)
+    if model.classes.tolist() == ["False", "True"]:  # pandas reads these as booleans.
+        model = replace(model, classes=np.array([False, True]))
     report += lines
     for rows in test:
         (score := Score()).add(model, rows, model.scores(rows))
@@ -169,6 +175,6 @@ def _largest_coefficients(model: SavedModel, train: Examples) -> list[str]:
     names = model.feature_names if train.columns else None
     for k, j in zip(*np.unravel_index(order, coef.shape), strict=True):
         label = f" (for {model.classes[k]})" if len(coef) > 1 else ""
-        name = names[j] if names else f"feature {j + model.first_index}"
+        name = names[j] if names else f"feature {j + (model.first_index != 0)}"
         lines.append(f"  {coef[k, j]:>+11.4g}  {effects[k, j]:>+11.4g}  {name}{label}")
     return lines + [f"  {intercept[0]:>+11.4g}  {'':>11}  (intercept)"] * (len(coef) == 1)

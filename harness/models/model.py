@@ -12,7 +12,7 @@ from harness.data.examples import Columns, Examples
 from harness.data.preprocessing.align import widened
 from harness.data.preprocessing.encoding import Encoding, new_categories
 from solvers.api.arrays import read_only_rows
-from solvers.api.features import as_features
+from solvers.api.features import as_features, checked_product
 from solvers.linalg.data import Array, Features
 from solvers.problems.model import probabilities
 from solvers.runtime.errors import InputError
@@ -56,7 +56,8 @@ class SavedModel:
     encoding: Encoding | None = None
     #: This is a `Scaling` or None. The class is slow to import, and most models have none.
     scaling: Any = None
-    first_index: int = 1
+    #: Where the indices of LIBSVM text start, if training has shown it.
+    first_index: Literal[0, 1] | None = None
     about: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -85,18 +86,19 @@ class SavedModel:
         """A score for each row, positive for `classes[1]`; with more classes, a score for each of them."""
         from harness.data.formats.table.frames import from_frame
 
-        scores = self.scores(from_frame(X, self.columns), unseen := Counter[int]())
+        scores = self.scores(from_frame(X, self.columns, bool(self.encoding)), unseen := Counter[int]())
         for note in new_categories(unseen, self.columns.feature_names) if unseen else ():
             warnings.warn(note, stacklevel=2)
         return scores
 
     def scores(self, rows: Examples, unseen: Counter[int] | None = None) -> Array:
         """Score rows as a reader gives them. Further features count only in a Gaussian kernel's distances."""
-        X = as_features(self.encoding.apply(rows, unseen) if self.encoding else rows.X)
+        X = self.encoding.apply(rows, unseen) if self.encoding else rows.X
         width = self.encoding.n_features if self.encoding else len(self.columns.features)
         X, further = (X[:, :width], X[:, width:]) if X.shape[1] > width else (X, None)
-        X = self.scaling.applied(X) if self.scaling else X
-        scores = (X @ self.coef.T if self.kernel is None else self._responses(X, further)) + self.intercept
+        X = self.scaling.applied(as_features(X)) if self.scaling else X
+        scores = checked_product(X, self.coef.T) if self.kernel is None else self._responses(X, further)
+        scores += self.intercept
         if self.task == "multilabel":
             return np.asarray(scores - scores.max(axis=1, keepdims=True) + self.within)
         return np.asarray(scores[:, 0] if len(self.coef) == 1 else scores)

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from scipy import sparse
 
 from harness.data.errors import errors_naming
 from harness.data.examples import Examples
 from harness.data.formats.read import stream_file
+from harness.data.parts import parts_of
 from harness.data.preprocessing.align import rebased, widened
 from harness.data.preprocessing.encoding import has_gaps, new_categories
 from harness.data.preprocessing.recipe import Recipe
@@ -60,9 +62,12 @@ def predict(model: SavedModel, data: Path, recipe: Recipe, output: IO[bytes], pr
 def _batches(model: SavedModel, data: Path, recipe: Recipe) -> Iterator[Examples]:
     """Yield rows with the model's columns, so few that their scores take little memory."""
     width, size = len(model.columns.features), 1 + BATCH_SCORES // len(model.coef)
-    for rows in stream_file(data, recipe.read_options, model.columns):
+    base = recipe.index_bases[-1] if recipe.index_bases else model.first_index
+    streams = (stream_file(part, recipe.read_options, model.columns) for part in parts_of(data))
+    for rows in chain.from_iterable(streams):
         if rows.indexed:
-            rows = rebased(replace(rows, origin=str(data)), [model.first_index, *recipe.index_bases][-1])
+            base = _evident_base(data, rows, width) if base is None else base
+            rows = rebased(replace(rows, origin=str(data)), base)
             rows = replace(rows, X=widened(rows.X, max(width, rows.X.shape[1])))
         elif rows.X.shape[1] != width:
             raise InputError(f"{data} has {rows.X.shape[1]:,} features, and the model {width:,}")
@@ -74,6 +79,16 @@ def _batches(model: SavedModel, data: Path, recipe: Recipe) -> Iterator[Examples
             )
         for start in range(0, len(rows), size):
             yield rows if len(rows) <= size else rows.take(slice(start, start + size))
+
+
+def _evident_base(data: Path, rows: Examples, width: int) -> int:
+    """LIBSVM counts from 1 and scikit-learn from 0. Only the first or the last feature tells them apart."""
+    if (has_zero := 0 in sparse.csr_array(rows.X).indices) or rows.X.shape[1] > width:
+        return int(not has_zero)
+    raise InputError(
+        f"{data}: its indices may start at 0 or at 1, and the model was not trained on LIBSVM text. "
+        "Set dataset.first_index to 0 or 1"
+    )
 
 
 def _predictions(model: SavedModel, scores: Array, probability: bool) -> list[tuple[str, list[Any]]]:

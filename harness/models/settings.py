@@ -45,6 +45,7 @@ def fit_settings(words: list[str], label: str | None) -> tuple[Settings, Recipe]
     recipe = _recipe(given, label, FIT_KEYS)
     for group in ("problem", "solver"):
         given[f"{group}_options"] = _taken(given, group)
+    given["problem_options"] |= _taken(given, "regularizer")
     for key in ("regularizer", "intercept"):  # `riskbench run` has these as options of the problem.
         if key in given["problem_options"]:
             given[key] = given["problem_options"].pop(key)

@@ -163,9 +163,9 @@ class CrossValidated(Linear):
     def _held_out_scores(self, fits: list[Fit], lams: list[float], test: Rows, short: list[Result]) -> Array:
         """Solve a fold's paths, and score each λ on these rows. Runs that miss `tol` are added to `short`."""
         (X, y, weights), name = test, self.scoring_
-        if not len(y):
+        weights = self._default_weights(y, weights) if self.scoring is None and len(y) else weights
+        if not len(y) or (weights is not None and not weights.any()):
             return np.full(len(lams), np.nan)
-        weights = self._default_weights(y, weights) if self.scoring is None else weights
         scorer = self._path_scorer(name, len(fits)) if isinstance(name, str) and fits[0].is_linear else None
         if scorer is None:
             paths = [fit.solve(lams) for fit in fits]
@@ -191,12 +191,16 @@ class CrossValidated(Linear):
         takes_weights = any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters)
         if weights is not None and not takes_weights:
             raise InputError("the rows have weights, so the scoring function must take sample_weight")
-        labels = self.classes_[y] if is_classifier(self) else y
+        labels = self._scored_labels(y)
         for results in zip(*paths, strict=True):
             self.lam_ = results[0].lam
             self._keep(list(results))
             scores.append(scorer(self, X, labels, **({} if weights is None else {"sample_weight": weights})))
         return np.array(scores, dtype=np.float64)
+
+    def _scored_labels(self, y: Array) -> Array:
+        """The held-out labels as a scorer is to see them."""
+        return y
 
     def _default_scoring(self) -> str:
         raise NotImplementedError
@@ -304,6 +308,12 @@ class LinearClassifierCV(CrossValidated, LinearClassifier):
     __module__ = "riskbench"
 
     problem: Any = "hinge"
+
+    def _scored_labels(self, y: Array) -> Array:
+        """A scorer such as "f1" takes 1 to be the positive label, so this fold numbers labels of text."""
+        if isinstance(self.scoring_, str) and self.classes_.dtype.kind in "OU":
+            self.classes_ = np.arange(len(self.classes_))
+        return self.classes_[y]
 
     def _default_scoring(self) -> str:
         return "neg_log_loss" if is_logistic(self) else "accuracy"

@@ -35,7 +35,7 @@ def as_features(
     """
     if isinstance(X, Checked):
         return selected(X.features, rows, "X")
-    X = _matrix(X)
+    X = real_matrix(X)
     if n_features is not None and X.shape[1] != n_features:
         raise InputError(f"X has {X.shape[1]} features, but the model was trained on {n_features}")
     if isinstance(X, np.ndarray):
@@ -52,11 +52,11 @@ def as_features(
 
 def checked_product(X: Any, weights: Array) -> Array:
     """X·weights, with the checks of `as_features`. An array that must be converted is taken in blocks."""
-    X = _matrix(X)
+    X = real_matrix(X)
     if not isinstance(X, np.ndarray) or (X.dtype == np.float64 and X.flags.forc):
         return np.asarray(as_features(X, any_layout=True) @ weights)
     rows, products = BLOCK_ENTRIES // X.shape[1] + FURTHER_ROWS, []
-    for start in range(0, len(X), rows):
+    for start in range(0, len(X) or 1, rows):
         block = X[start : start + rows].astype(np.float64)
         if X.dtype.kind == "f" and not _are_valid(block):
             as_features(X)  # It raises an error that says which value is at fault.
@@ -64,7 +64,7 @@ def checked_product(X: Any, weights: Array) -> Array:
     return np.concatenate(products)
 
 
-def _matrix(X: Any) -> Any:
+def real_matrix(X: Any) -> Any:
     """An array of real numbers, or a sparse matrix of them whose indices are sound."""
     if hasattr(X, "iloc") and X.ndim == 2:
         X = _from_pandas(X)

@@ -20,7 +20,8 @@ RIDGE_START = 30.0
 #: Under a loss with kinks, w = 0 is only one of the optima at the least such λ. With unpenalised features, a
 #: solver comes to it from outside, and would leave a weight just off 0. A path then begins just above that λ.
 MARGIN = 1e-3
-FREE_TOLERANCE = 1e-10  # That of the fit of the unpenalised features alone.
+#: The tolerance of the fit of the unpenalised features alone, and the relative gradient that it may leave.
+FREE_TOLERANCE, FREE_NOISE = 1e-10, 1e-7
 
 
 def largest_lam(problem: Any) -> tuple[float, bool]:
@@ -40,7 +41,9 @@ def largest_lam(problem: Any) -> tuple[float, bool]:
             return margin * float(problem.lam_max()), True
     if not hasattr(problem, "risk"):
         raise InputError("a path cannot choose its own λ for this problem: give lams as a list of values")
-    risk, gradient = problem.risk(problem.start())
+    risk, gradient = problem.risk(start := problem.start())
+    if isinstance(problem, Loss) and problem.intercept:  # Constant columns then have no gradient.
+        gradient = problem.signal_in(problem.fit(problem.scores_at(start)).slopes)
     return RIDGE_START * float(np.vdot(gradient, gradient)) / (abs(risk) or 1.0), False
 
 
@@ -48,9 +51,9 @@ def _with_unpenalised_alone(problem: Any, factors: Array) -> tuple[float, Array]
     """The risk and a subgradient in every weight, at the best point whose penalised weights are 0."""
     (free,) = np.nonzero(factors == 0)
     if not len(free):
-        return problem.objective(problem.start()), problem.gradient_from(problem.slopes_at_zero())
+        return problem.objective(problem.start()), problem.signal_in(problem.slopes_at_zero())
     narrow = problem.on_columns(free)
     narrow.regularizer = Factored(Penalty(1.0, term=L1()), factors[free], problem.scores_per_row())
     trial = Trial(narrow, run := Run(narrow.start(), FREE_TOLERANCE), traced=False, has_outliers=False)
     trial.complete(narrow, lagrangian)
-    return trial.objective, problem.gradient_from(problem.weighted(run.carry["dual"]))
+    return trial.objective, problem.signal_in(problem.weighted(run.carry["dual"]), FREE_NOISE)

@@ -18,7 +18,8 @@ FREE_ARRAYS = 5
 def checked_factors(given: Any, names: list[Any] | None, width: int) -> Array:
     """A factor for each column. A dict or a pandas series gives them by name, and the others get 1."""
     names = list(range(width)) if names is None else names
-    if isinstance(given, Mapping) or (hasattr(given, "iloc") and list(given.keys()) != list(range(width))):
+    keys = list(given.keys()) if hasattr(given, "iloc") else None
+    if isinstance(given, Mapping) or (keys and (keys != list(range(width)) or set(keys) == set(names))):
         for name in set(given.keys()).difference(names):
             raise unknown("column in penalty_factor:", str(name), list(map(str, names)))
         given = [given.get(name, 1.0) for name in names]

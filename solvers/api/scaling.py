@@ -9,6 +9,7 @@ from scipy import sparse
 from solvers.api.features import as_features
 from solvers.linalg.data import Array, Features
 from solvers.linalg.matrix import Matrix
+from solvers.linalg.rounding import is_constant
 from solvers.linalg.shards.array import gathered
 from solvers.linalg.shards.matrix import ShardedMatrix
 
@@ -66,9 +67,9 @@ def standardizing(X: Features, weights: Array | None, intercept: bool) -> tuple[
     """
     means, variances = _pooled_moments(X, weights) if isinstance(X, ShardedMatrix) else _moments(X, weights)
     centres = np.where(means**2 > variances, means, 0.0)
-    return 1 / np.sqrt(
-        np.where(variances > 0, variances, 1.0)
-    ), centres if intercept and centres.any() else None
+    deviations = np.sqrt(variances)
+    deviations[is_constant(means, deviations)] = 1.0
+    return 1 / deviations, centres if intercept and centres.any() else None
 
 
 def _pooled_moments(X: ShardedMatrix, weights: Array | None) -> tuple[Array, Array]:

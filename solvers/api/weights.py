@@ -61,7 +61,7 @@ def _length(y: Any) -> int:
 
 
 def _without_weightless_rows(X: Any, y: Any, task: Task, weights: Array) -> tuple[Data, Array]:
-    rows = weights > 0
+    rows = as_weights(weights, len(weights)) > 0
     if task in ("binary", "multiclass") and len(left := distinct(as_labels(y, rows=rows))) == 1:
         raise InputError(f"only one class ({left[0]}) has any weight, and classification needs two")
     return as_data(X, y, task, rows=rows), weights[rows]
@@ -86,4 +86,5 @@ def class_weighted(codes: Array, classes: Array, weights: Array | None, class_we
             f'class_weight must be "balanced" or a dict from label to weight, not {class_weight!r}'
         )
     products: Any = weights * by_rows(np.take, factors, codes)
-    return as_weights(products, len(codes)) if isinstance(products, np.ndarray) else products
+    may_overflow = isinstance(products, np.ndarray) and products.any()
+    return as_weights(products, len(codes)) if may_overflow else products

@@ -4,6 +4,7 @@ import numpy as np
 
 from solvers.linalg.data import Array, Features
 from solvers.linalg.matrix import Matrix, frozen
+from solvers.linalg.rounding import error
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_entry, row_span
 from solvers.linalg.shards.array import summed
 from solvers.linalg.shards.matrix import ShardedMatrix
@@ -81,10 +82,11 @@ def column_squares(X: Matrix, weights: Array) -> Array:
 
 
 def column_lengths(X: Matrix, row_weights: Array, centred: bool) -> Array:
-    """Each feature's root mean square, about its mean if `centred`. None is 0."""
+    """Each feature's root mean square, about its mean if `centred`, unless it is constant. None is 0."""
     squares = summed(column_squares, X, row_weights)
     if centred:
-        squares = np.maximum(squares - X.combine(row_weights) ** 2, 1e-12 * squares)
+        variances = squares - X.combine(row_weights) ** 2
+        squares = np.where(variances > error(3 * squares, X.n), variances, squares)
     return np.sqrt(np.where(squares > 0, squares, 1.0))
 
 

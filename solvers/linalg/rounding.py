@@ -25,6 +25,11 @@ def error(size: Size, terms: float = 1) -> Size:
     return size * (UNIT * (OPERATIONS + min(terms, math.sqrt(WORST_CASE_TERMS * terms))))
 
 
+def is_constant(means: Array, deviations: Array) -> Array:
+    """Whether columns vary by no more than the rounding that made them, as a total of shares does."""
+    return deviations <= 1e-13 * np.abs(means)
+
+
 def lower_sum(*parts: float, terms: float = 1) -> float:
     """At most the true sum of the parts, each of which was computed from up to `terms` terms of one sign.
 

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from harness.data.preprocessing.recipe import Recipe
 from solvers.api.limits import check_memory
 from solvers.linalg.data import Array, Features
+from solvers.linalg.rounding import is_constant
 
 
 def scale(matrices: list[Features], recipe: Recipe) -> list[Features]:
@@ -28,7 +29,8 @@ def scale(matrices: list[Features], recipe: Recipe) -> list[Features]:
         matrices = [_divided(X, largest.ravel()) for X in matrices]
     elif recipe.normalize == "standard":
         train = np.asarray(matrices[0])
-        mean, deviation = train.mean(axis=0), train.std(axis=0) * (np.ptp(train, axis=0) > 0)
+        mean, deviation = train.mean(axis=0), train.std(axis=0)
+        deviation[is_constant(mean, np.ptp(train, axis=0))] = 0.0
         matrices = [_stored(_divided(X - mean, deviation), recipe.storage != "sparse") for X in matrices]
     return matrices
 

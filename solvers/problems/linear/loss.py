@@ -30,6 +30,8 @@ from solvers.runtime.errors import InputError, SolverError
 
 NO_LINE_SEARCH = "it needs an exact line search, which takes the quadratic regularizer"
 
+CANCELLED = 1e-11  # A sum that is under this share of its terms says nothing of the data.
+
 
 class Loss(Problem):
     """A whole problem, J(w) = λΩ(w) + R(Xw + b), that is defined by its risk as a function of the scores.
@@ -174,7 +176,12 @@ class Loss(Problem):
         norm = scaled(self.regularizer, 1.0)
         if not (norm.weight and isinstance(norm.term, HasDualNorm)):
             return super().lam_max()
-        return norm.term.dual_norm(self.gradient_from(self.slopes_at_zero())) / norm.weight
+        return norm.term.dual_norm(self.signal_in(self.slopes_at_zero())) / norm.weight
+
+    def signal_in(self, slopes: Array, noise: float = CANCELLED) -> Array:
+        """The gradient from these slopes, or zeros if every entry of it is only what cancellation leaves."""
+        gradient, sizes = self.gradient_from(slopes), np.repeat(self.X.column_sizes, self.scores_per_row())
+        return gradient * (np.abs(gradient) > noise * float(np.abs(slopes).max()) * sizes).any()
 
     def slopes_at_zero(self) -> Array:
         """Return a subgradient of the risk in the scores at w = 0. A loss with a kink there picks one."""

@@ -155,3 +155,12 @@ def test_a_failed_write_leaves_the_earlier_file(monkeypatch):
 def test_what_the_format_cannot_hold_is_refused(model, cause):
     with pytest.raises(InputError, match=cause):
         save_model(model(), "model")
+
+
+def test_an_archive_of_an_unknown_zip_version_is_a_damaged_file():
+    riskbench.save_model(riskbench.solve(np.eye(2), [0, 1]), "model")
+    content = bytearray(Path("model").read_bytes())
+    content[content.index(b"PK\x01\x02") + 6] = 85
+    Path("model").write_bytes(content)
+    with pytest.raises(riskbench.InputError, match="damaged"):
+        riskbench.load_model("model")

@@ -264,3 +264,37 @@ def test_a_number_that_rows_share_as_an_identifier_is_copied_and_is_no_feature(f
     assert "order_id names or counts the rows" in fit(loans, "lam=0.1")
     output = predict(loans, "dataset.keep=prediction")
     assert list(output) == ["id", "order_id", "input_prediction", "prediction"]
+
+
+def test_a_model_that_never_saw_libsvm_text_does_not_guess_where_indices_start(predict):
+    riskbench.save_model(riskbench.solve(np.eye(3), ["a", "b", "c"], problem="softmax"), "model")
+    predict("1:1\n2:1\n", fails="may start at 0 or at 1")
+    assert predict("1:1\n2:1\n", "dataset.first_index=0").prediction.tolist() == ["b", "c"]
+    assert (
+        predict("0:1\n2:1\n").prediction.tolist() == predict("1:1\n3:1\n").prediction.tolist() == ["a", "c"]
+    )
+
+
+def test_both_commands_read_a_folder_of_parts(command, fit, predict, loans):
+    settings = "lam=0.01", "regularizer=elastic_net", "regularizer.l1_ratio=0.9"
+    fit(loans, *settings)
+    whole = predict(loans, "--probability")
+    Path("parts").mkdir()
+    for k in range(2):
+        loans[45 * k : 45 * k + 45].to_csv(f"parts/{k}.csv", index=False)
+    command("fit", "--data", "parts", "--model", "model", *settings)
+    command("predict", "--model", "model", "--data", "parts", "--output", "out", "--probability")
+    pd.testing.assert_frame_equal(pd.read_csv("out", dtype=str), whole, check_dtype=False)
+
+
+def test_labels_that_pandas_reads_as_booleans_are_predicted_as_such(fit, predict, loans):
+    loans = loans.assign(target=loans.target == "good")
+    fit(loans, "lam=0.01")
+    output, predicted = predict(loans), riskbench.load_model("model").predict(loans)
+    assert predicted.dtype == bool and output.prediction.tolist() == predicted.astype(str).tolist()
+    assert f"accuracy {np.mean(predicted == loans.target):.5g}" in output.attrs["said"]
+
+
+def test_labels_with_more_digits_than_a_float_are_scored(fit, predict):
+    fit(table := "x,target\n" + "".join(f"{k},{2**53 + 1 + 2 * (k > 4)}\n" for k in range(10)), "lam=0.01")
+    assert "accuracy 1," in predict(table).attrs["said"]

@@ -164,3 +164,18 @@ def test_stopping_early_keeps_the_choice(best, tried):
     model.scoring = lambda fitted, *_: -abs(np.log(fitted.lam_ / lams[best]))
     model._cross_validate(X, TWO, stops_early=True)
     assert model.lam_ == lams[best] and model.cv_scores_.shape == (2, tried) == (2, len(model.path_))
+
+
+def test_the_later_of_two_labels_of_text_is_the_positive_one():
+    text, numbers = (
+        LinearClassifierCV(lams=3, scoring="f1").fit(X, np.where(TWO[0] == TWO, *pair))
+        for pair in (("yes", "no"), (1, 0))
+    )
+    assert text.classes_.tolist() == ["no", "yes"] and np.array_equal(text.cv_scores_, numbers.cv_scores_)
+
+
+def test_a_fold_that_holds_out_only_a_class_without_weight_has_no_score():
+    y, rows = np.arange(30) % 3, np.arange(30)
+    splits = [(rows[3:], rows[:1]), (rows[3:], rows[:3])]
+    found = LinearClassifierCV(problem="logistic", class_weight={0: 0}, lams=2, cv=splits).fit(X[:30], y)
+    assert np.isnan(found.cv_scores_).tolist() == [[True, True], [False, False]]

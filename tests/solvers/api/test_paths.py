@@ -109,3 +109,25 @@ def test_a_ridge_path_on_wide_data_has_a_weight_for_each_feature():
     theirs = LogisticRegression(C=1 / (60 * 0.1), tol=1e-10).fit(X, y)
     assert path.coefs.shape == (5, 3000)
     np.testing.assert_allclose(path.coefs[-1], theirs.coef_[0], atol=1e-4)
+
+
+def test_a_column_that_varies_only_by_rounding_is_not_scaled_up():
+    total = np.random.default_rng(0).dirichlet(np.ones(5), 120).sum(axis=1)
+    assert np.ptp(total) > 0
+    options = {"problem": "least_squares", "intercept": True, "standardize": True}
+    without, found = (solve(rows, Y, **options) for rows in (Z, np.column_stack([Z, total])))
+    np.testing.assert_allclose([*found.w, found.b], [*without.w, 0, without.b], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("rows", "y", "options"),
+    [
+        (Z, np.arange(120) % 10 == 0, {"regularizer": "l1"}),
+        (np.full((120, 2), 0.3), Y, {"problem": "lasso"}),
+        (np.full((120, 2), 0.3), Y, {"problem": "least_squares"}),
+        (Z[:, [0, 0]], Y, {"problem": "lasso", "penalty_factor": [0, 1]}),
+    ],
+)
+def test_where_no_lam_lets_a_weight_in_the_path_does_not_begin_at_rounding_noise(rows, y, options):
+    path = solve_path(rows, y, lams=3, intercept=True, **options)
+    assert path.lams[0] == 1 and path.gaps.max() <= 1e-6 and np.abs(path.coefs[:, 1:]).max() < 1e-4

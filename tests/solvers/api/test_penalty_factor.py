@@ -167,3 +167,8 @@ def test_a_run_that_ends_on_its_budget_has_a_bound():
         early.status == "budget"
         and 0.5 * early.objective < early.lower_bound <= solve(X, y, **options).objective
     )
+
+
+def test_a_series_is_matched_by_name_even_if_the_names_are_numbers():
+    frame, factors = pd.DataFrame(np.eye(3), columns=[2, 1, 0]), pd.Series([np.inf, 1, 1])
+    assert solve(frame, [1, 1, 1], problem="lasso", penalty_factor=factors).w.nonzero()[0].tolist() == [0, 1]

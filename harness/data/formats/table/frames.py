@@ -1,5 +1,6 @@
 """Rows to predict on that are in memory: a frame with the training table's columns, or a matrix."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,18 +15,25 @@ from harness.data.formats.table.matching import as_in_training
 from harness.data.formats.table.values import as_categories, as_numbers, strays
 from harness.data.spelling import cell_text
 from solvers.api.arrays import column_names, refuse_masked
-from solvers.api.features import as_features
+from solvers.api.features import as_features, real_matrix
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
 
-def from_frame(X: Any, training: Columns) -> Examples:
-    """Columns are found by name if both sides have names. A matrix has the features alone, in their order."""
+def from_frame(X: Any, training: Columns, takes_gaps: bool) -> Examples:
+    """Columns are found by name if both sides have names. A matrix has the features alone, in their order.
+
+    Where no gap can be filled in, numbers are taken as they are, and their values are left to be checked.
+    """
     if sparse.issparse(X):
         X = as_features(X, len(training.features))
         return Examples(X, np.full(X.shape[0], np.nan))
-    columns = _columns(X, training)
-    values, categories = np.empty((len(columns[0]), len(columns))), {}
+    table = _in_training_order(X, training)
+    if not takes_gaps:
+        with suppress(InputError):  # Text is read below, a column at a time.
+            return Examples(real_matrix(table), np.full(len(table), np.nan), columns=training)
+    columns = table.T if isinstance(table, np.ndarray) else [np.asarray(own) for _, own in table.items()]
+    values, categories = np.empty(table.shape, order="F"), {}
     for j, (name, column) in enumerate(zip(training.feature_names, columns, strict=True)):
         if j in training.categories:
             values[:, j], categories[j] = as_categories(_cells(column))
@@ -38,20 +46,23 @@ def from_frame(X: Any, training: Columns) -> Examples:
     return Examples(values, np.full(len(values), np.nan), columns=training._replace(categories=categories))
 
 
-def _columns(X: Any, training: Columns) -> list[Array]:
+def _in_training_order(X: Any, training: Columns) -> Any:
+    """An array or a pandas frame."""
     if (given := column_names(X)) is None:
         refuse_masked(X, "X")
         X = np.asarray(X, object if training.categories else None)
         if X.ndim != 2 or X.shape[1] != len(training.features):
             raise InputError(f"X must have {len(training.features)} columns, but it has shape {X.shape}")
-        return list(X.T)
+        return X
     is_numbered = given == list(range(len(given))) and not set(training.names) & set(map(str, given))
     names = [] if is_numbered else [cell_text(str(name)) for name in given]
     if len(given) == len(training.features) and not (names and training.names):
         found = list(range(len(given)))
     else:
         found = as_in_training(Layout([], "", names, len(given), 1, []), training)[1]
-    return [np.asarray(X.iloc[:, at] if hasattr(X, "iloc") else X[given[at]]) for at in found]
+    if hasattr(X, "iloc"):
+        return X if list(found) == list(range(len(given))) else X.iloc[:, list(found)]
+    return pd.DataFrame({j: np.asarray(X[given[at]]) for j, at in enumerate(found)}, copy=False)
 
 
 def _numbers(column: Array, decimal: str) -> Array:

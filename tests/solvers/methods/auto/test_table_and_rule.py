@@ -244,3 +244,15 @@ def test_poisson_is_certified_from_a_start_at_which_it_overflows():
     given = {"problem": "poisson", "regularizer": "unnormalized_entropy", "lam": 1e-4}
     result = riskbench.solve(X * [1, 1, 10, 100, 1e3, 1e4], y, **given)
     assert result.status == "converged" and result.objective < 1.01  # That of w = 0 is 1.0006.
+
+
+@pytest.mark.parametrize("problem", ["hinge", "quantile"])
+def test_a_constant_column_beside_the_intercept_changes_nothing(problem):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(120, 30)) * 10 ** rng.uniform(-1, 1, 30)
+    y = np.sign(rows[:, 2] / rows[:, 2].std() + rng.normal(size=120) - 0.3)
+    without, found = (
+        riskbench.solve(own, y, problem=problem, lam=1e-3, regularizer="l1", intercept=True)
+        for own in (rows, np.column_stack([rows, np.ones(120)]))
+    )
+    assert found.status == "converged" and found.objective == pytest.approx(without.objective, rel=2e-6)
