@@ -53,8 +53,8 @@ REST_GROWTH = 4
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
-def first_engine(problem: Linear, is_path: bool = False) -> Solver | None:
-    """The table."""
+def first_engine(problem: Linear, later: int = 0) -> Solver | None:
+    """The table, for a path with so many values of λ after its first."""
     penalty = problem.scaled_regularizer()
     if isinstance(problem.regularizer, Factored):
         return (
@@ -62,14 +62,14 @@ def first_engine(problem: Linear, is_path: bool = False) -> Solver | None:
         )
     if isinstance(problem.X, Sharded) and penalty.norm is not None:
         return shard_newton if takes_shards(problem) else lagrangian
-    if row_space.repays(problem):
+    if row_space.repays(problem, later):
         return _in_row_space
     if isinstance(problem, LabelHinge):
         return lagrangian if _is_unscaled(problem) else ascent
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        if takes(problem, is_path) and (is_path or not _has_few_curved_rows(problem)):
+        if takes(problem, later > 0) and (later or not _has_few_curved_rows(problem)):
             return newton
         return lagrangian if _is_unscaled(problem) else ascent
     if takes(problem):
@@ -135,13 +135,14 @@ def _check(problem: Any, settings: object) -> str | None:
 def auto_linear(problem: Linear, run: Run) -> Iterator[Step]:
     if isinstance(problem, Composite) and _is_ridge_crammer_singer(problem):
         problem = WeightedDual(problem)
-    engine = first_engine(problem, bool(run.next_lams) or "newton" in run.carry)
+    is_first = not run.carry
+    engine = first_engine(problem, run.carry.setdefault("later", len(run.next_lams)))
     assert engine
     if not suits_the_engines(problem):
         yield from engine(problem, run)
         return
     yield Step(0, run.w0)
-    if not run.carry and run.w0.any() and not problem.objective(run.w0) < problem.objective(problem.start()):
+    if is_first and run.w0.any() and not problem.objective(run.w0) < problem.objective(problem.start()):
         run = replace(run, w0=problem.start())
     done = yield from _solve(engine, problem, run, 0)
     if run.w0.any():  # A warm start must never cost the certificate.
@@ -206,11 +207,13 @@ def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
     space = run.carry["row_space"] = run.carry.get("row_space") or row_space.RowSpace(problem.X)
     if space.failed:
         return
-    engine = first_engine(narrow := space.restated(problem))
+    engine = first_engine(narrow := space.restated(problem), run.carry.get("later", 0))
     assert engine
+    start = space.narrowed(run.w0) if space.z is None else space.z.copy()
     # Points for later λ would be narrow, and certified only for the narrow problem, so none are asked for.
-    for step in _solve(engine, narrow, replace(run, w0=space.narrowed(run.w0), next_lams=(), solved=[]), 0):
-        yield Step(step.iteration, partial(space.widened, step.point().w), objective=math.inf)
+    for step in _solve(engine, narrow, replace(run, w0=start, next_lams=(), solved=[]), 0):
+        space.z = step.point().w
+        yield Step(step.iteration, partial(space.widened, space.z), objective=math.inf)
         if (
             step.objective is not None
             and step.objective - step.lower_bound <= 0.8 * run.tol * step.lower_bound

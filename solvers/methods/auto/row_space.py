@@ -20,13 +20,18 @@ P = TypeVar("P", bound=Composite | LabelHinge)
 
 ROWS_PER_SWEEP = 20  # XXᵀ takes as long as one sweep for each so many rows.
 SMOOTH_SWEEPS, KINKED_SWEEPS = 16, 40  # What dual ascent typically needs on such data.
-SHORTER = 3  # Rows must become this many times shorter.
+SHORTER, PATH_SHORTER = 3, 1.5  # Rows must become this many times shorter.
+WARM_SHARE = 0.1  # Each further λ of a path needs this share of the first one's sweeps, or more.
 
 
-def repays(problem: Composite | LabelHinge) -> bool:
+def repays(problem: Composite | LabelHinge, later: int) -> bool:
+    """Whether it does for this λ and so many later ones."""
     X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
-    is_wide = SHORTER * X.n <= X.d and X.n <= ROWS_PER_SWEEP * sweeps and isinstance(X.source, np.ndarray)
-    return is_wide and problem.scaled_regularizer().quadratic
+    is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d
+    is_short = X.n <= ROWS_PER_SWEEP * sweeps * (1 + WARM_SHARE * min(later, 100))
+    return (
+        is_wide and is_short and isinstance(X.source, np.ndarray) and problem.scaled_regularizer().quadratic
+    )
 
 
 class RowSpace:
@@ -39,6 +44,8 @@ class RowSpace:
         upper, self.failed = dpotrf(gram.T, overwrite_a=True)
         self.L = Matrix(upper.T, X.threads)
         self.L.keep_dense()
+        #: The last narrow point, from which a path goes on.
+        self.z: Array | None = None
 
     def restated(self, problem: P) -> P:
         narrow = copy.copy(problem)

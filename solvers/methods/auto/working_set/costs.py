@@ -14,6 +14,7 @@ MOST_ROWS = 300  # With so many for each variable, the sampling error is less th
 #: data are cheaper. They converge more slowly on dense data, whose features are more correlated.
 SPARSE_PASSES, DENSE_PASSES = 25, 120
 SWEEPS = 100  # It may also cost so many sweeps of those steps, which with several classes are far dearer.
+OF_STEP = 100_000  # The calls from Python in a step.
 
 
 class Costs(NamedTuple):
@@ -54,10 +55,14 @@ class Costs(NamedTuple):
         return max((DENSE_PASSES if self.dense else SPARSE_PASSES) * self.of_pass(points), SWEEPS * of_sweep)
 
 
+def of_factorising(size: int) -> float:
+    return size**3 / 250
+
+
 def _of_using(size: int) -> float:
-    return size**3 / 250 + 3 * size**2 + 40_000
+    return of_factorising(size) + 3 * size**2 + 40_000
 
 
 def of_learning(size: int) -> float:
     """That of a step under the L1 norm, beside its pass and its subproblem."""
-    return 0.15 * size**2 + 100_000
+    return 0.15 * size**2 + OF_STEP

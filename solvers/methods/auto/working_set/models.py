@@ -11,12 +11,14 @@ from solvers.linalg.cholesky import factorise, substitute
 from solvers.linalg.data import Array
 from solvers.linalg.kept_factor import Factor, add_square, floor_of, no_factor
 from solvers.methods.auto.working_set import subproblem
+from solvers.methods.auto.working_set.costs import OF_STEP, of_factorising
 from solvers.methods.auto.working_set.hessian import Gram, Variables, decouple
 from solvers.methods.auto.working_set.objective import Penalties
 from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.runtime.compiled import vector_kernel
 
 MEMORY = 20  # The steps that L-BFGS keeps. Each costs little beside a pass.
+MOST_SLACK = 4.0  # With a ridge that is further off, the dearest factor no longer saves time.
 
 
 class Centring(NamedTuple):
@@ -35,10 +37,15 @@ class RidgeModel:
         centre = grams[0].centre if len(grams[0].centre) == len(variables.at) else None
         centre = np.tile(grams[0].centre, risk.outputs) if centre is None else centre
         self.centring, self._ridge = Centring(variables.at, variables.owners, centre), -1.0
+        price = len(grams) * of_factorising(len(grams[0].matrix)) / (risk.costs.of_pass() + OF_STEP)
+        #: The ridge of the factors. Along a path they serve until it is so many times too large.
+        self._factored, self._slack = -1.0, min(1 + price / 2, MOST_SLACK)
 
     def minimiser(self, point: Point, ridge: float) -> Array:
         if self._ridge != ridge:
             self._ridge, self._ridges, self._steps = ridge, ridge * self.penalised, 0
+        if not ridge <= self._factored <= self._slack * ridge:
+            self._factored = ridge
             factors = [factorise(np.ascontiguousarray(H), self._ridges[: len(H)]) for H, _ in self.grams]
             self._factors = factors[0][None] if len(factors) == 1 else np.array(factors)
             self._history = np.empty((3, MEMORY + 1, len(self.penalised)))

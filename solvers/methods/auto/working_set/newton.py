@@ -143,7 +143,8 @@ class Newton:
         self.lams = near + near[-1:] * (-len(near) % LANES) if shared else lams[:1]
         self.penalties = Penalties(*np.multiply.outer((self.unit.weight, self.unit.strength), self.lams))
         gradients = working_set.risk.whole_gradient(last) if self.gradient is None else self.gradient
-        if len(before) == len(self.lams) == 1 and not self.curvature.exact:
+        # A ridge model may keep the factor of an earlier λ, and is then not exact.
+        if len(before) == len(self.lams) == 1 and not (self.curvature.exact and self.unit.weight):
             self.prediction.remember(before[0], last, gradients)
         else:
             self.prediction.forget()

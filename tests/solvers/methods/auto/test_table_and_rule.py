@@ -15,7 +15,7 @@ from solvers.driver.method import Step, refusal
 from solvers.linalg.matrix import Matrix
 from solvers.methods.auto import linear, row_space
 from solvers.methods.auto.lagrangian import method
-from solvers.methods.auto.working_set import subproblem
+from solvers.methods.auto.working_set import models, subproblem
 from solvers.problems.linear.hinge import Hinge
 from tests.solvers.methods.quasi_newton.cases import label_problem
 from tests.support import binary_data, drive, hinge_optimum
@@ -188,7 +188,7 @@ def test_the_narrow_form_of_a_wide_problem_has_its_optimum(monkeypatch, problem,
     X[1], X[2] = X[0], 0.0
     given = {"problem": problem, "lams": [1.0, 0.1]} | ({"intercept": True} if intercept else {})
     narrow = riskbench.solve_path(X, target(t), **given)
-    monkeypatch.setattr(row_space, "SHORTER", np.inf)
+    monkeypatch.setattr(row_space, "repays", lambda *_: False)
     for one, other in zip(narrow, riskbench.solve_path(X, target(t), **given), strict=True):
         assert one.status == other.status == "converged" and not np.array_equal(one.w, other.w)
         assert one.lower_bound <= other.objective and other.lower_bound <= one.objective
@@ -256,3 +256,16 @@ def test_a_constant_column_beside_the_intercept_changes_nothing(problem):
         for own in (rows, np.column_stack([rows, np.ones(120)]))
     )
     assert found.status == "converged" and found.objective == pytest.approx(without.objective, rel=2e-6)
+
+
+@pytest.mark.parametrize("shape", [(400, 700), (500, 450)])
+def test_a_ridge_path_with_many_features_is_right_with_few_factorisations(shape, monkeypatch):
+    rng, orders, factorise = np.random.default_rng(0), [], models.factorise
+    monkeypatch.setattr(models, "factorise", lambda H, ridges: orders.append(len(H)) or factorise(H, ridges))
+    rows, y = rng.normal(size=shape), rng.normal(size=shape[0])
+    path = riskbench.solve_path(rows, y, problem="least_squares", lams=np.geomspace(100, 0.01, 60))
+    squares, vectors = np.linalg.eigh(rows @ rows.T / len(y))
+    for result in path:
+        optimum = np.sum((y @ vectors) ** 2 * result.lam / (squares + result.lam)) / (2 * len(y))
+        assert result.lower_bound <= optimum * (1 + 1e-12) and result.objective <= optimum * (1 + 1e-6)
+    assert set(orders) == {min(shape)} and len(orders) < 25
