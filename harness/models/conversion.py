@@ -37,7 +37,7 @@ def as_saved(fitted: Any) -> SavedModel:
         parts |= _expansion([result.model for result in results])
     else:
         coef, b = (fitted.w, fitted.b) if isinstance(fitted, Result) else (fitted.coef_, fitted.intercept_)
-        coef = np.atleast_2d(np.array(coef, np.float64, order="C"))
+        coef = np.atleast_2d(np.array(coef, np.float64))
         b = np.resize(b, len(coef)).astype(np.float64)
         if parts["task"] == "classification" and len(coef) == 2:  # Two classes need only one score.
             coef, b = np.diff(coef, axis=0), np.diff(b)

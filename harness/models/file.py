@@ -195,7 +195,9 @@ def _arrays(model: SavedModel) -> dict[str, Array]:
         arrays |= {f"support_vectors.{part}": getattr(model.support_vectors, part) for part in _SPARSE_PARTS}
     else:
         arrays["support_vectors"] = model.support_vectors
-    return {name: array for name, array in arrays.items() if isinstance(array, np.ndarray)}
+    return {
+        name: np.ascontiguousarray(array) for name, array in arrays.items() if isinstance(array, np.ndarray)
+    }
 
 
 def _read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
@@ -241,7 +243,7 @@ def _model(document: _Document, arrays: dict[str, Array]) -> SavedModel:
     return SavedModel(
         task=document.task,
         classes=classes,
-        coef=arrays["coef"],
+        coef=np.asfortranarray(arrays["coef"]),  # A product with a few sparse rows then copies no weights.
         intercept=arrays["intercept"],
         columns=columns,
         link=document.link,

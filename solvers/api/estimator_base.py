@@ -128,11 +128,13 @@ class Estimator(BaseEstimator):
         return [first, *(first.with_labels(y if weights is None else y[weights > 0]) for y in targets[1:])]
 
     def _solve(self, fits: list[Fit], total_weight: float, labels: Sequence[Array] = ()) -> None:
-        """Each fit is solved once, or once for each vector of `labels`."""
+        """The fits differ only in their labels. A single one may be solved for each vector of `labels`."""
         self.lam_ = self._lam(total_weight)
-        lams = [self.lam_] * max(len(labels), 1)
         with long_fit_notice():
-            self._keep([result for fit in fits for result in fit.solve(lams, labels=labels)])
+            if len(fits) > 1:
+                self._keep(fits[0].solve_each(self.lam_, [fit.data.y for fit in fits]))
+            else:
+                self._keep(fits[0].solve([self.lam_] * max(len(labels), 1), labels=labels))
         if short := [result for result in self.results_ if result.status != "converged"]:
             warn_unconverged(type(self).__name__, short, self.tol, stacklevel=3)
 

@@ -129,7 +129,9 @@ class LinearClassifier(Classifier, Linear):
             b = np.resize(np.hstack([result.b for result in self.results_]), len(w))
             if len(self.classes_) == len(w) == 2:
                 w, b = np.diff(w, axis=0), np.diff(b)
-            self.coef_, self.intercept_ = self._for_all_classes(w.T, 0.0).T, self._for_all_classes(b)
+            # In this order, a product with a few sparse rows copies no weights.
+            self.coef_ = np.asfortranarray(self._for_all_classes(w.T, 0.0).T)
+            self.intercept_ = self._for_all_classes(b)
 
     def _weighted_rows(self, X: Any, codes: Array, weights: Array | None) -> tuple[Any, Array, Array | None]:
         """The rows of a class that has no weight are left out. In a fold, a class may also have no rows."""
@@ -284,7 +286,7 @@ class LinearRegressor(RegressorMixin, Linear):
     def _keep(self, results: list[Result]) -> None:
         super()._keep(results)
         w, b = [result.w for result in results], [result.b for result in results]
-        self.coef_: Array = w[0] if len(results) == 1 else np.array(w)
+        self.coef_: Array = w[0] if len(results) == 1 else np.array(w, order="F")
         self.intercept_: float | Array = b[0] if len(results) == 1 else np.array(b)
 
     @in_blocks

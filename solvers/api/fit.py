@@ -28,6 +28,8 @@ from solvers.driver.method import Run, Solved, Solver, refusal
 from solvers.driver.trial import Trial
 from solvers.linalg.data import Array, Data, placeholder
 from solvers.linalg.shards.array import by_rows
+from solvers.methods.auto.linear import shares_moments
+from solvers.methods.auto.working_set.moments import for_targets
 from solvers.problems.base import Problem
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.loss import Loss
@@ -38,6 +40,7 @@ from solvers.runtime.thread_limits import limited_threads
 
 #: The part of `max_seconds` that the reference run may take, for a solver that asks for one.
 REFERENCE_FRACTION = 0.5
+MOST_TARGETS = 256  # So many share a pass, which also sums the product of each pair.
 #: The arguments of `solve` that describe the data, with their defaults.
 DATA_OPTIONS = {"sample_weight": None, "class_weight": None, "standardize": False, "penalty_factor": None}
 _SCALARS = {str, bool, int, float, type(None)}
@@ -152,10 +155,38 @@ class Fit:
         for result, later in runs:
             results.append(result)
             if later:
-                models = evaluator.models(later.w, later.b)
-                for model, objective, bound in zip(models, later.objectives, later.lower_bounds, strict=True):
-                    fields = model, lams[len(results)], objective, bound, gap(objective, bound)
-                    results.append(Result(*fields, "converged", 1, 0.0, [], self.feature_names))
+                results += self._results(evaluator, later, lams[len(results) :])
+        return self._restored(evaluator, results)
+
+    def solve_each(self, lam: float, targets: Sequence[Array]) -> list[Result]:
+        """A result for each of these vectors of labels or targets."""
+        found: dict[int, Result] = {}
+        is_auto = self.solver == "auto" and not self.settings
+        if is_auto and shares_moments(self._build(self.data, lam), len(targets)):
+            problem = self._build(replace(self.data, y=0 * self.data.y), lam)  # It then shifts no target.
+            for first in range(0, len(targets), MOST_TARGETS):
+                good, results = self._from_moments(problem, targets[first : first + MOST_TARGETS])
+                found.update(zip(first + good, results, strict=True))
+        return [found.get(k) or self.with_labels(y).solve([lam])[0] for k, y in enumerate(targets)]
+
+    def _from_moments(self, problem: Any, targets: Sequence[Array]) -> tuple[Array, list[Result]]:
+        """Which targets of least squares one pass certifies, and their results."""
+        problem.X.threads = self.limits.threads
+        with limited_threads(self.limits.threads):
+            solved = for_targets(problem, np.array(targets).T, self.limits.tol)
+        (good,) = self._are_within_tol(solved).nonzero()
+        results = self._results(problem, _taken(solved, good), [problem.lam] * len(good))
+        return good, self._restored(problem, results)
+
+    def _results(self, evaluator: Problem, solved: Solved, lams: list[float]) -> list[Result]:
+        """Those of certified points that took no run of their own."""
+        models, names = evaluator.models(solved.w, solved.b), self.feature_names
+        return [
+            Result(model, lam, value, bound, gap(value, bound), "converged", 1, 0.0, [], names)
+            for model, lam, value, bound in zip(models, lams, *solved[2:4], strict=False)
+        ]
+
+    def _restored(self, evaluator: Problem, results: list[Result]) -> list[Result]:
         offset, doubt = evaluator.objective_offset
         for result in results:
             result.model = self.scaling.restored_model(result.model)
@@ -199,17 +230,18 @@ class Fit:
 
     def _within_tol(self, solved: Solved, most: int) -> Solved | None:
         """These points up to the first that misses `tol` or is plainly wrong, if there are any."""
-        if not (count := min(most, len(solved.w))):
+        if not min(most, len(solved.w)):
             return None
-        w, b = np.asarray(solved.w[:count]), solved.b[:count]
-        objectives, bounds = np.array(solved.objectives[:count]), np.array(solved.lower_bounds[:count])
+        is_good = self._are_within_tol(solved)[:most]
+        count = len(is_good) if is_good.all() else int(is_good.argmin())
+        return _taken(solved, slice(count)) if count else None
+
+    def _are_within_tol(self, solved: Solved) -> Array:
+        objectives, bounds = np.array(solved.objectives), np.array(solved.lower_bounds)
         with np.errstate(all="ignore"):
             is_good = objectives - bounds <= self.limits.tol * np.minimum(abs(objectives), abs(bounds))
-            is_good &= ~exceeds(bounds, objectives) & np.isfinite(w.sum(axis=1) + objectives)
-        if not (count := count if is_good.all() else int(is_good.argmin())):
-            return None
-        w = w[:count] if solved.lasting else w[:count].copy()
-        return Solved(w, b[:count], objectives[:count].tolist(), bounds[:count].tolist())
+            is_finite = np.isfinite(np.sum(solved.w, axis=1) + objectives)
+            return np.asarray(is_good & ~exceeds(bounds, objectives) & is_finite)
 
     def _result(self, trial: Trial, problem: Problem, solver: Solver) -> Result:
         run = trial.run
@@ -260,6 +292,13 @@ class Fit:
             )
         measures.update(found)
         return measures
+
+
+def _taken(solved: Solved, which: Array | slice) -> Solved:
+    w = np.array(np.asarray(solved.w)[which], copy=None if solved.lasting else True)
+    b = solved.b[which] if isinstance(which, slice) else [solved.b[k] for k in which]
+    objectives, bounds = (np.array(part)[which].tolist() for part in solved[2:4])
+    return Solved(w, b, objectives, bounds)
 
 
 def can_solve(problem: Any, options: Mapping[str, Any], solver: Any, settings: Any) -> bool:

@@ -60,17 +60,19 @@ def add_gram(X: Matrix, weights: Array, which: Array, out: Array) -> None:
 
 
 def second_moments(X: Matrix, y: Array, weights: Array, which: Array) -> Array:
-    """Σₖ weights[k]·zzᵀ, where z is (x, y, 1) for row which[k]."""
-    if isinstance(X.rows, DenseRows) and X.d < NARROW - 1:
+    """Σₖ weights[k]·zzᵀ, where z is (x, y, 1) for row which[k]. y may have several columns."""
+    if isinstance(X.rows, DenseRows) and X.d < NARROW - 1 and y.ndim == 1:
         X.passes += len(which) / X.n
         lower = bordered_gram(X.rows, which, weights, X.threads, y)
     else:
-        lower, square, y = np.zeros((X.d + 2, X.d + 2)), np.zeros((X.d, X.d)), y[which]
+        d, border = X.d, np.vstack([y[which].T, np.ones(len(which))])
+        lower, square, weighted = np.zeros((d + len(border),) * 2), np.zeros((d, d)), border * weights
         add_gram(X, weights, which, square)
-        lower[:-2, :-2] = np.tril(square)
-        for row, factors in zip(lower[-2:], (weights * y, weights), strict=True):
-            row[:-2], row[-2] = X.combine(factors, which), factors @ y
-        lower[-1, -1] = weights.sum()
+        lower[:d, :d], lower[d:, d:] = np.tril(square), np.tril(weighted @ border.T)
+        if len(border) == 2:
+            lower[d:, :d] = [X.combine(factors, which) for factors in weighted]
+        else:
+            lower[d:, :d] = X.combine(weighted.T, None if np.array_equal(which, np.arange(X.n)) else which).T
     whole = lower + lower.T
     whole.flat[:: len(whole) + 1] = lower.diagonal()
     return whole

@@ -50,6 +50,7 @@ RELUCTANCE = 4
 UNSCALED, SAMPLED_ROWS = 100, 100
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
+TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -75,6 +76,16 @@ def first_engine(problem: Linear, later: int = 0) -> Solver | None:
     if takes(problem):
         return newton
     return ascent if _is_programme_like(problem) else lagrangian
+
+
+def shares_moments(problem: Any, targets: int) -> bool:
+    """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
+    is_local = isinstance(problem, Composite) and not isinstance(problem.X, Sharded)
+    return (
+        is_local
+        and moments_repay(problem, TARGET_LAMS * targets)
+        and first_engine(problem, targets) is newton
+    )
 
 
 def suits_the_engines(problem: Linear) -> bool:
@@ -193,7 +204,9 @@ def _after(last: Step, steps: Iterator[Step], problem: Linear, run: Run) -> Gene
 
 def _shortcut(problem: Composite, run: Run) -> Solver | None:
     """A quicker form of Newton's method. The general one goes on from whatever it leaves uncertified."""
-    return from_moments if moments_repay(problem, run) else small_newton if is_small(problem, run) else None
+    if "moments" in run.carry or moments_repay(problem, 1 + len(run.next_lams)):
+        return from_moments
+    return small_newton if is_small(problem, run) else None
 
 
 def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:

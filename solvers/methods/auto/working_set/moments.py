@@ -1,4 +1,4 @@
-"""Least squares from the data's second moments, which serve every step and every λ after one pass."""
+"""Least squares from the data's second moments, which serve every step, λ and target after one pass."""
 
 import math
 from collections.abc import Iterator
@@ -28,19 +28,20 @@ SPECTRAL_LAMS = 40  # The eigenvectors, which serve every ridge, cost as much as
 _NONE = np.zeros(0)
 
 
-def moments_repay(problem: Composite, run: Run) -> bool:
+def moments_repay(problem: Composite, lams: int) -> bool:
+    """Whether they do for so many values of λ."""
     X = problem.X
     if not problem.row_loss.quadratic or isinstance(problem.regularizer, Factored):
         return False
     work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d)
     of_pass = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
-    repaid = (FIRST_PASSES + LAM_PASSES * (1 + len(run.next_lams))) * of_pass
-    return "moments" in run.carry or (4 * X.d**2 <= max(X.nnz, 1e5) and work <= repaid)
+    repaid = (FIRST_PASSES + LAM_PASSES * lams) * of_pass
+    return 4 * X.d**2 <= max(X.nnz, 1e5) and work <= repaid
 
 
 def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
     """For a problem that Newton's method takes. It ends early where the moments have too few digits."""
-    moments = run.carry["moments"] = run.carry.get("moments") or Moments(problem)
+    moments = run.carry["moments"] = run.carry.get("moments") or Moments(problem, problem.y)
     penalty, d = problem.scaled_regularizer(), problem.X.d
     if not penalty.weight and len(run.next_lams) > SPECTRAL_LAMS:
         moments.diagonalise()
@@ -59,20 +60,36 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
         yield Step(iteration, Iterate(w[0], b[0]), bounds[0], objectives[0], exact=True, lasting=True)
 
 
-class Moments:
-    """The risk is ½·vᵀ·`form`·v, where v = (w, −1). With an intercept, the form is of centred x and y."""
+def for_targets(problem: Composite, targets: Array, tol: float) -> Solved:
+    """A point for each column of the targets, which stand in for the problem's. It may not be within tol."""
+    moments, penalty, each = (
+        Moments(problem, targets),
+        problem.scaled_regularizer(),
+        np.ones(targets.shape[1]),
+    )
+    l1, l2 = penalty.weight * each, penalty.strength * each
+    with np.errstate(all="ignore"):
+        w = moments.minimisers(problem.start()[None], l1, l2, tol, True)
+        return Solved(w, *moments.certified(w, l1, l2, min(NOISE, tol / 4)))
 
-    def __init__(self, problem: Composite) -> None:
+
+class Moments:
+    """The risk is ½·vᵀ·`form`·v, where v = (w, −1). With an intercept, the form is of centred x and y.
+
+    If y has several columns, there is a point for each, whose v has 0 for the others.
+    """
+
+    def __init__(self, problem: Composite, y: Array) -> None:
         problem.X.keep_dense()
         self.intercept, curvature, weights = problem.intercept, problem.curvature, problem.row_weights
-        self._first = float(weights @ problem.y) if self.intercept else 0.0
+        self._first, d = weights @ y if self.intercept else 0.0, problem.X.d
         with np.errstate(all="ignore"):
-            sums = second_moments(problem.X, problem.y - self._first, weights, np.arange(problem.n))
+            sums = second_moments(problem.X, y - self._first, weights, np.arange(problem.n))
             self.means = sums[-1, :-1] * self.intercept
             self.form = curvature * (sums[:-1, :-1] - self.means[:, None] * self.means)
         #: The root mean squares of x and y, to which the errors of the sums are proportional.
         self.sizes = np.sqrt(sums.diagonal()[:-1])
-        self.hessian = self.form[:-1, :-1].copy()
+        self.hessian, self._pulls = self.form[:d, :d].copy(), self.form[d:, :d]
         self._spectrum: tuple[Array, Array] | None = None
         # An entry of the form errs as its own sum does, as each of two means does, and as the weights' sum.
         rounding = 4 * error(1.0, problem.n + problem.X.d)
@@ -89,27 +106,30 @@ class Moments:
         """
         if self._spectrum and is_first:
             values, vectors = self._spectrum
-            return (self.form[-1, :-1] @ vectors) / (values.clip(0.0) + l2[:, None]) @ vectors.T
+            return (self._pulls @ vectors) / (values.clip(0.0) + l2[:, None]) @ vectors.T
         terms = np.empty((4, len(l1), len(self.hessian)))
-        terms[0], terms[1] = w, w @ self.hessian - self.form[-1, :-1]
+        terms[0], terms[1] = w, w @ self.hessian - self._pulls
         terms[2], terms[3] = l1[:, None], l2[:, None]
         if l1[0]:
             subproblem.minimise(self.hessian, no_factor.py_func(self.hessian), terms, 0.3 * tol * l1)
         else:
-            for x, g, _, ridges in terms.swapaxes(0, 1):
-                x -= cholesky(self.hessian, ridges)(g + ridges * x)
+            for k, (x, g, _, ridges) in enumerate(terms.swapaxes(0, 1)):
+                if not k or l2[k] != l2[k - 1]:
+                    solve = cholesky(self.hessian, ridges)
+                x -= solve(g + ridges * x)
         return terms[0].copy()
 
     def certified(self, w: Array, l1: Array, l2: Array, noise: float) -> tuple[list, list, list]:
         """The intercepts, objectives and bounds. An objective that may err by over `noise` is infinite."""
-        v, curvature = np.full((len(self.form), len(w)), -1.0), self.constants.curvature
-        v[:-1] = w.T
-        gradient = self.form @ v
+        d, curvature = len(self.hessian), self.constants.curvature
+        v = np.empty((len(self.form), len(w)))
+        v[:d], v[d:] = w.T, -np.eye(len(self._pulls))
+        gradient, sizes = self.form @ v, self.sizes[:d]
         risk, size = np.vecdot(v.T, gradient.T) / 2, self.sizes @ np.abs(v)
-        magnitude = 2 * curvature * size * size
-        means = np.array([risk, -gradient[-1] - risk, magnitude, 2 * curvature * risk, curvature * size])
-        sizes = self.sizes[:-1]
-        found = certify(v, gradient, means, l1, l2, sizes, 0 * sizes[None], _NONE, _NONE, self.constants)
+        magnitude, offset = 2 * curvature * size * size, np.vecdot(v[d:].T, gradient[d:].T) - risk
+        means = np.array([risk, offset, magnitude, 2 * curvature * risk, curvature * size])
+        columns = sizes, 0 * sizes[None], _NONE, _NONE
+        found = certify(v[: d + 1], gradient[: d + 1], means, l1, l2, *columns, self.constants)
         objectives = np.where(self.constants.rounding * magnitude <= noise * risk, found[0], math.inf)
         b = (self._first - self.means @ v).tolist() if self.intercept else [None] * len(w)
         return b, objectives.tolist(), found[1].tolist()

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.sparse import csr_array
 from sklearn.datasets import make_regression
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info
 
 import riskbench
+from solvers.api import fit
 from solvers.methods.auto.working_set import moments
 from tests.solvers.methods.auto.smooth_cases import arguments, examples, optimum
 
@@ -69,3 +71,24 @@ def test_a_long_ridge_path_is_solved_from_eigenvectors_unless_they_lose_the_smal
     for result in path[::10]:
         w = np.linalg.solve(X.T @ X / 300 + result.lam * np.eye(20), X.T @ y / 300)
         assert X @ result.w == pytest.approx(X @ w, abs=1e-2)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    "options", [{}, {"regularizer": "elastic_net", "standardize": True}, {"intercept": False}]
+)
+def test_several_targets_share_one_pass_and_are_each_as_if_alone(form, options, monkeypatch):
+    rng, alone = np.random.default_rng(0), []
+    rows = rng.normal(size=(300, 6)) * (rng.random((300, 6)) < 0.7) + [0, 0, 0, 0, 0, 500]
+    targets = rows[:, :5] @ rng.normal(size=(5, 7)) + rng.normal(size=(300, 7))
+    targets = targets * [1, 1, 1e6, 1e-3, 0, 0, 1] + [0, 1e9, 0, 0, 0, 0.1, 0]
+    weights, solve = rng.integers(0, 4, 300), fit.Fit.solve
+    monkeypatch.setattr(fit, "MOST_TARGETS", 3)
+    monkeypatch.setattr(fit.Fit, "solve", lambda *given, **rest: alone.append(1) or solve(*given, **rest))
+    together = riskbench.LinearRegressor(**options).fit(form(rows), targets, weights)
+    assert together.status_ == "converged" and len(alone) <= 2
+    for y, result in zip(targets.T, together.results_, strict=True):
+        own = riskbench.LinearRegressor(**options, tol=1e-9).fit(form(rows), y, weights)
+        assert result.lower_bound <= own.objective_ * (1 + 1e-12)
+        assert result.objective == pytest.approx(own.objective_, rel=1e-6, abs=0)
+        np.testing.assert_allclose(result.predict(rows), own.predict(rows), rtol=1e-12, atol=1e-3 * y.std())
