@@ -137,8 +137,8 @@ class Training:
         is_smooth = len(examples) >= 1000 and not settings.scoring and is_logistic(estimator)
 
         def features(train: Array, test: Array) -> tuple[Features, Features]:
-            own = Encoding.learn(examples.take(train))
-            return own.apply(examples.take(train)), own.apply(examples.take(test))
+            own = Encoding.learn(rows := examples.take(train))
+            return own.apply(rows), own.apply(examples.take(test))
 
         is_learned = examples.categories or has_gaps(examples)
         try:

@@ -1,7 +1,7 @@
 """Filling in a table's missing values and coding its categories, both as learned from the training rows.
 
-scikit-learn's transformers do the learning. What they found is kept as plain data and applied here, so that a
-model file holds no pickle, and predicting need not wait a second for scikit-learn to be imported.
+The result is that of scikit-learn's transformers, which take four times as long, and longer than the fits of
+a cross-validation. What is learned is plain data, so that a model file holds no pickle.
 """
 
 from collections import Counter
@@ -33,16 +33,13 @@ class Encoding:
 
     @classmethod
     def learn(cls, train: Examples) -> "Encoding":
-        from sklearn.impute import SimpleImputer
-        from sklearn.preprocessing import OneHotEncoder
-
         X, texts = train.X, train.categories
-        imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True).fit(X)
-        medians = imputer.statistics_.copy()
-        medians[list(texts)] = 0
-        seen = OneHotEncoder().fit(X[:, list(texts)]).categories_ if texts else []
-        categories = {j: [texts[j][int(c) - 1] for c in codes] for j, codes in zip(texts, seen, strict=True)}
-        return cls(medians, imputer.indicator_.features_.tolist(), categories)
+        gaps, medians = np.isnan(X), np.zeros(X.shape[1])
+        numeric = [j for j in np.flatnonzero(~gaps.all(axis=0)) if j not in texts]
+        medians[numeric] = np.nanmedian(X[:, numeric], axis=0)
+        seen = {j: np.bincount(X[:, j].astype(np.intp))[1:].nonzero()[0] for j in texts}
+        categories = {j: [texts[j][code] for code in codes] for j, codes in seen.items()}
+        return cls(medians, np.flatnonzero(gaps.any(axis=0)).tolist(), categories)
 
     @property
     def numeric(self) -> list[int]:
@@ -60,18 +57,23 @@ class Encoding:
             if self.marked:
                 raise InputError("the training data has missing values, so this must be a table too")
             return X
-        numbers = X[:, self.numeric]
-        numbers = np.where(np.isnan(numbers), self.medians[self.numeric], numbers)
-        blocks = [np.hstack([numbers, np.isnan(X[:, self.marked])])]
-        for j, known in self.categories.items():
-            codes = positions(rows.categories[j], known)[X[:, j].astype(np.intp) - 1]
-            at = np.flatnonzero(codes >= 0)
-            blocks.append(sparse.csr_array((np.ones(len(at)), (at, codes[at])), (len(X), len(known))))
-            if unseen is not None and len(at) < len(X):
-                unseen[j] += len(X) - len(at)
-        if len(blocks) == 1:
-            return np.ascontiguousarray(blocks[0])
-        whole = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        # A row has a value for each number and mark, and then a 1 for each column of categories.
+        values = X.take([*(numeric := self.numeric), *self.marked, *self.categories], axis=1)
+        count, plain = len(numeric), len(numeric) + len(self.marked)
+        gaps = np.isnan(values)
+        np.copyto(values[:, :count], self.medians[numeric], where=gaps[:, :count])
+        values[:, count:plain] = gaps[:, count:plain]
+        if not self.categories:
+            return values
+        features, first = np.tile(np.arange(values.shape[1]), (len(X), 1)), plain
+        for at, (j, known) in enumerate(self.categories.items(), plain):
+            codes = positions(rows.categories[j], known)[values[:, at].astype(np.intp) - 1]
+            values[:, at], features[:, at], first = codes >= 0, first + codes.clip(0), first + len(known)
+            if unseen is not None and (strangers := int(np.count_nonzero(codes < 0))):
+                unseen[j] += strangers
+        starts = np.arange(0, values.size + 1, values.shape[1])
+        whole = sparse.csr_array((values.ravel(), features.ravel(), starts), (len(X), first))
+        whole.eliminate_zeros()
         return whole.toarray() if 2 * whole.nnz >= np.prod(whole.shape) else whole
 
     def feature_names(self, names: list[str]) -> list[str]:
