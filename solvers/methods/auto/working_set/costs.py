@@ -14,6 +14,7 @@ MOST_ROWS = 300  # With so many for each variable, the sampling error is less th
 #: data are cheaper. They converge more slowly on dense data, whose features are more correlated.
 SPARSE_PASSES, DENSE_PASSES = 25, 120
 SWEEPS = 100  # It may also cost so many sweeps of those steps, which with several classes are far dearer.
+PATH_EXCESS = 4  # A Hessian that serves several λ may cost so many times as much.
 OF_STEP = 100_000  # The calls from Python in a step.
 
 

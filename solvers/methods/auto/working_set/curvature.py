@@ -7,7 +7,7 @@ import numpy as np
 
 from solvers.linalg.data import Array
 from solvers.methods.auto.working_set import hessian
-from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, of_learning
+from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, PATH_EXCESS, of_learning
 from solvers.methods.auto.working_set.models import LassoModel, RidgeModel
 from solvers.methods.auto.working_set.objective import Objective
 from solvers.methods.auto.working_set.selection import WorkingSet
@@ -99,9 +99,8 @@ class Curvature:
         risk, variables = self.working_set.risk, self.working_set.variables
         K, size, blocks, points = risk.outputs, len(variables.at), 1, x.shape[1]
         if K > 1 and not self.has_l1:
-            too_dear = size > LARGEST_HESSIAN or risk.costs.of_hessian(
-                size, 1
-            ) > WHOLE_PASSES * risk.costs.of_pass(1)
+            limit = WHOLE_PASSES * risk.costs.of_pass() * (PATH_EXCESS if self.working_set.is_path else 1)
+            too_dear = size > LARGEST_HESSIAN or risk.costs.of_hessian(size) > limit
             size, blocks = (size // K, K) if too_dear else (size, 1)
         count = self._growth * risk.costs.sample_size(size, points, effort / blocks)
         if self.has_l1 and K == 1:

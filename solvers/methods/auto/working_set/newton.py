@@ -17,7 +17,7 @@ import numpy as np
 from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.blocks import LANES
 from solvers.linalg.data import Array
-from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, Costs
+from solvers.methods.auto.working_set.costs import LARGEST_HESSIAN, PATH_EXCESS, Costs
 from solvers.methods.auto.working_set.curvature import Curvature, Progress
 from solvers.methods.auto.working_set.models import RidgeModel
 from solvers.methods.auto.working_set.objective import Certificate, Objective, Penalties
@@ -39,7 +39,6 @@ MOST_DAMPING = 1e4  # Beyond it the quadratic model is of no use, as where most 
 #: Dual ascent's sweeps grow with the condition number over the rows, up to about the rows for each feature.
 #: Where the first is above this, a Hessian may exceed its limit by this multiple of the second.
 ILL_CONDITIONED, PER_TALLNESS = 30, 1.5
-PATH_EXCESS = 4  # A Hessian that serves several λ may cost so many times as much.
 
 
 def _plain(problem: Composite) -> Penalty:

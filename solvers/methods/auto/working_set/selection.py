@@ -28,7 +28,7 @@ class WorkingSet:
 
     def __init__(self, whole: Risk, takes_all: bool, is_path: bool) -> None:
         self.whole = self.risk = whole
-        self._weights, self._is_path = whole.d * whole.width, is_path
+        self._weights, self.is_path = whole.d * whole.width, is_path
         few = FEW_WEIGHTS * (1 if is_path or whole.outputs > 1 or whole.n < 20 * whole.d else 5)
         self.is_complete = takes_all or whole.d * whole.outputs <= few
         self.chosen = self._every_weight() if self.is_complete else np.arange(0)
@@ -99,7 +99,7 @@ class WorkingSet:
         self.risk = whole
         if self.is_sparse:
             return
-        if self._is_path and whole.d * whole.outputs <= min(LARGEST_HESSIAN, size / PATH_SHARE):
+        if self.is_path and whole.d * whole.outputs <= min(LARGEST_HESSIAN, size / PATH_SHARE):
             self.is_complete, self.chosen = True, self._every_weight()
             return
         features = self.chosen if whole.width == 1 else np.unique(self.chosen // whole.width)
