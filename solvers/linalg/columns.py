@@ -3,12 +3,14 @@
 import numpy as np
 
 from solvers.linalg.data import Array, Features
-from solvers.linalg.matrix import Matrix, frozen
+from solvers.linalg.machine import prefetch
+from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, row_entry, row_span
 from solvers.linalg.shards.array import summed
 from solvers.linalg.shards.matrix import ShardedMatrix
-from solvers.linalg.storage import count_entries
+from solvers.linalg.storage import count_entries, frozen
+from solvers.linalg.threads import split
 from solvers.runtime.compiled import kernel, vector_kernel
 
 
@@ -41,30 +43,47 @@ def _columns(source: Features, features: Array) -> Features:
     return source.take(features, axis=1) if isinstance(source, np.ndarray) else source[:, features]
 
 
-def block(X: Matrix, rows: Array, features: Array) -> tuple[Rows, int]:
-    """A compact copy of these rows and columns, for compiled loops, and the number of its entries."""
-    X.passes += len(rows) / X.n
-    if isinstance(X.source, np.ndarray):
-        return DenseRows(frozen(X.source[np.ix_(rows, features)])), len(rows) * len(features)
-    slots = np.full(X.d, -1, np.int32)
+def block(X: Matrix, which: Array, features: Array, spare: tuple[Array, Array] | None = None) -> Rows:
+    """A compact copy of these rows and columns, for compiled loops. It overwrites any `spare_entries`."""
+    X.passes += len(which) / X.n
+    rows, (indices, values) = X.rows, spare or spare_entries(X)
+    if isinstance(rows, DenseRows):
+        out, n = values[: len(which) * len(features)].reshape(len(which), len(features)), len(which)
+        split(X.threads, n, lambda a, b: _take(rows.values, which[a:b], features, out[a:b]), 4 * out.size)
+        return DenseRows(frozen(out))
+    slots, indptr = np.full(X.d, -1, np.int32), np.zeros(len(which) + 1, np.uint32)
     slots[features] = np.arange(len(features))
-    indptr, indices, values = _block(X.rows, rows, slots, count_entries(X.rows))
-    return SparseRows(indptr, indices, values), len(values)
+    _filter(rows, which, slots, indptr, indices, values)
+    return SparseRows(*map(frozen, (indptr, indices[: indptr[-1]], values[: indptr[-1]])))
+
+
+def spare_entries(X: Matrix) -> tuple[Array, Array]:
+    """Room for the indices and values of any block. What is never written is never taken."""
+    size = count_entries(X.rows) + 1
+    return np.empty(0 if isinstance(X.rows, DenseRows) else size, np.uint32), np.empty(size)
 
 
 @kernel
-def _block(rows: Rows, chosen: Array, slots: Array, capacity: int) -> tuple[Array, Array, Array]:
-    """A filter with no branch. Memory that is never written is never taken."""
-    indptr, count = np.zeros(len(chosen) + 1, np.uint64), np.uint64(0)
-    indices, values = np.empty(capacity + 1, np.uint32), np.empty(capacity + 1)
-    for k, i in enumerate(chosen):
+def _take(X: Array, which: Array, features: Array, out: Array) -> None:
+    for r, i in enumerate(which):
+        ahead = which[min(r + 2, len(which) - 1)] * X.shape[1]
+        for k, j in enumerate(features):
+            prefetch(X, ahead + j)
+            out[r, k] = X[np.uint64(i), np.uint64(j)]
+
+
+@kernel
+def _filter(rows: Rows, which: Array, slots: Array, indptr: Array, indices: Array, values: Array) -> None:
+    """Copy the entries whose column has a slot, with no branch."""
+    count = np.uint64(0)
+    for k, i in enumerate(which):
         start, stop = row_span(rows, i)
         for entry in range(start, stop):
             j, value = row_entry(rows, i, entry)
-            indices[count], values[count] = slots[j], value
-            count += np.uint64(slots[j] >= 0)
+            slot = slots[j]
+            indices[count], values[count] = slot, value
+            count += np.uint64(slot >= 0)
         indptr[k + 1] = count
-    return indptr, indices[:count], values[:count]
 
 
 def transposed(X: Matrix) -> Matrix:

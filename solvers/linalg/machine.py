@@ -12,7 +12,7 @@ intrinsic: Any = extending.intrinsic
 #: For a part of one kernel. numba would otherwise generate its code twice: alone, and again in the caller.
 inlined: Any = njit(inline="always")
 
-_WORD = ir.IntType(32)
+WORD = ir.IntType(32)
 
 
 def array_data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
@@ -35,8 +35,8 @@ def prefetch(_typing: Any, array: Any, position: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = element_address(context, builder, signature, arguments, ir.IntType(8))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, WORD, WORD, WORD])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
+        builder.call(function, [address, WORD(0), WORD(3), WORD(1)])
 
     return types.void(array, position), generate

@@ -10,8 +10,6 @@ from solvers.linalg.rows import DenseRows, Rows
 from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
 from solvers.linalg.threads import split
 
-__all__ = ["Matrix", "frozen"]
-
 
 class Matrix:
     """Examples × features. All that it derives is computed on first use, and so on the solver's clock.

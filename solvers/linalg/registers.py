@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, codegen, config
 
-from solvers.linalg.machine import element_address, intrinsic
+from solvers.linalg.machine import WORD, element_address, intrinsic
 
 _settings: Any = config
 _FEATURES = codegen.get_host_cpu_features() if _settings.CPU_FEATURES is None else _settings.CPU_FEATURES
@@ -27,7 +27,7 @@ WIDEST = 32 if "+avx512f" in _FEATURES else 8
 #: By a float's bits: those of its fraction, the terms of the series of 2ʳ that leave a remainder below the
 #: rounding error for |r| ≤ ½, and the least power. Products of smaller ones are subnormal, and very slow.
 _FORMATS = {32: (23, 7, -60.0), 64: (52, 13, -900.0)}
-_WORD, _FUSED = ir.IntType(32), ["contract"]
+_FUSED = ["contract"]
 
 
 class Vector(types.Type):
@@ -138,9 +138,9 @@ def _define_reduction(function: Any, emit: Callable[..., Any]) -> None:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         (vector,) = arguments
         while half := vector.type.count // 2:
-            lanes = (ir.VectorType(_WORD, half)(list(range(at, at + half))) for at in (0, half))
+            lanes = (ir.VectorType(WORD, half)(list(range(at, at + half))) for at in (0, half))
             vector = emit(builder, *(builder.shuffle_vector(vector, vector, own) for own in lanes))
-        return builder.extract_element(vector, _WORD(0))
+        return builder.extract_element(vector, WORD(0))
 
     extending.type_callable(function)(lambda _: lambda a: a.dtype if isinstance(a, Vector) else None)
     extending.lower_builtin(function, Vector)(generate)
@@ -168,8 +168,8 @@ def _multiply_add(builder: Any, *operands: Any) -> Any:
 
 
 def _repeated(builder: Any, number: Any, lanes: int) -> Any:
-    first = builder.insert_element(ir.VectorType(number.type, lanes)(ir.Undefined), number, _WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_WORD, lanes)(None))
+    first = builder.insert_element(ir.VectorType(number.type, lanes)(ir.Undefined), number, WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(WORD, lanes)(None))
 
 
 def _constant(kind: Any, value: float) -> Any:

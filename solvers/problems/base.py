@@ -12,10 +12,10 @@ import numpy as np
 
 from solvers.linalg.accurate import AccurateMatrix
 from solvers.linalg.data import Array, Data, Task
-from solvers.linalg.matrix import Matrix, frozen
+from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 from solvers.linalg.shards.array import by_rows
-from solvers.linalg.storage import without_empty_columns
+from solvers.linalg.storage import frozen, without_empty_columns
 from solvers.problems.abilities import HasBlockNorm, HasQuadraticRegularizer
 from solvers.problems.model import Iterate, LinearModel, Model
 from solvers.regularizers.penalty import Penalty, scaled

@@ -16,8 +16,7 @@ from solvers.linalg.data import Array, Features
 from solvers.linalg.kernels import point_loops
 from solvers.linalg.kernels.functions import Kernel
 from solvers.linalg.kernels.shifts import NEAR, centre_of, moved
-from solvers.linalg.matrix import frozen
-from solvers.linalg.storage import without_empty_columns
+from solvers.linalg.storage import frozen, without_empty_columns
 
 # The fractions of non-zeros from which a dense array beats scattering, for bytes and for floats.
 BYTE_DENSITY, FLOAT_DENSITY = 1 / 32, 1 / 8

@@ -20,8 +20,8 @@ from solvers.linalg.kernels.gram import Gram, Tally
 from solvers.linalg.kernels.points import BYTE_DENSITY
 from solvers.linalg.kernels.shifts import centre_of
 from solvers.linalg.kernels.tile_loops import GROUP
-from solvers.linalg.matrix import frozen
 from solvers.linalg.registers import WIDEST
+from solvers.linalg.storage import frozen
 from solvers.linalg.threads import split
 
 #: Squared norms, in units of 2σ². Up to the first, inner products cost a value under two of its digits.

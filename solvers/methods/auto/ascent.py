@@ -14,6 +14,7 @@ from scipy.linalg.blas import daxpy, dscal
 from solvers.driver.method import Run, Step
 from solvers.linalg.columns import block, column_lengths, weighted_row_squares
 from solvers.linalg.data import Array
+from solvers.linalg.storage import count_entries
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.auto import piecewise_loops
 from solvers.methods.auto.duals import Survey, evaluated, first_intercept, guessed
@@ -221,7 +222,7 @@ class _Sparse(_Rounds):
     def round(self, fall: float) -> tuple[Array, Array]:
         problem, X, threshold, b = self.problem, self.problem.X, self.penalty.weight, float(self.b[0])
         rows = np.flatnonzero(self.found.violations >= -SPARSE_MARGIN * self.moved)
-        part, entries = block(X, rows, features := self._features())
+        entries = count_entries(part := block(X, rows, features := self._features()))
         tau, centre, row_weights = self.tau[features], self.w[features], problem.row_weights[rows]
         u, scales = self.v[features] + tau * centre, 1 / (tau + self.penalty.strength)
         curvatures = row_weights * (weighted_row_squares(part, scales, 0, len(rows)) + self.b_scale)

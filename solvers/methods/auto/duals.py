@@ -6,7 +6,7 @@ import numpy as np
 
 from solvers.driver.method import Iterate
 from solvers.linalg.data import Array
-from solvers.linalg.matrix import frozen
+from solvers.linalg.storage import frozen
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.auto import piecewise_loops
 from solvers.problems.linear.composite import Composite

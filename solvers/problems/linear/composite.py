@@ -10,9 +10,9 @@ import numpy as np
 
 from solvers.linalg.columns import Part, column_squares, submatrix
 from solvers.linalg.data import Array, Data
-from solvers.linalg.matrix import frozen
 from solvers.linalg.offsets import Shifted, offsets
 from solvers.linalg.shards.array import by_rows
+from solvers.linalg.storage import frozen
 from solvers.losses.base import RowLoss
 from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.hinge import Hinge

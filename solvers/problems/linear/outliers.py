@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from solvers.linalg.data import Array
-from solvers.linalg.matrix import frozen
 from solvers.linalg.rounding import error
 from solvers.linalg.shards.array import by_rows
+from solvers.linalg.storage import frozen
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.problems.base import Problem
 from solvers.problems.model import Iterate

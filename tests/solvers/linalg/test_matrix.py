@@ -106,7 +106,6 @@ def test_columns_are_copied_from_a_sparse_matrix_that_is_stored_dense():
     A[A < 1] = 0
     matrix, every = Matrix(csr_array(A)), np.arange(50)
     matrix.keep_dense(always=True)
-    part, entries = block(matrix, np.arange(200), every)
-    assert entries == A.size and part.values.tolist() == A.ravel().tolist()
+    assert block(matrix, np.arange(200), every).values.tolist() == A.tolist()
     cache = ColumnCache(matrix)
     assert cache.entries(cache.slots(every)).tolist() == np.count_nonzero(A, axis=0).tolist()

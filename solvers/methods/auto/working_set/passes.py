@@ -9,7 +9,7 @@ from solvers.linalg.registers import add_to, load, store, vector_of
 from solvers.linalg.rows import DenseRows, Rows, row_entry, row_span
 from solvers.losses.block_function import FIRST, LABEL, PADDING, SCORE, SECOND, VALUE, evaluate_block
 from solvers.losses.row_function import RowFunction
-from solvers.runtime.compiled import kernel, vector_kernel
+from solvers.runtime.compiled import vector_kernel
 
 #: The weighted means that a pass returns, of l, of l − a·f and its magnitude, and of a², where a = l′(f).
 #: The last row is the size of the terms whose sum is a, to which its rounding errors are proportional.
@@ -181,24 +181,3 @@ def diagonal(rows: Rows, weights: Array, curvatures: Array, out: Array, start: i
             j, value = row_entry(rows, i, entry)
             add_to(out, np.int64(j) * LANES, value * value * scaled)
         add_to(out, out.size - LANES, scaled)
-
-
-@kernel
-def sparse_columns(rows: Rows, slots: Array, indptr: Array, indices: Array, values: Array) -> None:
-    """Copy the entries whose column has a slot. A filter with no branch."""
-    count = np.uint64(0)
-    for i in range(len(indptr) - 1):
-        first, last = row_span(rows, i)
-        for entry in range(first, last):
-            j, value = row_entry(rows, i, entry)
-            slot = slots[j]
-            indices[count], values[count] = slot, value
-            count += np.uint64(slot >= 0)
-        indptr[i + 1] = count
-
-
-@kernel
-def dense_columns(X: Array, features: Array, out: Array) -> None:
-    for i in range(len(X)):
-        for k in range(len(features)):
-            out[i, k] = X[i, np.uint64(features[k])]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from solvers.linalg.blocks import BLOCK_ENTRIES, aligned_zeros, padded
-from solvers.linalg.columns import weighted_row_squares
+from solvers.linalg.columns import block, spare_entries, weighted_row_squares
 from solvers.linalg.data import Array
 from solvers.linalg.rows import DenseRows, Rows, SparseRows
 from solvers.linalg.storage import count_entries, frozen
@@ -201,23 +201,13 @@ class Risk:
         vars(part).pop("importances", None)
         part._whole, part.factors = whole, whole.factors[features] if len(whole.factors) else _NONE
         part.features, part.columns = features, Columns(*(a.take(features, axis=-1) for a in whole.columns))
-        if isinstance(whole.rows, DenseRows):
-            values = whole._spare_entries[1][: self.n * len(features)].reshape(self.n, len(features))
-            passes.dense_columns(whole.rows.values, features, values)
-            part._use(DenseRows(frozen(values)))
-        else:
-            slots, indptr = np.full(whole.d, -1, np.int32), np.zeros(self.n + 1, np.uint32)
-            slots[features] = np.arange(len(features))
-            indices, values = whole._spare_entries
-            passes.sparse_columns(whole.rows, slots, indptr, indices, values)
-            part._use(SparseRows(frozen(indptr), frozen(indices), frozen(values)))
-        self.X.passes += 1
+        part._use(block(self.X, np.arange(self.n), features, whole._spare_entries))
         return part
 
     @cached_property
     def _spare_entries(self) -> tuple[Array, Array]:
-        """Each copy overwrites the last. Memory that is never written is never taken."""
-        return np.empty(self.entries + 1, np.uint32), np.empty(self.entries + 1)
+        """Each copy overwrites the last."""
+        return spare_entries(self.X)
 
     def count_passes(self, passes: float) -> None:
         """Passes over these features count towards the problem's by their share of the entries."""
