@@ -35,9 +35,7 @@ def as_features(
     """
     if isinstance(X, Checked):
         return selected(X.features, rows, "X")
-    X = real_matrix(X)
-    if n_features is not None and X.shape[1] != n_features:
-        raise InputError(f"X has {X.shape[1]} features, but the model was trained on {n_features}")
+    X = real_matrix(X, n_features)
     if isinstance(X, np.ndarray):
         if X.dtype != np.float64:
             check_memory(8 * X.size, "X in double precision")
@@ -64,7 +62,7 @@ def checked_product(X: Any, weights: Array) -> Array:
     return np.concatenate(products)
 
 
-def real_matrix(X: Any) -> Any:
+def real_matrix(X: Any, n_features: int | None = None) -> Any:
     """An array of real numbers, or a sparse matrix of them whose indices are sound."""
     if hasattr(X, "iloc") and X.ndim == 2:
         X = _from_pandas(X)
@@ -77,6 +75,8 @@ def real_matrix(X: Any) -> Any:
     if matrix.ndim != 2:
         hint = ": use X.reshape(-1, 1) for one feature, or X.reshape(1, -1) for one row" * (matrix.ndim == 1)
         raise InputError(f"X must be a matrix of rows × features, but it has shape {matrix.shape}{hint}")
+    if n_features is not None and matrix.shape[1] != n_features:
+        raise InputError(f"X has {matrix.shape[1]} features, but the model was trained on {n_features}")
     if matrix.shape[1] > MAX_FEATURES:
         raise InputError(f"X has {matrix.shape[1]:,} features, and the limit is {MAX_FEATURES:,}")
     if is_sparse:

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from solvers.driver.method import Run, Solver, Step, needs
+from solvers.linalg.data import Array
 from solvers.linalg.shards.array import Sharded
 from solvers.losses.crammer_singer import CrammerSinger
 from solvers.losses.piecewise import PiecewiseLoss
@@ -48,6 +49,9 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 RELUCTANCE = 4
 #: Columns are unscaled if a tenth have this many times the median mean square, in about so many rows.
 UNSCALED, SAMPLED_ROWS = 100, 100
+#: They also are if a fiftieth of about so many sparse entries have this many times the median square, or if
+#: one dense column has ten times that.
+DOMINANT, SAMPLED_ENTRIES = 3000, 2000
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
 TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
@@ -101,14 +105,21 @@ def _has_few_curved_rows(problem: Composite) -> bool:
 
 
 def _is_unscaled(problem: Linear) -> bool:
-    """Whether dense columns differ so much in size that ascent crawls, and the fallback can factorise."""
+    """Whether the features differ so much in size that ascent crawls."""
     X = problem.X.source
-    if not isinstance(X, np.ndarray) or min(problem.size, len(X)) > LARGEST:
-        return False
+    if not isinstance(X, np.ndarray):  # A few raw numbers may stand beside many one-hot columns.
+        return X.nnz > 0 and _excess(X.data[:: X.nnz // SAMPLED_ENTRIES + 1] ** 2, 0.02) > DOMINANT
     sample = X[:: len(X) // SAMPLED_ROWS + 1]
-    squares = np.sort(np.einsum("ij,ij->j", sample, sample))
-    squares = squares[squares > 0]
-    return bool(len(squares) and squares[-1 - len(squares) // 10] > UNSCALED * squares[len(squares) // 2])
+    squares, can_factorise = np.einsum("ij,ij->j", sample, sample), min(problem.size, len(X)) <= LARGEST
+    return _excess(squares, 0.0) > 10 * DOMINANT or (can_factorise and _excess(squares, 0.1) > UNSCALED)
+
+
+def _excess(squares: Array, share: float) -> float:
+    """How many times their median this share of the squares is at least. Zeros do not count."""
+    squares = np.sort(squares[squares > 0])
+    return (
+        float(squares[-1 - int(share * len(squares))] / squares[len(squares) // 2]) if len(squares) else 0.0
+    )
 
 
 def _is_ridge_crammer_singer(problem: Composite) -> bool:

@@ -15,7 +15,7 @@ from harness.data.formats.table.matching import as_in_training
 from harness.data.formats.table.values import as_categories, as_numbers, strays
 from harness.data.spelling import cell_text
 from solvers.api.arrays import column_names, refuse_masked
-from solvers.api.features import as_features, real_matrix
+from solvers.api.features import real_matrix
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
@@ -23,11 +23,11 @@ from solvers.runtime.errors import InputError
 def from_frame(X: Any, training: Columns, takes_gaps: bool) -> Examples:
     """Columns are found by name if both sides have names. A matrix has the features alone, in their order.
 
-    Where no gap can be filled in, numbers are taken as they are, and their values are left to be checked.
+    A sparse matrix is taken as it is, and so are numbers where no gap can be filled in. Their values are
+    left to be checked.
     """
     if sparse.issparse(X):
-        X = as_features(X, len(training.features))
-        return Examples(X, np.full(X.shape[0], np.nan))
+        return Examples(real_matrix(X, len(training.features)), np.full(X.shape[0], np.nan))
     table = _in_training_order(X, training)
     if not takes_gaps:
         with suppress(InputError):  # Text is read below, a column at a time.

@@ -138,6 +138,8 @@ class _State:
         """The fewer steps the last stage took, the less the next is smoothed."""
         factor = 10.0 if steps <= 1 else 5.0 if steps <= 4 else 2.5 if steps <= 10 else 1.5
         factor = 0.5 if steps == STAGE_STEPS else 1.0 if self.is_entering else factor
+        if steps == STAGE_STEPS:
+            self.system.tighten()
         if self.loss.limit:  # Dual variables that have grown have sharpened the loss already.
             scale = float(np.abs(self.loss.a).max()) or self.dual_scale
             factor, self.dual_scale = factor / max(scale / self.dual_scale, 1.0), scale

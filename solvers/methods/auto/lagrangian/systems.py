@@ -24,7 +24,9 @@ Inverse: TypeAlias = Callable[[Array], Array]
 LARGEST = 4000  # The largest system to factorise: 128 MB, and half a second.
 #: Conjugate gradients are first expected to need so many products, and are never given more than so many.
 FIRST_PRODUCTS, MOST_PRODUCTS = 15, 500
-ACCURACY = 0.03  # They stop when a step adds this share of the mean step's gain.
+#: They stop when a step adds this share of the mean step's gain: at first, and after stages have failed.
+ACCURACY, BEST_ACCURACY = 0.03, 1e-4
+OUTSIZE = 10  # A column is so if it has this many times the median curvature.
 CALL_WORK = 3e4  # The calls from Python in one product.
 REFRESH = 30  # Removing rows leaves rounding errors, so a kept sum restarts after so many times its rows.
 CANCELLED = 1e-13  # A pivot that is this share of its diagonal entry has under three true digits.
@@ -82,6 +84,7 @@ class NewtonSystem:
         self.split, self.size, self.shape = X.d * K, (X.d + intercept) * K, (-1,) if K == 1 else (-1, K)
         #: A fading sum of the products that solves have needed. An exact step is worth a few of them.
         self.products: float = FIRST_PRODUCTS
+        self._accuracy = ACCURACY
         self._held: tuple[Array, Array, Array, int] | None = None
 
     def scores(self, x: Array, rows: Array | None = None) -> Array:
@@ -109,7 +112,7 @@ class NewtonSystem:
 
         if (affordable := min(cost.by_features, cost.by_rows) / cost.product) > self.products:
             limit = int(min(affordable, MOST_PRODUCTS)) + 1
-            p = conjugate_gradients(times, right, self._jacobi(H, diagonal), limit, ACCURACY)
+            p = conjugate_gradients(times, right, self._jacobi(H, diagonal), limit, self._accuracy)
             self.products = min(products + 0.6 * self.products, MOST_PRODUCTS)
             if products < limit or affordable > MOST_PRODUCTS:
                 return self._centre(p)
@@ -121,6 +124,10 @@ class NewtonSystem:
         p = inverse(right) if is_exact else conjugate_gradients(times, right, inverse, 50, 1e-4)
         return self._centre(p)
 
+    def tighten(self) -> None:
+        """Conjugate gradients may have been stopping on a plateau."""
+        self._accuracy = max(self._accuracy / 5, BEST_ACCURACY)
+
     def _costs(self, rank: float, entries: float) -> Costs:
         return costs(self.X, self.K, rank, entries)
 
@@ -131,10 +138,15 @@ class NewtonSystem:
         return p - p.reshape(-1, self.K).mean(axis=1).repeat(self.K) if self.centred else p
 
     def _jacobi(self, H: Curvature, diagonal: Array) -> Inverse:
-        """With fewer rows than features most eigenvalues equal a ridge, and scaling would scatter them."""
+        """With fewer rows than features most eigenvalues equal a ridge, and scaling would scatter them.
+
+        Only the outsize columns are then scaled, since their eigenvalues would keep coming back.
+        """
         scales = diagonal + self._data_diagonal(H)
         if len(H.rows) < self.X.d and np.ptp(diagonal[: self.split]) == 0:
-            scales[: self.split] = diagonal[0]
+            own = scales[: self.split]
+            usual = np.median(curved) if len(curved := own[own > diagonal[0]]) else np.inf
+            own[:] = diagonal[0] * np.maximum(own / (OUTSIZE * usual), 1.0)
         scales[scales <= 0] = np.inf
         return lambda r: r / scales
 

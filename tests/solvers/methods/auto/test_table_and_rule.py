@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 
@@ -269,3 +270,17 @@ def test_a_ridge_path_with_many_features_is_right_with_few_factorisations(shape,
         optimum = np.sum((y @ vectors) ** 2 * result.lam / (squares + result.lam)) / (2 * len(y))
         assert result.lower_bound <= optimum * (1 + 1e-12) and result.objective <= optimum * (1 + 1e-6)
     assert set(orders) == {min(shape)} and len(orders) < 25
+
+
+@pytest.mark.parametrize(
+    ("problem", "levels"), [("hinge", 120), ("logistic", 1500), ("multiclass_hinge", 100)]
+)
+def test_raw_amounts_beside_many_one_hot_columns_are_certified_in_few_steps(problem, levels):
+    rng, n = np.random.default_rng(0), 8000 if problem == "hinge" else 1500
+    columns = (rng.random((n, 8)) ** 3 * levels).astype(int) + np.arange(8) * levels
+    one_hot = sparse.csr_array((np.ones(8 * n), columns.ravel(), 8 * np.arange(n + 1)), (n, 8 * levels))
+    scores = one_hot @ rng.normal(size=8 * levels) / 3 + rng.normal(size=n)
+    y = np.digitize(scores - scores.mean(), [-1, 1] if problem == "multiclass_hinge" else [2])
+    rows = sparse.hstack([1e4 * rng.normal(2 + 0.3 * y)[:, None], one_hot], "csr")
+    options = {} if problem == "multiclass_hinge" else {"intercept": True}
+    assert riskbench.solve(rows, y, problem=problem, lam=1 / n, max_iterations=400, **options).gap <= 1e-6
