@@ -73,6 +73,8 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
         state.is_strict = state.is_strict or (idle > 1 and loss_gap < 0.01 * objective)
         if state.is_strict:
             state.aim_inside(enough)
+        if stage and (stage.steps == STAGE_STEPS or idle > 2):
+            state.system.tighten()
         state.choose_features(gradient)
         stage = _Stage(state, gradient)
         while not stage.is_solved(enough, objective) and stage.newton_step():
@@ -138,8 +140,6 @@ class _State:
         """The fewer steps the last stage took, the less the next is smoothed."""
         factor = 10.0 if steps <= 1 else 5.0 if steps <= 4 else 2.5 if steps <= 10 else 1.5
         factor = 0.5 if steps == STAGE_STEPS else 1.0 if self.is_entering else factor
-        if steps == STAGE_STEPS:
-            self.system.tighten()
         if self.loss.limit:  # Dual variables that have grown have sharpened the loss already.
             scale = float(np.abs(self.loss.a).max()) or self.dual_scale
             factor, self.dual_scale = factor / max(scale / self.dual_scale, 1.0), scale
