@@ -130,9 +130,18 @@ def _is_ridge_crammer_singer(problem: Composite) -> bool:
 def _is_programme_like(problem: Any) -> bool:
     """Whether it is a piecewise loss under the L1 norm, of a shape that suits proximal dual ascent."""
     penalty, X = problem.scaled_regularizer(), problem.X
-    is_piecewise = isinstance(problem.row_loss, PiecewiseLoss) and not problem.row_loss.quadratic
     has_l1 = bool(penalty.weight) and penalty.norm is not None and penalty.norm.labels is None
-    return is_piecewise and has_l1 and (X.d > NARROW or (X.nnz < SMALL and not problem.smooth))
+    return _has_pieces(problem) and has_l1 and (X.d > NARROW or (X.nnz < SMALL and not problem.smooth))
+
+
+def _has_detour(problem: Composite) -> bool:
+    """Whether ascent is to follow a stalled Newton's method, whose steps end as rows change their piece."""
+    is_ridge = problem.scaled_regularizer().quadratic and problem.X.d > NARROW
+    return _is_programme_like(problem) or (is_ridge and _has_pieces(problem) and not _is_unscaled(problem))
+
+
+def _has_pieces(problem: Composite) -> bool:
+    return isinstance(problem.row_loss, PiecewiseLoss) and not problem.row_loss.quadratic
 
 
 def _first_order(problem: Composite) -> Solver | None:
@@ -191,8 +200,7 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
     if _has_gone_astray(step, problem, run):
         step, run.carry["dual"] = Step(step.iteration, run.w0), None
     run = replace(run, w0=step.point().w)
-    # Where a smooth piecewise loss fits almost every row, the problem is as good as a linear programme.
-    if engine is newton and _is_programme_like(problem):
+    if engine is newton and _has_detour(problem):
         return (yield from _solve(ascent, problem, run, step.iteration))
     return (yield from _after(step, lagrangian(problem, run), problem, run)).iteration
 

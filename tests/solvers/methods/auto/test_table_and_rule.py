@@ -284,3 +284,11 @@ def test_raw_amounts_beside_many_one_hot_columns_are_certified_in_few_steps(prob
     rows = sparse.hstack([1e4 * rng.normal(2 + 0.3 * y)[:, None], one_hot], "csr")
     options = {} if problem == "multiclass_hinge" else {"intercept": True}
     assert riskbench.solve(rows, y, problem=problem, lam=1 / n, max_iterations=400, **options).gap <= 1e-6
+
+
+def test_dual_ascent_goes_on_where_newtons_method_stalls_on_the_squared_hinge_under_a_ridge(monkeypatch):
+    rng = np.random.default_rng(0)
+    rows, y = rng.normal(size=(600, 110)), rng.integers(2, size=600)
+    monkeypatch.setattr(linear, "newton", lambda *_: iter(()))
+    monkeypatch.setattr(linear, "lagrangian", None)
+    assert riskbench.solve(rows, y, problem="squared_hinge", lam=0.1).status == "converged"
