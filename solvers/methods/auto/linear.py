@@ -10,20 +10,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, cast
 
-import numpy as np
-
 from solvers.driver.method import Run, Solver, Step, needs
-from solvers.linalg.data import Array
 from solvers.linalg.shards.array import Sharded
 from solvers.losses.crammer_singer import CrammerSinger
-from solvers.losses.piecewise import PiecewiseLoss
 from solvers.methods.accelerated.agm import agm_inf
 from solvers.methods.accelerated.fista import fista
 from solvers.methods.auto import row_space
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
-from solvers.methods.auto.lagrangian.systems import LARGEST, MOST_PRODUCTS, costs, visit_work
+from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
+from solvers.methods.auto.traits import has_detour, has_few_curved_rows, is_programme_like, is_unscaled
 from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
@@ -38,20 +35,11 @@ from solvers.runtime.thread_limits import limited_threads
 
 Linear: TypeAlias = Composite | LabelHinge
 
-#: With few features the fallback is the quicker on a linear programme, unless there are so few entries that
-#: its calls from Python are most of its time.
-NARROW, SMALL = 100, 100_000
-FEW_ROWS = 4  # With fewer for each feature, most rows may come to lie where the squared hinge is flat.
 #: The Newton steps that the fallback takes to begin, and for each halving of the gap.
 FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
-#: Columns are unscaled if a tenth have this many times the median mean square, in about so many rows.
-UNSCALED, SAMPLED_ROWS = 100, 100
-#: They also are if a fiftieth of about so many sparse entries have this many times the median square, or if
-#: one dense column has ten times that.
-DOMINANT, SAMPLED_ENTRIES = 3000, 2000
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
 TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
@@ -70,26 +58,23 @@ def first_engine(problem: Linear, later: int = 0) -> Solver | None:
     if row_space.repays(problem, later):
         return _in_row_space
     if isinstance(problem, LabelHinge):
-        return lagrangian if _is_unscaled(problem) else ascent
+        return lagrangian if is_unscaled(problem) else ascent
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        if takes(problem, later > 0) and (later or not _has_few_curved_rows(problem)):
+        if takes(problem, later > 0) and (later or not has_few_curved_rows(problem)):
             return newton
-        return lagrangian if _is_unscaled(problem) else ascent
+        return lagrangian if is_unscaled(problem) else ascent
     if takes(problem):
         return newton
-    return ascent if _is_programme_like(problem) else lagrangian
+    return ascent if is_programme_like(problem) else lagrangian
 
 
 def shares_moments(problem: Any, targets: int) -> bool:
     """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
-    is_local = isinstance(problem, Composite) and not isinstance(problem.X, Sharded)
-    return (
-        is_local
-        and moments_repay(problem, TARGET_LAMS * targets)
-        and first_engine(problem, targets) is newton
-    )
+    if not isinstance(problem, Composite) or isinstance(problem.X, Sharded):
+        return False
+    return moments_repay(problem, TARGET_LAMS * targets) and first_engine(problem, targets) is newton
 
 
 def suits_the_engines(problem: Linear) -> bool:
@@ -97,51 +82,9 @@ def suits_the_engines(problem: Linear) -> bool:
     return isinstance(problem.regularizer, Factored) or problem.scaled_regularizer().norm is not None
 
 
-def _has_few_curved_rows(problem: Composite) -> bool:
-    """Whether a Hessian would be mostly the ridge's, and soon stale."""
-    loss, X = problem.row_loss, problem.X
-    has_flat_part = isinstance(loss, PiecewiseLoss) and loss.task == "binary"
-    return X.d > NARROW and not loss.quadratic and X.n < X.d * (FEW_ROWS if has_flat_part else 1)
-
-
-def _is_unscaled(problem: Linear) -> bool:
-    """Whether the features differ so much in size that ascent crawls."""
-    X = problem.X.source
-    if not isinstance(X, np.ndarray):  # A few raw numbers may stand beside many one-hot columns.
-        return X.nnz > 0 and _excess(X.data[:: X.nnz // SAMPLED_ENTRIES + 1] ** 2, 0.02) > DOMINANT
-    sample = X[:: len(X) // SAMPLED_ROWS + 1]
-    squares, can_factorise = np.einsum("ij,ij->j", sample, sample), min(problem.size, len(X)) <= LARGEST
-    return _excess(squares, 0.0) > 10 * DOMINANT or (can_factorise and _excess(squares, 0.1) > UNSCALED)
-
-
-def _excess(squares: Array, share: float) -> float:
-    """How many times their median this share of the squares is at least. Zeros do not count."""
-    squares = np.sort(squares[squares > 0])
-    return (
-        float(squares[-1 - int(share * len(squares))] / squares[len(squares) // 2]) if len(squares) else 0.0
-    )
-
-
 def _is_ridge_crammer_singer(problem: Composite) -> bool:
     is_plain = not isinstance(problem.regularizer, Factored) and not isinstance(problem.X, Sharded)
     return type(problem.row_loss) is CrammerSinger and is_plain and problem.scaled_regularizer().quadratic
-
-
-def _is_programme_like(problem: Any) -> bool:
-    """Whether it is a piecewise loss under the L1 norm, of a shape that suits proximal dual ascent."""
-    penalty, X = problem.scaled_regularizer(), problem.X
-    has_l1 = bool(penalty.weight) and penalty.norm is not None and penalty.norm.labels is None
-    return _has_pieces(problem) and has_l1 and (X.d > NARROW or (X.nnz < SMALL and not problem.smooth))
-
-
-def _has_detour(problem: Composite) -> bool:
-    """Whether ascent is to follow a stalled Newton's method, whose steps end as rows change their piece."""
-    is_ridge = problem.scaled_regularizer().quadratic and problem.X.d > NARROW
-    return _is_programme_like(problem) or (is_ridge and _has_pieces(problem) and not _is_unscaled(problem))
-
-
-def _has_pieces(problem: Composite) -> bool:
-    return isinstance(problem.row_loss, PiecewiseLoss) and not problem.row_loss.quadratic
 
 
 def _first_order(problem: Composite) -> Solver | None:
@@ -200,7 +143,7 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
     if _has_gone_astray(step, problem, run):
         step, run.carry["dual"] = Step(step.iteration, run.w0), None
     run = replace(run, w0=step.point().w)
-    if engine is newton and _has_detour(problem):
+    if engine is newton and has_detour(problem):
         return (yield from _solve(ascent, problem, run, step.iteration))
     return (yield from _after(step, lagrangian(problem, run), problem, run)).iteration
 

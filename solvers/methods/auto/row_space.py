@@ -22,16 +22,15 @@ ROWS_PER_SWEEP = 20  # XXᵀ takes as long as one sweep for each so many rows.
 SMOOTH_SWEEPS, KINKED_SWEEPS = 16, 40  # What dual ascent typically needs on such data.
 SHORTER, PATH_SHORTER = 3, 1.5  # Rows must become this many times shorter.
 WARM_SHARE = 0.1  # Each further λ of a path needs this share of the first one's sweeps, or more.
+MOST_ROWS = 4000  # XXᵀ cannot be interrupted.
 
 
 def repays(problem: Composite | LabelHinge, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
     X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
-    is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d
-    is_short = X.n <= ROWS_PER_SWEEP * sweeps * (1 + WARM_SHARE * min(later, 100))
-    return (
-        is_wide and is_short and isinstance(X.source, np.ndarray) and problem.scaled_regularizer().quadratic
-    )
+    is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d and isinstance(X.source, np.ndarray)
+    most_rows = min(ROWS_PER_SWEEP * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)
+    return is_wide and X.n <= most_rows and problem.scaled_regularizer().quadratic
 
 
 class RowSpace:

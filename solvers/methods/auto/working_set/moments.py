@@ -62,12 +62,8 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
 
 def for_targets(problem: Composite, targets: Array, tol: float) -> Solved:
     """A point for each column of the targets, which stand in for the problem's. It may not be within tol."""
-    moments, penalty, each = (
-        Moments(problem, targets),
-        problem.scaled_regularizer(),
-        np.ones(targets.shape[1]),
-    )
-    l1, l2 = penalty.weight * each, penalty.strength * each
+    moments, penalty = Moments(problem, targets), problem.scaled_regularizer()
+    l1, l2 = (np.full(targets.shape[1], factor) for factor in (penalty.weight, penalty.strength))
     with np.errstate(all="ignore"):
         w = moments.minimisers(problem.start()[None], l1, l2, tol, True)
         return Solved(w, *moments.certified(w, l1, l2, min(NOISE, tol / 4)))
