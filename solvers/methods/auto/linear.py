@@ -40,6 +40,7 @@ FIRST_STEPS, HALVING_STEPS = 5, 2.5
 #: Its steps are held to be this many times as dear under a norm, and again with several classes, where it
 #: needs more of them. So they are beside Newton's method, which it is unlikely to outrun.
 RELUCTANCE = 4
+DETOUR_PASSES = 3000  # Dual ascent seldom needs more where it follows Newton's method under the L1 norm.
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
 TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
@@ -210,7 +211,7 @@ def _without_blas_threads(engine: Solver, problem: Linear, run: Run) -> Iterator
 
 def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     """The rule. An engine has stalled when the halvings of the gap that it still needs, each at the cost of
-    the present one so far, would take more work than the fallback.
+    the present one so far, would take more work than the method that is to follow it.
     """
     X, bound, goal, since, steps = problem.X, 0.0, math.inf, 0.0, 0
     for step in _without_blas_threads(engine, problem, run):
@@ -229,7 +230,10 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
         work = spent - since + steps * STEP_WORK
         newton_step = _step_work(problem, step.counters.get("active_rows", X.n))
         newton_step *= RELUCTANCE if engine is newton else 1
-        if halvings * work > (FIRST_STEPS + HALVING_STEPS * halvings) * newton_step:
+        other = (FIRST_STEPS + HALVING_STEPS * halvings) * newton_step
+        if engine is newton and is_programme_like(problem):
+            other = min(other, DETOUR_PASSES * (_pass_work(problem) + STEP_WORK))
+        if halvings * work > other:
             return
 
 
