@@ -16,6 +16,7 @@ from harness.data import cache
 from harness.data import load as loading
 from harness.data.load import file_spec, load
 from harness.data.preprocessing.recipe import Recipe
+from harness.data.preprocessing.scaling import scale
 from harness.data.sources import (
     DataFolder,
     can_download,
@@ -386,3 +387,9 @@ def test_the_examples_of_the_manual_run(tmp_path, data_folder):
 def test_importing_loads_nothing_heavy():
     code = "import sys, harness.data.load; print({'sklearn', 'pandas', 'requests'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_standardising_leaves_a_column_that_varies_only_by_rounding_near_zero():
+    total = np.random.default_rng(0).dirichlet(np.ones(5), 100).sum(axis=1, keepdims=True)
+    (scaled,) = scale([total], Recipe.of({"normalize": "standard"}))
+    assert np.ptp(total) > 0 and np.abs(scaled).max() < 1e-14

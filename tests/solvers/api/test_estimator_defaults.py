@@ -146,3 +146,10 @@ def test_a_solver_with_no_bound_returns_a_good_model(estimator, solver):
     assert [warning.filename for warning in caught] == [__file__]
     assert fitted.status_ == "budget"
     assert fitted.score(CANCER, BENIGN) > 0.95
+
+
+def test_groups_that_leave_no_place_for_the_intercept_are_refused_with_the_remedy():
+    options = {"problem": "crammer_singer", "regularizer": "group_l1", "problem_options": {"groups": 2}}
+    with pytest.raises(InputError, match="pass intercept=False"):
+        LinearClassifier(**options).fit(np.eye(4), [0, 1, 2, 0])
+    assert LinearClassifier(**options, intercept=False).fit(np.eye(4), [0, 1, 2, 0]).gap_ <= 1e-6
