@@ -288,7 +288,7 @@ def test_raw_amounts_beside_many_one_hot_columns_are_certified_in_few_steps(prob
 
 def test_dual_ascent_goes_on_where_newtons_method_stalls_on_the_squared_hinge_under_a_ridge(monkeypatch):
     rng = np.random.default_rng(0)
-    rows, y = rng.normal(size=(600, 110)), rng.integers(2, size=600)
+    rows, y = rng.normal(size=(600, 130)), rng.integers(2, size=600)
     monkeypatch.setattr(linear, "newton", lambda *_: iter(()))
     monkeypatch.setattr(linear, "lagrangian", None)
     assert riskbench.solve(rows, y, problem="squared_hinge", lam=0.1).status == "converged"
