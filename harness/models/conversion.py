@@ -103,4 +103,4 @@ def _expansion(models: list[Any]) -> dict[str, Any]:
 def _columns(names: list[Any] | None, width: int, classes: Array) -> Columns:
     is_numbered = names is None or names == list(range(width))  # pandas numbers columns that have no names.
     texts = [] if is_numbered else [cell_text(str(name)) for name in names or ()]
-    return Columns(texts, width, range(width), [], classes.dtype.kind in "Ub", False, "point", {}, [])
+    return Columns(texts, width, range(width), [], classes.dtype.kind == "U", False, "point", {}, [])

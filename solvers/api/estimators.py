@@ -162,14 +162,13 @@ class LinearClassifier(Classifier, Linear):
         """The problem's options, and whether a constant feature must stand in for its own intercept."""
         if not self._chooses_intercept():
             return options, False
-        if self._can_solve(problem, options | {"intercept": True}):
-            return options | {"intercept": True}, False
-        if "groups" in options:
-            if self._can_solve(problem, options):
-                raise InputError(
-                    "this problem and solver fit an intercept as a further feature, for which the groups "
-                    "have no place: pass intercept=False"
-                )
+        has_own = self._can_solve(problem, options | {"intercept": True})
+        if not has_own and "groups" in options and self._can_solve(problem, options):
+            raise InputError(
+                "this problem and solver fit an intercept as a further feature, for which the groups "
+                "have no place: pass intercept=False"
+            )
+        if has_own or "groups" in options:
             return options | {"intercept": True}, False
         # A problem that builds a model of its own places its own threshold.
         return options, load_problem(problem)[1].model in (Problem.model, Loss.model)

@@ -35,10 +35,14 @@ def as_features(
     """
     if isinstance(X, Checked):
         return selected(X.features, rows, "X")
-    X = real_matrix(X, n_features)
+    return _converted(real_matrix(X, n_features), rows, any_layout)
+
+
+def _converted(X: Any, rows: Array | None = None, any_layout: bool = False) -> Features:
+    """`as_features`, for what `real_matrix` has returned."""
     if isinstance(X, np.ndarray):
         if X.dtype != np.float64:
-            check_memory(8 * X.size, "X in double precision")
+            _check_room(X)
         X = np.asarray(X, np.float64, order="K" if any_layout else "C")
         X = X if X.flags.aligned else X.copy()
     elif not (any_layout and X.format in ("csr", "csc") and np.can_cast(X.dtype, np.float64)):
@@ -52,12 +56,12 @@ def checked_product(X: Any, weights: Array) -> Array:
     """X·weights, with the checks of `as_features`. An array that must be converted is taken in blocks."""
     X = real_matrix(X)
     if not isinstance(X, np.ndarray) or (X.dtype == np.float64 and X.flags.forc):
-        return np.asarray(as_features(X, any_layout=True) @ weights)
+        return np.asarray(_converted(X, any_layout=True) @ weights)
     rows, products = BLOCK_ENTRIES // X.shape[1] + FURTHER_ROWS, []
     for start in range(0, len(X) or 1, rows):
         block = X[start : start + rows].astype(np.float64)
         if X.dtype.kind == "f" and not _are_valid(block):
-            as_features(X)  # It raises an error that says which value is at fault.
+            _converted(X)  # It raises an error that says which value is at fault.
         products.append(block @ weights)
     return np.concatenate(products)
 
@@ -92,19 +96,23 @@ def _from_pandas(frame: Any) -> Any:
     is_plain = len(types) == 1 and all(isinstance(own, np.dtype) for own in types)
     if is_plain or not all(own.kind in "biuf" for own in types):
         return frame
-    check_memory(8 * frame.size, "X in double precision")
+    _check_room(frame)
     return frame.to_numpy(np.float64)
 
 
 def _parsed(array: Array, names: list[Any]) -> Array:
     """The numbers that text or Python objects stand for."""
-    check_memory(8 * array.size, "X in double precision")
+    _check_room(array)
     try:
         return array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         columns = zip(names, np.atleast_2d(array).T, strict=False)
         name = next((f"column {name!r} of X" for name, column in columns if not _numeric(column)), "X")
         raise InputError(f"{name} must hold numbers, with none missing: {error}") from None
+
+
+def _check_room(X: Any) -> None:
+    check_memory(8 * X.size, "X in double precision")
 
 
 def _numeric(column: Array) -> bool:

@@ -155,7 +155,7 @@ class Fit:
         for result, later in runs:
             results.append(result)
             if later:
-                results += self._results(evaluator, later, lams[len(results) :])
+                results += self._results(evaluator, later, lams[len(results) :][: len(later.w)])
         return self._restored(evaluator, results)
 
     def solve_each(self, lam: float, targets: Sequence[Array]) -> list[Result]:
@@ -183,7 +183,7 @@ class Fit:
         models, names = evaluator.models(solved.w, solved.b), self.feature_names
         return [
             Result(model, lam, value, bound, gap(value, bound), "converged", 1, 0.0, [], names)
-            for model, lam, value, bound in zip(models, lams, *solved[2:4], strict=False)
+            for model, lam, value, bound in zip(models, lams, *solved[2:4], strict=True)
         ]
 
     def _restored(self, evaluator: Problem, results: list[Result]) -> list[Result]:

@@ -41,9 +41,11 @@ def largest_lam(problem: Any) -> tuple[float, bool]:
             return margin * float(problem.lam_max()), True
     if not hasattr(problem, "risk"):
         raise InputError("a path cannot choose its own λ for this problem: give lams as a list of values")
-    risk, gradient = problem.risk(start := problem.start())
     if isinstance(problem, Loss) and problem.intercept:  # Constant columns then have no gradient.
-        gradient = problem.signal_in(problem.fit(problem.scores_at(start)).slopes)
+        fit = problem.fit(problem.scores_at(problem.start()))
+        risk, gradient = fit.value - fit.slack, problem.signal_in(fit.slopes)
+    else:
+        risk, gradient = problem.risk(problem.start())
     return RIDGE_START * float(np.vdot(gradient, gradient)) / (abs(risk) or 1.0), False
 
 

@@ -34,6 +34,7 @@ def weighted_data(
         codes = _codes(data)
         weights = class_weighted(codes, data.classes, weights, class_weight)
         if not weights.all():
+            weights = as_weights(weights, len(weights))  # It refuses them if all are 0.
             data, weights = _without_weightless_rows(data.X, data.classes[codes], task, weights)
     return data if weights is None or weights.min() == weights.max() else replace(data, weights=weights)
 
@@ -61,7 +62,7 @@ def _length(y: Any) -> int:
 
 
 def _without_weightless_rows(X: Any, y: Any, task: Task, weights: Array) -> tuple[Data, Array]:
-    rows = as_weights(weights, len(weights)) > 0
+    rows = weights > 0
     if task in ("binary", "multiclass") and len(left := distinct(as_labels(y, rows=rows))) == 1:
         raise InputError(f"only one class ({left[0]}) has any weight, and classification needs two")
     return as_data(X, y, task, rows=rows), weights[rows]
