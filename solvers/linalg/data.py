@@ -12,6 +12,10 @@ Features: TypeAlias = Array | csr_array
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel", "regression", "sequence", "none"]
 
 
+def dense(X: Features) -> Array:
+    return X if isinstance(X, np.ndarray) else X.toarray()
+
+
 @dataclass(frozen=True)
 class Data:
     """Checked, encoded examples. The arrays may be read-only, and nothing writes to them.

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from solvers.linalg import products
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.rows import DenseRows, Rows
 from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
 from solvers.linalg.threads import split
@@ -40,7 +40,7 @@ class Matrix:
         """
         X = self.source
         if always or (isinstance(X, np.ndarray) and "rows" not in vars(self)):
-            self.rows = DenseRows(frozen(X if isinstance(X, np.ndarray) else X.toarray()))
+            self.rows = DenseRows(frozen(dense(X)))
             vars(self).pop("row_length", None)
 
     @cached_property

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.matrix import Matrix
 
 #: A column is far off if it lies this many times its range from 0. Subtracting one of its values from the
@@ -26,9 +26,9 @@ class Shifted(Matrix):
         X, shift = self.given, np.zeros(self.d)
         if self.n and (not isinstance(X, np.ndarray) or _may_be_far(X[:SAMPLE])):
             columns = np.flatnonzero(X[0]) if isinstance(X, np.ndarray) else X.indices[: X.indptr[1]]
-            columns = columns[offsets(_dense(X[:SAMPLE][:, columns])) != 0]
+            columns = columns[offsets(dense(X[:SAMPLE][:, columns])) != 0]
             if len(columns):
-                shift[columns] = offsets(_dense(X[:, columns]))
+                shift[columns] = offsets(dense(X[:, columns]))
         return shift
 
     @cached_property
@@ -53,7 +53,3 @@ def _may_be_far(rows: Array) -> bool:
     """A quick necessary condition, which spares most small dense problems the full test."""
     low = rows.min(axis=0)
     return bool(np.count_nonzero(np.abs(low) > FAR * (rows.max(axis=0) - low)))
-
-
-def _dense(block: Features) -> Array:
-    return block if isinstance(block, np.ndarray) else block.toarray()

@@ -111,7 +111,7 @@ class Problem(ABC):
         problem.X = self.X
         return problem
 
-    def _with_matrix(self, X: Matrix) -> Self:
+    def with_matrix(self, X: Matrix) -> Self:
         """A copy with this matrix, and with nothing cached."""
         other = copy(self)
         for name in vars(self):
@@ -122,7 +122,7 @@ class Problem(ABC):
 
     def with_accurate_scores(self) -> Self:
         """A copy whose scores keep their digits where the terms cancel, at some ten times the cost."""
-        return self._with_matrix(AccurateMatrix(self.X.source))
+        return self.with_matrix(AccurateMatrix(self.X.source))
 
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""

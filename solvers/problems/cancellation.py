@@ -56,7 +56,7 @@ class Cancellation(Problem):
         (used,) = np.nonzero(self.X.column_sizes)
         columns = X[:, used] if isinstance(X, np.ndarray) else X[:, used].toarray()
         V[np.ix_(used, used)] = np.linalg.svd(np.linalg.qr(columns, mode="r"))[2].T
-        return self._with_matrix(Matrix(self._accurate.X.dot(V))), V
+        return self.with_matrix(Matrix(self._accurate.X.dot(V))), V
 
     def rotate(self, V: Array, w: Array) -> Array:
         """w with its rows for the features multiplied by V."""

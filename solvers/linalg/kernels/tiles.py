@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.kernels import tile_loops
 from solvers.linalg.kernels.functions import Kernel
 from solvers.linalg.kernels.gram import Gram, Tally
@@ -50,7 +50,7 @@ class Tiles:
 
     @classmethod
     def of(cls, kernel: Kernel, X: Features, centre: Array | None = None) -> "Tiles":
-        X = frozen(np.ascontiguousarray(X if isinstance(X, np.ndarray) else X.toarray()))
+        X = frozen(np.ascontiguousarray(dense(X)))
         centre, norms = centre_of(X) if centre is None else centre, np.empty(len(X))
         count = tile_loops.measure(X, centre, norms)
         return cls(X, np.arange(len(X)), centre, norms, count / max(len(X), 1), kernel)

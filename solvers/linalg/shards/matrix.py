@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.offsets import SAMPLE, Shifted, offsets
 from solvers.linalg.rows import DenseRows
@@ -131,7 +131,7 @@ def _first_shift(X: Matrix) -> Array:
 
 def _extremes(X: Matrix, columns: Array) -> Array:
     block = X.source[:, columns]
-    block = block if isinstance(block, np.ndarray) else block.toarray()
+    block = dense(block)
     return np.array([block.min(axis=0), block.max(axis=0)])
 
 

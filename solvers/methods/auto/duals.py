@@ -37,16 +37,13 @@ def survey(problem: Composite, scores: Array, a: Array, rows: Array | slice = sl
     return Survey(scores, risk, gap, violations)
 
 
-def evaluated(
-    problem: Composite, w: Array, scores: Array, b: Array, a: Array
-) -> tuple[Iterate, float, Survey]:
-    """The point as the driver takes it, J there, and the survey of all rows. `scores` are w's alone."""
+def evaluated(problem: Composite, w: Array, scores: Array, b: Array, a: Array) -> tuple[Iterate, Survey]:
+    """The point as the driver takes it, and the survey of all rows. `scores` are w's alone."""
     iterate = Iterate(w)
     if problem.intercept:
         scores = scores + b
         iterate = Iterate(w, float(b[0]) if a.ndim == 1 else b.copy())
-    found = survey(problem, scores, a)
-    return iterate, problem.regularization(w) + found.risk, found
+    return iterate, survey(problem, scores, a)
 
 
 def first_intercept(problem: Composite, scores: Array) -> Array:

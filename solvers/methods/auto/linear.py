@@ -20,7 +20,7 @@ from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
 from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
-from solvers.methods.auto.traits import has_detour, has_few_curved_rows, is_programme_like, is_unscaled
+from solvers.methods.auto.traits import has_detour, has_few_curved_rows, is_programme_like
 from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
@@ -59,13 +59,12 @@ def first_engine(problem: Linear, later: int = 0) -> Solver | None:
     if row_space.repays(problem, later):
         return _in_row_space
     if isinstance(problem, LabelHinge):
-        return lagrangian if is_unscaled(problem) else ascent
+        return ascent
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        if takes(problem, later > 0) and (later or not has_few_curved_rows(problem)):
-            return newton
-        return lagrangian if is_unscaled(problem) else ascent
+        is_newtons = takes(problem, later > 0) and (later or not has_few_curved_rows(problem))
+        return newton if is_newtons else ascent
     if takes(problem):
         return newton
     return ascent if is_programme_like(problem) else lagrangian

@@ -93,12 +93,12 @@ def _sum(a: float, b: float, c: float, d: float) -> float:
 
 
 class Weights(NamedTuple):
-    """w = scale·(v + τ·centre) and b = b_centre − b_scale·Σ cᵢaᵢ, where `momentum` is scale·τ."""
+    """w = scale·(v + τ·centre) and b = b_centre − b_scale·Σ cᵢaᵢ, where `momenta` are scale·τ."""
 
     w: Array
     centre: Array
     scale: float
-    momentum: float
+    momenta: Array
     b: float
     b_centre: float
     b_scale: float
@@ -130,7 +130,7 @@ def sweeps(
     Row i of `table` is (aᵢ, yᵢ, cᵢ, the dual's curvature in aᵢ), so that one cache line holds them all.
     Return the numbers of sweeps and visits, the last sweep's margin, and the mean of b.
     """
-    w, centre, scale, momentum, b, b_centre, b_scale = weights
+    w, centre, scale, momenta, b, b_centre, b_scale = weights
     active, count, visits, margin, b_mean = len(order), 0, 0, np.inf, b
     slow, slow_count, left, large = np.empty(len(order) + 1, np.int64), 0, 0, np.inf
     while True:
@@ -180,8 +180,8 @@ def sweeps(
                 centre[j], w[j] = w[j], l1.scales[j] * (u - _clip(u, -l1.threshold, l1.threshold))
             for i in range(len(table)):
                 l1.a_sum[i] += table[i, 0]
-        elif momentum:
-            follow(w, centre, momentum)
+        else:
+            follow(w, centre, momenta)
         if gap <= plan.goal or count >= plan.most_sweeps or visits >= plan.most_visits:
             return count, visits, margin, b_mean
         b, b_centre = 2 * b - b_centre, b

@@ -13,10 +13,12 @@ from typing import Any, Literal
 import numpy as np
 
 from solvers.driver.method import Run, Step, needs
+from solvers.linalg.accurate import accurate_combine
 from solvers.linalg.data import Array
 from solvers.linalg.piecewise import minimise_piecewise
 from solvers.linalg.rounding import error, lower_sum
 from solvers.methods.coordinate import label_loops, rounds
+from solvers.problems.linear.duality import GAP_SHARE, LEAST_LOSS
 from solvers.problems.multiclass.labels import LabelHinge
 
 CACHED_WEIGHTS = 500_000  # Beyond this many weights, sweeps over sparse rows wait on memory.
@@ -51,16 +53,38 @@ class LabelTable:
             return np.zeros((self.problem.n_classes, self.problem.X.d))
         return self.problem.X.combine(self.beta * (2.0 * self.truth - 1.0)).T.copy()
 
-    def bound(self) -> float:
-        """The dual objective in units of n·J, summed afresh and rounded down."""
+    def bound(self, objective: float) -> float:
+        """The dual objective, summed afresh and rounded down. Its gap is to be taken from this value of J."""
         X = self.problem.X
         image, sizes = np.zeros((self.problem.n_classes, X.d)), np.zeros(X.d)
         linear_term, used = label_loops.dual_sums(X.rows, self.beta, self.labels, image, sizes)
         X.passes += used / X.n
         # In each feature, the errors of all the classes together are at most this.
         noise, top = error(2 * sizes, used), np.maximum(image.max(axis=0), -image.min(axis=0))
-        cost = float(np.vdot(image, image) + noise @ (2 * top + noise)) / (2 * self.weight)
-        return lower_sum(linear_term, -cost, terms=used + image.size)
+        cost, allowance = float(np.vdot(image, image)), float(noise @ (2 * top + noise))
+        cost, allowance = cost / (2 * self.weight), allowance / (2 * self.weight)
+        bound, total = lower_sum(linear_term, -cost - allowance, terms=used + image.size), self.n * objective
+        is_blunted = allowance > max(GAP_SHARE * (total - linear_term + cost), LEAST_LOSS * total)
+        return (max(bound, self._accurate_bound()) if is_blunted else bound) / self.n
+
+    def _accurate_bound(self) -> float:
+        """For columns so large that the allowance for rounding matters.
+
+        β is rounded to multiples of a power of 2, whose sums are exact, so that it can be exactly feasible.
+        """
+        problem, n = self.problem, self.n
+        unit = 2.0 ** (math.frexp(float(self.beta.sum(axis=1).max()))[1] - 52)
+        beta = np.rint(self.beta / unit) * unit
+        true, rival = beta * self.truth, beta * (1 - self.truth)
+        total = np.minimum(np.minimum(true.sum(axis=1), rival.sum(axis=1)), problem.shares // unit * unit)
+        for side in (true, rival):
+            side[np.arange(n), side.argmax(axis=1)] -= side.sum(axis=1) - total
+        if not (true.min() >= 0 and rival.min() >= 0):
+            return -math.inf
+        image = np.abs(accurate_combine(problem.X, true - rival))
+        image += error(image) + error(error(problem.X.column_sizes.repeat(problem.n_classes), n), n)
+        gain = float(np.vdot(problem.sets.required[self.kinds], rival))
+        return lower_sum(gain, -float(image @ image) / (2 * self.weight), terms=beta.size + image.size)
 
     def evaluate(self, w: Array) -> tuple[float, float]:
         """The summed loss at the class-major w, and by how much it exceeds ⟨β, slopes⟩."""
@@ -85,68 +109,60 @@ class Selection:
         stored[positions] = self.beta
 
 
-def block_rounds(table: LabelTable, run: Run) -> Iterator[Step]:
-    """The rounds that `rounds` describes, from these dual variables. An iteration is a sweep."""
-    state, X, n = _Rounds(table, run.seed), table.problem.X, table.n
-    fall, bound, due = math.inf, 0.0, X.passes + 20
-    while True:
-        state.round(fall)
-        is_uniform = table.problem.sets.uniform
-        scale, total = _best_scale(table, state.square) if is_uniform else (1.0, state.dual + state.gap)
-        # The true bound costs a pass, so it waits until the estimate is within `tol`, or the run is long.
-        if total - state.dual <= run.tol * state.dual or X.passes > due:
-            bound, due = table.bound() / n, 4 * X.passes
-        counters = {"gap": state.gap / n, "active_rows": state.active}
-        yield Step(
-            state.sweeps, partial(_iterate, scale, state.mean), bound, total / n, counters, lasting=True
-        )
-        fall = rounds.next_fall((total - state.dual) / (total or 1.0), run.tol, ROUND_FALL)
+class LabelRounds(rounds.Rounds):
+    """`v` has the weights that the dual variables give, and `mean` is the last round's. Values are n·J's.
 
+    Each feature's ridge is multiplied by its entry in any `factors`.
+    """
 
-class _Rounds:
-    """`v` has the weights that the dual variables give, and `mean` is the last round's. Values are n·J's."""
+    least_fall = ROUND_FALL
 
-    def __init__(self, table: LabelTable, seed: int) -> None:
-        problem, X, self.table = table.problem, table.problem.X, table
+    def __init__(self, table: LabelTable, seed: int, factors: Array | None = None) -> None:
+        problem, X = table.problem, table.problem.X
+        self.table, self.X, self.duals = table, X, table.beta
         # In Fortran's order, the common features' weights share their cache lines.
         self.order: Literal["C", "F"] = (
             "F" if problem.size > CACHED_WEIGHTS and X.row_length < X.d / 20 else "C"
         )
         self.v = np.asarray(table.full_image() / table.weight, order=self.order)
-        self.mean, self.sweeps, self.margin, self.moved, self.gap = self.v.copy(self.order), 0, 0.0, 0.0, 1.0
+        factors = None if factors is None else np.broadcast_to(factors, self.v.shape).ravel(self.order)
+        self.mean, self.margin, self.moved, self.gap = self.v.copy(self.order), 0.0, 0.0, 1.0
         evaluation = X.n * problem.n_classes * (X.row_length / 5 + 6) + 2 * problem.size + 1e5
         # With this, a violation of the whole margin takes a row's variables to their limit in about a step.
         damping = float(X.squared_norms.mean()) / (2 * table.weight)
         self.planner = rounds.Planner(
-            X, seed, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, damping
+            X, seed, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, factors, damping
         )
         table.evaluate(self.mean)
 
-    def round(self, fall: float) -> None:
-        """Sweep until the gap should have fallen to this share, and then evaluate the mean."""
-        table, problem, X, planner = self.table, self.table.problem, self.table.problem.X, self.planner
+    def advance(self, fall: float) -> tuple[Step, float]:
+        table, problem, X, planner = self.table, self.table.problem, self.X, self.planner
         chosen = Selection(table, self.margin, MOST_ENTERING)
         v, start = self.v.ravel(self.order), self.mean.ravel(self.order)
-        damping, momentum, beta, worst = planner.damping, planner.momentum, chosen.beta.copy(), table.worst
-        centre, self.mean = start.copy() if momentum else start, np.zeros(self.v.shape, order=self.order)
-        if momentum:
-            v[:] = v / damping + momentum * centre
+        beta, worst, self.mean = chosen.beta.copy(), table.worst, np.zeros(self.v.shape, order=self.order)
         mean, plan = self.mean.ravel(self.order), planner.plan(fall * self.gap, self.moved)
-        weights = label_loops.Weights(self.v, 1 / (table.weight * damping), momentum, v, centre, mean)
-        sweeps, visits, read, self.margin = label_loops.sweeps(
-            X.rows, chosen.entries, problem.shares, X.squared_norms, chosen.beta, plan, weights
-        )
-        if momentum:
-            v[:] = (v - momentum * centre) * damping
+        with planner.as_weights(v, start, 1 / planner.damping) as (centre, momenta):
+            scale = 1 / (table.weight * planner.damping)
+            weights = label_loops.Weights(self.v, scale, momenta, v, centre, mean)
+            sweeps, visits, read, self.margin = label_loops.sweeps(
+                X.rows, chosen.entries, problem.shares, X.squared_norms, chosen.beta, plan, weights
+            )
         chosen.commit()
         self.sweeps, self.active, X.passes = self.sweeps + sweeps, read // sweeps, X.passes + read / X.n
-        loss, loss_gap = table.evaluate(self.mean)
-        self.square = table.weight * float(mean @ mean)
-        self.dual = table.linear_term - table.weight / 2 * float(v @ v)
-        self.gap, has_pair = self.square / 2 + loss - self.dual, worst > -np.inf
+        (loss, loss_gap), pull = table.evaluate(self.mean), planner.pull(mean)
+        square, residual = table.weight * float(mean @ pull), pull - v
+        self.gap, has_pair = loss_gap + table.weight / 2 * float(residual @ residual), worst > -np.inf
         self.moved = float(np.linalg.norm(table.worst[has_pair] - worst[has_pair])) / math.sqrt(X.n)
         dual_move = X.squared_norms[chosen.entries.positions // problem.n_classes] @ (chosen.beta - beta) ** 2
-        planner.review(visits, float(dual_move) / table.weight**2, mean - start, loss_gap, self.gap)
+        shift = np.subtract(mean, start, out=residual)
+        planner.review(visits, float(dual_move) / table.weight**2, shift, loss_gap, self.gap)
+        unscaled = square / 2 + loss
+        scale, total = _best_scale(table, square) if problem.sets.uniform else (1.0, unscaled)
+        step = Step(self.sweeps, partial(_iterate, scale, self.mean), objective=total / X.n, lasting=True)
+        return step, (self.gap - (unscaled - total)) / X.n
+
+    def bound(self, objective: float) -> float:
+        return self.table.bound(objective)
 
 
 def _iterate(scale: float, W: Array) -> Array:
@@ -177,4 +193,4 @@ def has_label_dual(problem: Any, _settings: object) -> str | None:
 def block_cd(problem: LabelHinge, run: Run) -> Iterator[Step]:
     """It starts from β = 0, whatever `run.w0` is."""
     yield Step(0, np.zeros(problem.size))
-    yield from block_rounds(LabelTable(problem), run)
+    yield from LabelRounds(LabelTable(problem), run.seed).steps(run.tol)

@@ -208,11 +208,11 @@ def project_row(level: Array, start: int, middle: int, stop: int, share: float, 
 
 
 class Weights(NamedTuple):
-    """W = scale·Σ xᵢ ⊗ ±β + momentum·centre. `flat` is W's memory, and the last two are in its order."""
+    """W = scale·Σ xᵢ ⊗ ±β + momenta·centre. `flat` is W's memory, and the other vectors are in its order."""
 
     W: Array
     scale: float
-    momentum: float
+    momenta: Array
     flat: Array
     centre: Array
     mean: Array
@@ -226,7 +226,7 @@ def sweeps(
 
     A visit is to one entry. Return the numbers of sweeps, of visits and of rows read, and the last margin.
     """
-    W, scale, momentum, flat, centre, mean = weights
+    W, scale, momenta, flat, centre, mean = weights
     edges, classes, active = entries.edges, entries.classes, len(entries.rows)
     order, slow = np.arange(active), np.empty(active + 1, np.int64)
     level, new, changed = np.empty(len(W)), np.empty(len(W)), np.empty(len(W) + 1, np.int32)
@@ -290,14 +290,13 @@ def sweeps(
             left -= 1
             continue
         count, active, slow_count, large = count + 1, kept, found, SLOW * math.sqrt(squares / moved)
-        left = min(MOST_REPEATS, active // (2 * found)) if found and not momentum else 0
+        left = min(MOST_REPEATS, active // (2 * found)) if found and not len(momenta) else 0
         margin = plan.margin + plan.shrink * math.sqrt(squares / moved)
         is_last = gap <= plan.goal or count >= plan.most_sweeps or visits >= plan.most_visits
         if is_last or visits - unmeaned > len(flat) // 100:  # With many weights, only some sweeps count.
             weight, means, unmeaned = plan.memory / (means + plan.memory), means + 1, visits
             for j in range(len(flat)):
                 mean[j] += weight * (flat[j] - mean[j])
-        if momentum:
-            follow(flat, centre, momentum)
+        follow(flat, centre, momenta)
         if is_last:
             return count, visits, read, margin

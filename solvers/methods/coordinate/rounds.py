@@ -8,12 +8,19 @@ almost equal rows hold back the rest.
 An ill-conditioned problem gets a proximal term (τ/2)·‖w − centre‖², whose centre moves to w after every
 sweep, so that the solution stays the same. It lengthens the steps, which are otherwise in proportion to λ.
 Such iterates circle the solution, so each round restarts from the last one's mean, and τ is rebalanced, as in
-PDLP (Applegate et al., 2021). The `damping` is (λ + τ)/λ.
+PDLP (Applegate et al., 2021). The `damping` is (λ + τ)/λ. Where a weight's ridge has a factor below 1, its τ
+is so much the larger, and so all weights take steps of one length.
 """
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+import numpy as np
+
+from solvers.driver.method import Step
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.runtime.compiled import vector_kernel
@@ -56,33 +63,97 @@ class Round(NamedTuple):
     seed: int
 
 
+class Rounds(ABC):
+    """A method between two rounds. It has taken so many `sweeps`, and the last were over `active` rows."""
+
+    X: Matrix
+    duals: Array
+    active: int
+    sweeps, least_fall = 0, ROUND_FALL
+    #: Whether a round has summed all that the bound needs.
+    is_bound_free = False
+
+    @abstractmethod
+    def advance(self, fall: float) -> tuple[Step, float]:
+        """Sweep until the gap should have fallen to this share. Return the mean, and its estimated gap."""
+
+    @abstractmethod
+    def bound(self, objective: float) -> float:
+        """A lower bound from the dual variables."""
+
+    def steps(self, tol: float) -> Iterator[Step]:
+        """A true bound costs a pass, so it waits until the estimate is within `tol`, or the run is long."""
+        fall, due = math.inf, self.X.passes + 20
+        while True:
+            step, gap = self.advance(fall)
+            objective = step.objective or 0.0
+            is_wanted = gap <= tol * (objective - gap) or self.is_bound_free
+            if is_wanted or self.X.passes > due:
+                step.lower_bound, due = self.bound(objective), 4 * self.X.passes
+                gap = objective - step.lower_bound if is_wanted else gap
+            step.counters = {"gap": gap, "active_rows": self.active}
+            yield step
+            fall = min(max(self.least_fall, 0.7 * tol * objective / max(gap, 1e-300)), 0.7)
+
+
 class Planner:
     """It plans each round under a ridge from what the last one did.
 
-    A round may take `visits`, and the model has `size` weights. `first` is the first damping on tall data.
+    A round may take `visits`, and the model has `size` weights, whose ridges have any `factors`. `first` is
+    the first damping on tall data.
     """
 
     def __init__(
-        self, X: Matrix, seed: int, visits: float, size: int, first: float, most: float = math.inf
+        self,
+        X: Matrix,
+        seed: int,
+        visits: float,
+        size: int,
+        factors: Array | None,
+        first: float,
+        most: float = math.inf,
     ) -> None:
         self._seed, self._visits, self._size, self._spent = seed * 0x9E3779B97F4A7C15 % 2**47, visits, size, 0
         self._least, self._most = 1.0 if X.nnz > FILLED * X.d else SPARSE_DAMPING, most
-        self._level = min(first, most) if X.n > TALL * X.d else 1.0
+        self._level, self._factors = min(first, most) if X.n > TALL * X.d else 1.0, factors
 
     @property
     def damping(self) -> float:
         return self._level if self._level > self._least else 1.0
 
     @property
-    def momentum(self) -> float:
-        """τ/(λ + τ)."""
-        return 1 - 1 / self.damping
+    def is_damped(self) -> bool:
+        """Whether any weight has a proximal term."""
+        return self.damping > 1 or self._factors is not None
+
+    @contextmanager
+    def as_weights(self, v: Array, start: Array, scale: float) -> Iterator[tuple[Array, Array]]:
+        """Turn v into scale·v + momenta·centre in place, and back again. Yield the centre and momenta.
+
+        A momentum is τ's share of a weight's curvature. There is one for all weights, one for each, or none.
+        """
+        factors = np.ones(int(self.is_damped)) if self._factors is None else self._factors
+        momenta = 1 - factors / self.damping
+        centre = start.copy() if len(momenta) else start
+        if scale != 1:
+            v *= scale
+        if len(momenta):
+            v += momenta * centre
+        yield centre, momenta
+        if len(momenta):
+            v -= momenta * centre
+        if scale != 1:
+            v *= 1 / scale
+
+    def pull(self, w: Array) -> Array:
+        """The ridge's gradient over λ."""
+        return w if self._factors is None else self._factors * w
 
     def plan(self, goal: float, moved: float) -> Round:
         """`moved` is how far the last round moved a typical score."""
         # A proximal term makes the iterates swing, so they need a wider margin and no over-relaxation.
-        shrink, relax = (DAMPED_SHRINK, 1.0) if self.momentum else (SHRINK, RELAX if self._spent else 1.0)
-        visits = int(max(self._visits, LONG_RUN * self._spent * bool(self.momentum)))
+        shrink, relax = (DAMPED_SHRINK, 1.0) if self.is_damped else (SHRINK, RELAX if self._spent else 1.0)
+        visits = int(max(self._visits, LONG_RUN * self._spent * self.is_damped))
         most_sweeps = visits // (20 + self._size // 500) + 1  # Even a sweep over no rows has a cost.
         return Round(
             goal, most_sweeps, visits, MARGIN * moved, shrink, relax, MEMORY, self._seed + self._spent
@@ -102,11 +173,6 @@ class Planner:
             self._level = min(level * max(min(balancing, braking, 3.0), 1 / 3), self._most)
 
 
-def next_fall(relative_gap: float, tol: float, least: float = ROUND_FALL) -> float:
-    """The share of the gap that the next round should leave."""
-    return min(max(least, 0.7 * tol / max(relative_gap, 1e-300)), 0.7)
-
-
 def start_scale(gain: float, cost: float) -> float:
     """The largest t ≤ 1 at which the dual value t·gain − t²·cost is no less than a cold start's.
 
@@ -116,7 +182,8 @@ def start_scale(gain: float, cost: float) -> float:
 
 
 @vector_kernel
-def follow(w: Array, centre: Array, momentum: float) -> None:
+def follow(w: Array, centre: Array, momenta: Array) -> None:
     """Move the centre to w, which takes w with it."""
-    for j in range(len(w)):
+    for j in range(len(w) if len(momenta) else 0):
+        momentum = momenta[j] if len(momenta) > 1 else momenta[0]
         centre[j], w[j] = w[j], w[j] + momentum * (w[j] - centre[j])

@@ -100,11 +100,11 @@ class Composite(Loss):
 
     def on_columns(self, features: Array) -> "Composite":
         """A copy that has only these columns. The caller gives it a regularizer to suit them."""
-        return self._with_matrix(submatrix(self.X, features))
+        return self.with_matrix(submatrix(self.X, features))
 
     def with_rows_in(self, order: Array) -> "Composite":
         """The same problem, on a copy of the rows in this order."""
-        other, weights = self._with_matrix(Part(self.X.source[order], self.X)), self.data.weights
+        other, weights = self.with_matrix(Part(self.X.source[order], self.X)), self.data.weights
         other.y, self.X.passes = frozen(self.y[order]), self.X.passes + 1
         other.data = dataclasses.replace(
             self.data,

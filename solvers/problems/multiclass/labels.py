@@ -47,6 +47,8 @@ class LabelHinge(Problem):
         self.regularizer: Regularizer = L2()
         self.n_classes = len(data.classes)
         self.delta = checked_delta(delta, self.n_classes)
+        #: Each row's weight in the risk, over the mean weight.
+        self.shares = np.ones(self.n)
         #: The first step that the next line search tries. It affects the search's cost, and not its result.
         self.first_trial_step = 1.0
 
@@ -59,11 +61,6 @@ class LabelHinge(Problem):
         required, uniform = label_losses(self.delta, self.n_classes), self.delta.ndim == 0
         starts, members = self._true_labels()
         return LabelSets(starts.astype(np.int64), members.astype(np.int64), required, uniform)
-
-    @cached_property
-    def shares(self) -> Array:
-        """Each row's weight in the risk, over the mean weight."""
-        return np.ones(self.n)
 
     @abstractmethod
     def _true_labels(self) -> tuple[Array, Array]: ...

@@ -7,9 +7,7 @@ import math
 
 import numpy as np
 
-from solvers.linalg.accurate import accurate_combine
 from solvers.linalg.data import Array
-from solvers.linalg.rounding import error, lower_sum
 from solvers.methods.auto.lagrangian.systems import Curvature, NewtonSystem
 from solvers.methods.coordinate.blocks import LabelTable, Selection
 from solvers.methods.coordinate.label_loops import FULL, Entries, project_row
@@ -50,33 +48,7 @@ class LabelTerms:
         return self.table.full_image().T.ravel() / -self.n
 
     def bound(self, objective: float, gradient: Array) -> float:
-        bound = self.table.bound() / self.n
-        estimate = self.table.linear_term / self.n - float(gradient @ gradient) / (2 * self.problem.lam)
-        is_blunted = estimate - bound > max(0.2 * (objective - estimate), 1e-9 * objective)
-        return max(bound, self._accurate_bound()) if is_blunted else bound
-
-    def _accurate_bound(self) -> float:
-        """For columns so large that the allowance for rounding matters.
-
-        β is rounded to multiples of a power of 2, whose sums are exact, so that it can be exactly feasible.
-        """
-        table, rows = self.table, np.arange(self.n)
-        unit = 2.0 ** (math.frexp(float(self.a.sum(axis=1).max()))[1] - 52)
-        beta = np.rint(self.a / unit) * unit
-        true, rival = beta * table.truth, beta * (1 - table.truth)
-        total = np.minimum(
-            np.minimum(true.sum(axis=1), rival.sum(axis=1)), self.problem.shares // unit * unit
-        )
-        for side in (true, rival):
-            side[rows, side.argmax(axis=1)] -= side.sum(axis=1) - total
-        if not (true.min() >= 0 and rival.min() >= 0):
-            return -math.inf
-        image = np.abs(accurate_combine(self.X, true - rival))
-        image += error(image) + error(error(self.X.column_sizes.repeat(self.K), self.n), self.n)
-        gain = float(np.vdot(self.problem.sets.required[table.kinds], rival))
-        return (
-            lower_sum(gain, -float(image @ image) / (2 * table.weight), terms=beta.size + image.size) / self.n
-        )
+        return self.table.bound(objective)
 
     def totals(self) -> Array:
         return self.b

@@ -39,8 +39,8 @@ class RowTerms:
         """The iterate, J, and the loss's part of the duality gap."""
         first, scores = self._first
         scores = scores if np.array_equal(w, first) else self.problem.scores_at(w)
-        iterate, objective, self.found = duals.evaluated(self.problem, w, scores, b, self.a)
-        return iterate, objective, self.found.gap
+        iterate, self.found = duals.evaluated(self.problem, w, scores, b, self.a)
+        return iterate, self.problem.regularization(w) + self.found.risk, self.found.gap
 
     def gradient(self) -> Array:
         """Σ cᵢaᵢxᵢ."""

@@ -14,7 +14,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from solvers.linalg.cg import conjugate_gradients
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.columns import column_squares
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.gram import BLAS_ADVANTAGE, add_gram, row_cost
 from solvers.linalg.matrix import Matrix
 from solvers.losses.base import Derivatives
@@ -168,7 +168,7 @@ class NewtonSystem:
             return cholesky(matrix), True
         # Forming the matrix has squared the data's condition number. A QR factorisation does not.
         rows, Q = _directions(H)
-        A = (_dense(self._design(rows))[:, :, None] * Q[:, None]).reshape(len(rows), self.size)
+        A = (dense(self._design(rows))[:, :, None] * Q[:, None]).reshape(len(rows), self.size)
         parts = [A, np.diag(np.sqrt(diagonal + 1e-28 * np.abs(matrix.diagonal()) + 1e-200))]
         parts += [np.kron(np.diag(np.sqrt(shared)), np.ones(K))] if self.centred else []
         factor = np.linalg.qr(np.vstack(parts), "r")
@@ -204,7 +204,7 @@ class NewtonSystem:
         gram = np.zeros((self.size // self.K, self.K, self.size))
         self.X.passes += len(H.rows) / self.X.n
         for start in range(0, len(H.rows), step := 2**21 // self.size + 1):  # A block then takes 16 MB.
-            A = _dense(self._design(H.rows[start : start + step]))
+            A = dense(self._design(H.rows[start : start + step]))
             for k in range(self.K):
                 members = start + np.flatnonzero(H.second[start : start + step, k])
                 part, h = A[members - start], -outer[members] * outer[members, k, None]
@@ -229,7 +229,7 @@ class NewtonSystem:
         for classes in [slice(None)] if (inverse == inverse[:, :1]).all() else np.arange(self.K)[:, None]:
             members = np.flatnonzero(Q[:, classes].any(axis=1))
             part, q = A[members] * np.sqrt(inverse[:, classes][:, 0]), Q[members][:, classes]
-            inner = _dense(part @ part.T) * (q @ q.T)
+            inner = dense(part @ part.T) * (q @ q.T)
             matrix[np.ix_(members, members) if len(members) < len(rows) else slice(None)] += inner
         inverse = inverse.ravel()
         solve = cholesky(matrix)
@@ -239,10 +239,6 @@ class NewtonSystem:
             return inverse * (r - self.combine((z[:, None] * Q).reshape(self.shape), rows))
 
         return precondition
-
-
-def _dense(A: Features) -> Array:
-    return A if isinstance(A, np.ndarray) else A.toarray()
 
 
 def _directions(H: Curvature) -> tuple[Array, Array]:

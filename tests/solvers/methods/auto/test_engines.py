@@ -13,6 +13,7 @@ from solvers.driver.trial import Trial
 from solvers.linalg.matrix import Matrix
 from solvers.losses.logistic import Logistic
 from solvers.methods.auto import ascent as ascent_module
+from solvers.methods.auto import whitening
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian import method, row_terms, systems
 from solvers.methods.auto.lagrangian.method import lagrangian
@@ -48,16 +49,18 @@ def assert_brackets(trial, best):
 
 
 @pytest.mark.parametrize("full", [False, True])
-@pytest.mark.parametrize("regularizer", ["l2", "elastic_net"])
+@pytest.mark.parametrize("gain", [0, np.inf], ids=["whitened", "as given"])
 @pytest.mark.parametrize("loss", LOSSES)
-def test_ascent_takes_every_loss(loss, regularizer, full):
-    assert_certified(loss, regularizer, full, ascent, max_iterations=10**6)
+def test_ascent_takes_every_loss_under_a_ridge(monkeypatch, loss, gain, full):
+    monkeypatch.setattr(whitening, "GAIN", gain)
+    assert_certified(loss, "l2", full, ascent, max_iterations=10**6)
 
 
 @pytest.mark.parametrize("full", [False, True])
-@pytest.mark.parametrize("loss", ["hinge", "quantile", "epsilon_insensitive"])
-def test_ascent_solves_linear_programmes(loss, full):
-    assert_certified(loss, "l1", full, ascent, max_iterations=10**6)
+@pytest.mark.parametrize("regularizer", ["l1", "elastic_net"])
+@pytest.mark.parametrize("loss", ["hinge", "quantile", "epsilon_insensitive", "squared_hinge", "huber"])
+def test_ascent_takes_piecewise_losses_under_the_l1_norm(loss, regularizer, full):
+    assert_certified(loss, regularizer, full, ascent, max_iterations=10**6)
 
 
 @pytest.mark.parametrize("regularizer", ["l2", "l1", "group_l1"])

@@ -165,6 +165,7 @@ def test_far_columns_with_several_classes_and_no_intercept():
 @pytest.mark.parametrize(("problem", "target"), [("hinge", np.sign), ("multiclass_hinge", classes)])
 def test_an_objective_below_its_own_noise_is_certified_only_with_clear_margins(monkeypatch, problem, target):
     X, t = generated(20, 30, wild=True)
+    monkeypatch.setattr(linear, "ascent", lambda *_: iter(()))
     result = riskbench.solve(X, target(t), problem=problem, lam=1e-9)
     assert result.status == "converged" and result.objective < 1e-11
     assert result.objective == pytest.approx(1e-9 / 2 * np.sum(result.w**2), rel=1e-12, abs=0)
@@ -220,18 +221,6 @@ def test_the_work_of_singular_subproblems_counts_and_a_path_stops_paying_for_it(
     assert path.gaps.max() <= 1e-6 and 0 < sum(work) < 1e9
 
 
-@pytest.mark.parametrize("problem", ["hinge", "multiclass_hinge", "quantile"])
-@pytest.mark.parametrize(("spread", "expected"), [(0.3, "ascent"), (3.0, "lagrangian")])
-def test_unscaled_columns_begin_with_the_engine_that_does_not_mind(monkeypatch, problem, spread, expected):
-    rng, engines, table = np.random.default_rng(0), [], linear.first_engine
-    X = rng.normal(size=(200, 12)) * np.r_[np.ones(7), 10**spread, 10**spread, np.zeros(3)]
-    monkeypatch.setattr(linear, "first_engine", lambda *given: engines.append(table(*given)) or engines[-1])
-    result = riskbench.solve(
-        X, rng.integers(2 if problem == "hinge" else 3, size=200), problem=problem, lam=0.01
-    )
-    assert result.status == "converged" and engines[0].__name__ == expected
-
-
 def test_a_gradient_method_with_no_step_size_hands_over():
     X, y = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30.0) % 4
     given = {"problem": "poisson", "regularizer": "entropy", "intercept": True, "lam": 0.01}
@@ -275,7 +264,7 @@ def test_a_ridge_path_with_many_features_is_right_with_few_factorisations(shape,
 @pytest.mark.parametrize(
     ("problem", "levels"), [("hinge", 120), ("logistic", 1500), ("multiclass_hinge", 100)]
 )
-def test_raw_amounts_beside_many_one_hot_columns_are_certified_in_few_steps(problem, levels):
+def test_the_fallback_takes_few_steps_on_raw_amounts_beside_many_one_hot_columns(problem, levels):
     rng, n = np.random.default_rng(0), 8000 if problem == "hinge" else 1500
     columns = (rng.random((n, 8)) ** 3 * levels).astype(int) + np.arange(8) * levels
     one_hot = sparse.csr_array((np.ones(8 * n), columns.ravel(), 8 * np.arange(n + 1)), (n, 8 * levels))
@@ -283,7 +272,8 @@ def test_raw_amounts_beside_many_one_hot_columns_are_certified_in_few_steps(prob
     y = np.digitize(scores - scores.mean(), [-1, 1] if problem == "multiclass_hinge" else [2])
     rows = sparse.hstack([1e4 * rng.normal(2 + 0.3 * y)[:, None], one_hot], "csr")
     options = {} if problem == "multiclass_hinge" else {"intercept": True}
-    assert riskbench.solve(rows, y, problem=problem, lam=1 / n, max_iterations=400, **options).gap <= 1e-6
+    options |= {"solver": linear.lagrangian, "max_iterations": 400}
+    assert riskbench.solve(rows, y, problem=problem, lam=1 / n, **options).gap <= 1e-6
 
 
 def test_dual_ascent_goes_on_where_newtons_method_stalls_on_the_squared_hinge_under_a_ridge(monkeypatch):

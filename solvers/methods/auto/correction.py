@@ -1,0 +1,62 @@
+"""Dual variables whose gradient suits a few outsize columns to its last digits.
+
+The bound loses the squared error of the gradient over 2λ, and that error grows with a column's size. So the
+dual variables that have room to move take one Newton step on those columns alone, and on the intercepts. The
+step is far too small to matter to the other columns or to the loss.
+"""
+
+import numpy as np
+
+from solvers.linalg.accurate import accurate_combine
+from solvers.linalg.cholesky import cholesky
+from solvers.linalg.data import Array
+from solvers.linalg.matrix import Matrix
+from solvers.losses.base import Derivatives
+from solvers.methods.auto.lagrangian.systems import Curvature, NewtonSystem
+from solvers.methods.coordinate.blocks import LabelTable
+from solvers.problems.linear.composite import Composite
+from solvers.problems.multiclass.labels import LabelHinge
+
+
+def corrected_bound(
+    problem: Composite | LabelHinge, duals: Array, objective: float, columns: Matrix, w: Array, square: float
+) -> float:
+    """w has the weights of the columns, and `square` is a row's squared length without them."""
+    strength, n, K = problem.scaled_regularizer().strength, problem.n, len(w) // columns.d
+    given = w, strength, square / (strength * n)
+    if isinstance(problem, LabelHinge):
+        table = LabelTable(problem)
+        signs, slack = 1.0 - 2.0 * table.truth, np.maximum(problem.shares - duals.sum(axis=1) / 2, 0.0)
+        room = np.where(table.truth, np.minimum(duals, slack[:, None]), duals)
+        a = _corrected(NewtonSystem(columns, K, False, False), signs * duals, room, np.full(n, 1 / n), *given)
+        table.beta = np.maximum(signs * a, 0.0)
+        return table.bound(objective)
+    loss, y = problem.row_loss, problem.y
+    room = duals + np.eye(K)[y] if K > 1 else np.abs(duals) * (loss.clipped(1.01 * duals, y) == 1.01 * duals)
+    a = _corrected(
+        NewtonSystem(columns, K, problem.intercept, False), duals, room, problem.row_weights, *given
+    )
+    return problem.bound_from(loss.clipped(a, y), objective)
+
+
+def _corrected(
+    system: NewtonSystem, a: Array, room: Array, weights: Array, w: Array, strength: float, curvature: float
+) -> Array:
+    """Each entry moves in proportion to its room, and a row's entries keep their sum if it has several."""
+    rows = np.flatnonzero(
+        room > 0 if a.ndim == 1 else np.count_nonzero(room > 1e-12 * room.max(), axis=1) > 1
+    )
+    if not len(rows):
+        return a
+    a, room, c = a.copy(), room[rows] / (room[rows].mean() * curvature), weights[rows]
+    outer = None if a.ndim == 1 else room / np.sqrt(room.sum(axis=1, keepdims=True))
+    H = Curvature(rows, 1.0, (room.T * c).T, None if outer is None else outer * np.sqrt(c)[:, None])
+    ridges, x = strength * (np.arange(system.size) < len(w)), np.append(w, np.zeros(system.size - len(w)))
+    solve = cholesky(system.hessian(H), ridges)
+    for _ in range(2):  # The second step mends the first one's rounding errors.
+        slopes = (a.T * weights).T
+        gradient = np.append(accurate_combine(system.X, slopes), slopes.sum(axis=0))[: system.size]
+        step = solve(gradient + ridges * x)
+        x -= step
+        a[rows] -= Derivatives(room, room, outer).times(system.scores(step, rows))
+    return a
