@@ -9,7 +9,7 @@ from solvers.linalg.matrix import Matrix
 
 #: A column is far off if it lies this many times its range from 0. Subtracting one of its values from the
 #: others is then exact (Sterbenz's lemma).
-FAR = 30.0
+FAR = 4.0
 SAMPLE = 16
 
 

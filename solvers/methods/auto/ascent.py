@@ -241,7 +241,11 @@ class _Sparse(_RowRounds):
         self.rng = run.rng
         self.form, self.length = piecewise_loops.form_of(problem.row_loss), 3
         scale = PROXIMAL * self.penalty.weight / problem.row_loss.scales(self.found.scores, problem.y)[0]
-        self.tau = scale * column_lengths(problem.X, problem.row_weights, problem.intercept)
+        lengths = column_lengths(problem.X, problem.row_weights, problem.intercept)
+        parts = (
+            problem.mean_squares / lengths + 1e-300
+        )  # Of a row's curvature. Raw columns would have it all.
+        self.tau = scale * lengths / np.minimum(4 * whitening.shortening(parts, float(np.median(parts))), 1.0)
         self.b_scale = problem.intercept / scale
         #: The size of each feature's gradient.
         self.pulls = np.abs(

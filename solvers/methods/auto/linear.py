@@ -172,9 +172,9 @@ def _shortcut(problem: Composite, run: Run) -> Solver | None:
 
 
 def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
-    """Whether the primal point is worse than the engine's start, and the dual point worse than 0."""
+    """Whether the primal point is worse than the engine's start, and the dual point no better than 0."""
     gap, objective = step.counters.get("gap", 0.0), step.objective or 0.0
-    return gap > objective and objective > problem.objective(run.w0)
+    return gap >= objective and objective > problem.objective(run.w0)
 
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:

@@ -31,13 +31,16 @@ MOST_AXES = 1000  # Finding so many takes a third of a second.
 OUTSIZE = 0.01  # Below this factor, an axis costs the bound more than further rounds would soon repair.
 
 
-def _factors(problem: Linear, squares: Array) -> Array:
-    """Those that shorten axes with these mean squares."""
-    floor = FLOOR * problem.scaled_regularizer().strength * problem.n
+def shortening(squares: Array, floor: float) -> Array:
+    """Factors that leave none of these much over its `SHARE` of their sum, unless it is under the floor."""
     cap, last = float(squares.sum()) + floor, math.inf
     while cap < 0.9 * last:
         cap, last = max(SHARE * cap * float(np.sum(squares / (cap + squares))), floor), cap
     return np.asarray(cap / (cap + squares))
+
+
+def _factors(problem: Linear, squares: Array) -> Array:
+    return shortening(squares, FLOOR * problem.scaled_regularizer().strength * problem.n)
 
 
 def _sampled(problem: Linear) -> tuple[Array, Array, Array]:

@@ -83,3 +83,18 @@ def test_only_unscaled_data_is_copied():
         whitening.repays(hinge(X, scores)) for X in (rows[:, 5:], 100 * scaled, rows, scaled + 100, hidden)
     ]
     assert copied == [False, False, True, True, True]
+
+
+@pytest.mark.parametrize("regularizer", ["l1", "elastic_net"])
+@pytest.mark.parametrize("problem", ["hinge", "quantile"])
+def test_a_raw_table_is_certified_under_the_l1_norm(problem, regularizer):
+    """Its optimum is at most that with the large columns in other units, which only adds to the penalty."""
+    rows, scores = table(5000, 300)
+    y, given = (
+        np.sign(scores),
+        {"problem": problem, "regularizer": regularizer, "lam": 1e-3, "intercept": True},
+    )
+    units = np.r_[1, 1e-3, 1e-6, 1e-3, 1e-3, np.ones(900)]
+    found = riskbench.solve(rows, y, max_iterations=10_000, **given)
+    other = riskbench.solve(sparse.csr_array(rows * units), y, **given)
+    assert found.status == "converged" and 0.999 * other.objective < found.lower_bound <= other.objective
