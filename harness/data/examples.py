@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harness.data.spelling import canonical
-from solvers.api.arrays import as_weights
+from solvers.api.arrays import as_weights, rows_with_weight
 from solvers.api.features import as_features
 from solvers.api.labels import as_indicators, as_labels
 from solvers.linalg.data import Array, Features
@@ -82,11 +82,10 @@ class Examples:
 
 def from_arrays(X: Any, y: Any, qid: Any = None, weights: Any = None, *, form: str) -> Examples:
     """Check a user's arrays, and leave out the rows of weight 0 whatever they hold."""
-    rows, n_weightless = None, 0
     if weights is not None:
         weights = as_weights(weights, len(y) if isinstance(y, list | tuple) else (np.shape(y) or [0])[0])
-        if n_weightless := int(np.count_nonzero(weights == 0)):
-            rows, weights = weights > 0, weights[weights > 0]
+    rows, weights = rows_with_weight(weights)
+    n_weightless = 0 if rows is None else len(rows) - len(weights)
     X, y = as_features(X, rows=rows), as_labels(y, rows=rows)
     qid = None if qid is None else as_labels(qid, "qid", rows)
     for name, values in (("y", y), ("qid", qid)):

@@ -11,7 +11,7 @@ from harness.models.model import SavedModel
 from solvers.api.result import Result
 from solvers.linalg.data import Array
 from solvers.problems.kernel.kernel_hinge import KernelModel
-from solvers.problems.model import LinearModel, Model
+from solvers.problems.model import LinearModel, Model, one_row_for_two
 from solvers.problems.multiclass.label_ranking import RankingModel
 from solvers.runtime.errors import InputError
 
@@ -39,8 +39,8 @@ def as_saved(fitted: Any) -> SavedModel:
         coef, b = (fitted.w, fitted.b) if isinstance(fitted, Result) else (fitted.coef_, fitted.intercept_)
         coef = np.atleast_2d(np.array(coef, np.float64))
         b = np.resize(b, len(coef)).astype(np.float64)
-        if parts["task"] == "classification" and len(coef) == 2:  # Two classes need only one score.
-            coef, b = np.diff(coef, axis=0), np.diff(b)
+        if parts["task"] == "classification":
+            coef, b = one_row_for_two(coef, b)
         parts |= {"coef": coef, "intercept": b}
     names = fitted.feature_names if isinstance(fitted, Result) else getattr(fitted, "_columns", None)
     parts["about"] |= {"lam": float(results[0].lam), "gap": float(max(result.gap for result in results))}

@@ -14,7 +14,7 @@ from harness.data.preprocessing.encoding import Encoding, new_categories
 from solvers.api.arrays import read_only_rows
 from solvers.api.features import as_features, checked_product
 from solvers.linalg.data import Array, Features
-from solvers.problems.model import probabilities
+from solvers.problems.model import best_classes, probabilities
 from solvers.runtime.errors import InputError
 
 ModelTask: TypeAlias = Literal["classification", "multilabel", "regression"]
@@ -121,7 +121,7 @@ class SavedModel:
             return np.exp(scores) if self.link == "log" else scores
         if self.task == "multilabel":
             return (scores > 0).astype(np.uint8)
-        return self.classes[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+        return self.classes[best_classes(scores)]
 
     def probabilities(self, scores: Array) -> Array:
         if not self.has_probabilities:

@@ -29,6 +29,14 @@ def as_weights(weights: Any, n_rows: int) -> Array:
     return weights
 
 
+def rows_with_weight(weights: Any) -> tuple[Any, Any]:
+    """A mask of the rows whose weight is not 0, and their weights. The mask is None if that is every row."""
+    if weights is None or weights.all():
+        return None, weights
+    rows = weights > 0
+    return rows, weights[rows]
+
+
 def read_only(data: Data) -> Data:
     """The same memory behind new objects that cannot write to it, so that no run alters another's data."""
     offsets, weights = (None if array is None else _view(array) for array in (data.offsets, data.weights))

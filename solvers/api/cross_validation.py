@@ -39,6 +39,7 @@ from solvers.losses.least_squares import LeastSquares
 from solvers.losses.poisson import Poisson
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.elastic_net import SquaredError
+from solvers.problems.model import one_score_for_two
 from solvers.runtime.errors import InputError
 from solvers.runtime.thread_limits import limited_threads
 
@@ -332,11 +333,9 @@ class LinearClassifierCV(CrossValidated, LinearClassifier):
 
         def on_all_classes(scores: Array, y: Array, weights: Array) -> Array:
             if scores.ndim == 3:
-                scores = self._for_all_classes(scores.swapaxes(1, 2)).swapaxes(1, 2)
-                if len(self.classes_) == 2:
-                    scores = scores[:, 1] - scores[:, 0]
-                elif solves > 1 and name == "neg_log_loss":
-                    scores = special.log_expit(scores)
+                scores = one_score_for_two(self._for_all_classes(scores.swapaxes(1, 2)).swapaxes(1, 2))
+            if solves > 1 and name == "neg_log_loss":
+                scores = special.log_expit(scores)
             return scorer(scores, y, weights)
 
         return on_all_classes

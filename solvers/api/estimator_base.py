@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from solvers.api.arrays import as_weights, column_names, read_only_rows, refuse_masked
+from solvers.api.arrays import as_weights, column_names, read_only_rows, refuse_masked, rows_with_weight
 from solvers.api.binding import load_problem
 from solvers.api.budget import Seed, checked_limits
 from solvers.api.columns import in_training_order, naming_columns
@@ -27,6 +27,7 @@ from solvers.api.typed import bounded
 from solvers.linalg.data import Array, Features
 from solvers.linalg.shards.array import Sharded, by_rows
 from solvers.problems.linear.loss import Loss
+from solvers.problems.model import best_classes
 from solvers.runtime.errors import InputError
 
 MERGED_ENTRIES = 2000
@@ -125,7 +126,7 @@ class Estimator(BaseEstimator):
         first = Fit(
             Checked(X), targets[0], problem, options, *how, constant=constant, feature_names=self._columns
         )
-        return [first, *(first.with_labels(y if weights is None else y[weights > 0]) for y in targets[1:])]
+        return [first, *map(first.with_labels, targets[1:])]
 
     def _solve(self, fits: list[Fit], total_weight: float, labels: Sequence[Array] = ()) -> None:
         """The fits differ only in their labels. A single one may be solved for each vector of `labels`."""
@@ -176,7 +177,7 @@ class Classifier(ClassifierMixin, Estimator):
     def predict(self, X: Any) -> Array:
         """The label with the highest score, for each row of X."""
         scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+        return self.classes_[best_classes(scores)]
 
     def _scores(self, X: Any) -> Array:
         rows = read_only_rows(as_features(X))
@@ -266,17 +267,19 @@ class Linear(Estimator):
         return self._wants_intercept() is None and "intercept" not in self._options()
 
     def _rows(self, X: Features, y: Array, weights: Array | None) -> tuple[Features, Array, Array | None]:
-        """Small data is sorted and its equal rows merged, so that a weight of 2 is exactly a repeated row.
+        """The rows that have weight.
 
+        Small data is sorted and its equal rows merged, so that a weight of 2 is exactly a repeated row.
         On larger data the two fits agree within `tol`.
         """
+        rows, weights = rows_with_weight(weights)
+        if rows is not None:
+            X, y = X[rows], y[rows]
         if self.solver != "auto" or isinstance(X, Sharded) or math.prod(X.shape) > MERGED_ENTRIES:
             return X, y, weights
         if not load_problem(self.problem)[1].takes_sample_weights:
             return X, y, weights
         table = np.column_stack([X if isinstance(X, np.ndarray) else X.toarray(), y]) + 0.0  # −0 becomes 0.
-        if weights is not None:
-            table, weights = table[weights > 0], weights[weights > 0]
         as_bytes = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()  # These sort fastest.
         _, first, which = np.unique(as_bytes, return_index=True, return_inverse=True)
         labels = table[first, X.shape[1] :].reshape(-1, *y.shape[1:]).astype(y.dtype)

@@ -24,7 +24,7 @@ from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features
 from solvers.problems.base import Problem
 from solvers.problems.linear.loss import Loss
-from solvers.problems.model import LinearModel, probabilities
+from solvers.problems.model import LinearModel, one_row_for_two, one_score_for_two, probabilities
 from solvers.runtime.errors import InputError
 
 #: A class with no weight scores this far below the mean of the others. Its probability is then under 1e-15.
@@ -111,7 +111,7 @@ class LinearClassifier(Classifier, Linear):
         return X, self._encode(y)
 
     def _fits_to(self, X: Features, y: Array, weights: Array | None) -> tuple[list[Fit], float]:
-        X, codes, weights = self._rows(*self._weighted_rows(X, y, weights))
+        X, codes, weights = self._rows(X, y, self._weigh_classes(y, weights))
         problem, options = self._problem_for(weights)
         targets = (
             [codes] if load_problem(problem)[1].task == "multiclass" else self._one_against_the_rest(codes)
@@ -127,23 +127,18 @@ class LinearClassifier(Classifier, Linear):
         if type(self.results_[0].model).decision_function is LinearModel.decision_function:
             w = np.vstack([result.w for result in self.results_])
             b = np.resize(np.hstack([result.b for result in self.results_]), len(w))
-            if len(self.classes_) == len(w) == 2:
-                w, b = np.diff(w, axis=0), np.diff(b)
-            # In this order, a product with a few sparse rows copies no weights.
-            self.coef_ = np.asfortranarray(self._for_all_classes(w.T, 0.0).T)
-            self.intercept_ = self._for_all_classes(b)
+            w, self.intercept_ = one_row_for_two(self._for_all_classes(w.T, 0.0).T, self._for_all_classes(b))
+            self.coef_ = np.asfortranarray(w)  # A product with a few sparse rows then copies no weights.
 
-    def _weighted_rows(self, X: Any, codes: Array, weights: Array | None) -> tuple[Any, Array, Array | None]:
-        """The rows of a class that has no weight are left out. In a fold, a class may also have no rows."""
+    def _weigh_classes(self, codes: Array, weights: Array | None) -> Array | None:
+        """Apply `class_weight`, and note which classes have weight. In a fold, some may have no rows."""
         if self.class_weight is not None:
             weights = class_weighted(codes, self.classes_, weights, self.class_weight)
         totals = np.bincount(codes, weights, len(self.classes_))
         if np.count_nonzero(totals) < 2:
             raise InputError("only one class has any weight, and classification needs two")
         self._weighted = None if totals.all() else totals > 0
-        if self._weighted is None or weights is None:
-            return X, codes, weights
-        return X[weights > 0], codes[weights > 0], weights[weights > 0]
+        return weights
 
     def _problem_for(self, weights: Array | None) -> tuple[Any, dict[str, Any]]:
         """The loss's form for all classes at once, if they are several and the solver takes it."""
@@ -199,7 +194,7 @@ class LinearClassifier(Classifier, Linear):
 
     def _scores(self, X: Any) -> Array:
         if not hasattr(self, "coef_"):
-            return _one_score_for_two(self._for_all_classes(super()._scores(X)))
+            return one_score_for_two(self._for_all_classes(super()._scores(X)))
         scores = checked_product(X, self.coef_.T) + self.intercept_
         return scores[:, 0] if len(self.coef_) == 1 else scores
 
@@ -488,7 +483,7 @@ class MultilabelClassifier(Classifier):
         scores = super()._scores(X)
         if self._matrix_dtype is not None:
             return np.asarray(scores - scores.max(axis=1, keepdims=True) + self.within_)
-        return _one_score_for_two(scores)
+        return one_score_for_two(scores)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -503,8 +498,3 @@ def _scale_sigma2(X: Features) -> float:
     centred = values - mean
     variance = (np.square(centred, out=centred).sum() + (size - len(values)) * mean**2) / size
     return float(X.shape[1] * variance or 1.0) / 2
-
-
-def _one_score_for_two(scores: Array) -> Array:
-    """Of two classes, scikit-learn wants only the second's lead over the first."""
-    return np.diff(scores)[:, 0] if scores.shape[1:] == (2,) else scores

@@ -121,7 +121,7 @@ class Fit:
         return type(made.model(made.start())).decision_function is LinearModel.decision_function
 
     def with_labels(self, y: Array) -> "Fit":
-        """The same fit to other targets, or to other labels ±1, for the rows that have weight."""
+        """The same fit to other targets, or to other labels ±1."""
         other = copy(self)
         other.data = replace(self.data, y=by_rows(np.ascontiguousarray, y, np.float64))
         return other

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from solvers.api.arrays import as_weights
+from solvers.api.arrays import as_weights, rows_with_weight
 from solvers.api.features import as_features
 from solvers.api.labels import as_data, as_labels, distinct, encode
 from solvers.api.limits import MAX_CLASSES
@@ -215,12 +215,10 @@ def _checked_labels(n: int, y: Any, weights: Any) -> tuple[Array, Array | None, 
     """The labels and weights of the rows that have weight, and a mask of those if they are not all."""
     if len(y) != n:
         raise InputError(f"X has {n} rows, but y has {len(y)}")
-    rows = None
     if weights is not None:
         is_weightless = np.shape(weights) in ((), (n,), (n, 1)) and not np.any(np.asarray(weights) != 0)
         weights = np.zeros(n) if is_weightless else as_weights(weights, n)
-        if not weights.all():
-            rows, weights = weights > 0, weights[weights > 0]
+    rows, weights = rows_with_weight(weights)
     if (y := as_labels(y, rows=rows)).ndim == 2:
         raise InputError(f"y has {y.shape[1]} columns, and rows in shards can have only one label each")
     return y, weights, rows

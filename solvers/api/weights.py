@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers.api.arrays import as_weights
+from solvers.api.arrays import as_weights, rows_with_weight
 from solvers.api.features import Checked
 from solvers.api.labels import as_data, as_labels, distinct
 from solvers.api.sharding import computed, is_sharded, sharded_data, sharded_rows
@@ -20,33 +20,36 @@ def weighted_data(
     X: Any, y: Any, task: Task, qid: Any = None, sample_weight: Any = None, class_weight: Any = None
 ) -> Data:
     """Rows of weight 0 are left out unread, and equal weights are the same as none."""
-    if type(X) is not np.ndarray:
-        X = X.features if isinstance(X, Checked) and is_sharded(X.features) else X
-        if is_sharded(X):
-            return _in_shards(*sharded_rows(X, y, sample_weight), task, class_weight)
-        X, y, sample_weight = computed(X, y, sample_weight)
-    weights = None if sample_weight is None else as_weights(sample_weight, _length(y))
-    if weights is None or weights.all() or task == "sequence":
-        data = as_data(X, y, task, qid)
+    X = X.features if isinstance(X, Checked) and is_sharded(X.features) else X
+    if is_sharded(X):
+        data = _in_shards(*sharded_rows(X, y, sample_weight), task, class_weight)
     else:
-        data, weights = _without_weightless_rows(X, y, task, weights)
+        X, y, sample_weight = computed(X, y, sample_weight)
+        data = _in_memory(X, y, sample_weight, task, qid, class_weight)
+    are_equal = data.weights is not None and data.weights.min() == data.weights.max()
+    return replace(data, weights=None) if are_equal else data
+
+
+def _in_memory(X: Any, y: Any, weights: Any, task: Task, qid: Any, class_weight: Any) -> Data:
+    weights = None if weights is None else as_weights(weights, _length(y))
+    rows, weights = (None, weights) if task == "sequence" else rows_with_weight(weights)
+    may_lose_classes = rows is not None and task in ("binary", "multiclass")
+    if may_lose_classes and len(left := distinct(as_labels(y, rows=rows))) == 1:
+        raise InputError(f"only one class ({left[0]}) has any weight, and classification needs two")
+    data = as_data(X, y, task, qid, rows)
     if class_weight is not None:
-        codes = _codes(data)
-        weights = class_weighted(codes, data.classes, weights, class_weight)
+        weights = class_weighted(_codes(data), data.classes, weights, class_weight)
         if not weights.all():
-            weights = as_weights(weights, len(weights))  # It refuses them if all are 0.
-            data, weights = _without_weightless_rows(data.X, data.classes[codes], task, weights)
-    return data if weights is None or weights.min() == weights.max() else replace(data, weights=weights)
+            return _in_memory(data.X, data.classes[_codes(data)], weights, task, qid, None)
+    return data if weights is None else replace(data, weights=weights)
 
 
 def _in_shards(X: Any, y: Any, weights: Any, task: Task, class_weight: Any) -> Data:
     data = sharded_data(X, y, task, weights)
-    if class_weight is not None:
-        weights = class_weighted(_codes(data), data.classes, weights, class_weight)
-    if weights is not None and not weights.all():
-        X, y, weights = (each[weights > 0] for each in (X, y, weights))
-        data = sharded_data(X, y, task, weights)
-    return replace(data, weights=None if weights is None or weights.min() == weights.max() else weights)
+    if class_weight is None:
+        return data
+    rows, weights = rows_with_weight(class_weighted(_codes(data), data.classes, weights, class_weight))
+    return replace(data, weights=weights) if rows is None else sharded_data(X[rows], y[rows], task, weights)
 
 
 def _codes(data: Data) -> Array:
@@ -59,13 +62,6 @@ def _length(y: Any) -> int:
     if hasattr(y, "shape") and y.shape:
         return int(y.shape[0])
     return len(y if isinstance(y, Sized) else as_labels(y))
-
-
-def _without_weightless_rows(X: Any, y: Any, task: Task, weights: Array) -> tuple[Data, Array]:
-    rows = weights > 0
-    if task in ("binary", "multiclass") and len(left := distinct(as_labels(y, rows=rows))) == 1:
-        raise InputError(f"only one class ({left[0]}) has any weight, and classification needs two")
-    return as_data(X, y, task, rows=rows), weights[rows]
 
 
 def class_weighted(codes: Array, classes: Array, weights: Array | None, class_weight: Any) -> Array:

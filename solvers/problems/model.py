@@ -73,6 +73,21 @@ class Model(ABC):
         return {"test_error": _mean(decided != test.y, test.weights)}
 
 
+def one_score_for_two(scores: Array) -> Array:
+    """Two classes need only the second's lead over the first. The classes are axis 1, which then goes."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1:2] == (2,) else scores
+
+
+def one_row_for_two(w: Array, b: Array) -> tuple[Array, Array]:
+    """The weights, as classes × features, and the intercepts that give `one_score_for_two`."""
+    return np.atleast_2d(one_score_for_two(w.T).T), one_score_for_two(b[None]).ravel()
+
+
+def best_classes(scores: Array) -> Array:
+    """The position of the class with the highest score, from a score for each class or one for two."""
+    return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
 def probabilities(scores: Array, apart: bool = False) -> Array:
     """Rows × classes, from log-odds or softmax scores. Classes that were fitted `apart` are rescaled."""
     if scores.ndim == 1:
