@@ -84,6 +84,20 @@ def test_files_of_version_1_predict_as_the_manual_specifies():
     np.testing.assert_allclose(kernel.decision_function(rows), scores, atol=1e-6)
 
 
+def test_the_file_of_the_first_release_of_version_1_opens_and_is_what_we_write():
+    """Commit 53658ff wrote it: three classes, sparse support vectors, and no `first_index`."""
+    released, rows = FIXTURES / "53658ff.model", np.array([[2.0, 1.0], [3.0, 0.0], [7.0, 3.0]])
+    model, arrays = load_model(released), np.load(released)
+    vectors = sparse.csr_array(tuple(arrays[f"support_vectors.{p}"] for p in ("data", "indices", "indptr")))
+    kernel = np.exp(-((rows[:, None] - vectors.toarray()) ** 2).sum(axis=2) / (2 * 4.0))
+    scores = kernel @ arrays["coef"].T + arrays["intercept"]
+    np.testing.assert_allclose(model.decision_function(rows), scores, atol=1e-6)
+    save_model(model, "again")
+    with zipfile.ZipFile(released) as then, zipfile.ZipFile("again") as now:
+        assert now.namelist() == then.namelist()
+        assert json.loads(now.read("model.json")) == json.loads(then.read("model.json"))
+
+
 def altered(members=(), **keys):
     with zipfile.ZipFile(FIXTURES / "linear-1.model") as archive:
         content = {name: archive.read(name) for name in archive.namelist()}
