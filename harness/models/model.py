@@ -12,6 +12,7 @@ from harness.data.examples import Columns, Examples
 from harness.data.preprocessing.align import widened
 from harness.data.preprocessing.encoding import Encoding, new_categories
 from solvers.api.arrays import read_only_rows
+from solvers.api.columns import naming_columns
 from solvers.api.features import as_features, checked_product
 from solvers.linalg.data import Array, Features
 from solvers.problems.model import best_classes, probabilities
@@ -84,9 +85,10 @@ class SavedModel:
 
     def decision_function(self, X: Any) -> Array:
         """A score for each row, positive for `classes[1]`; with more classes, a score for each of them."""
-        from harness.data.formats.table.frames import from_frame
+        from harness.data.formats.table.frames import from_frame, training_columns
 
-        scores = self.scores(from_frame(X, self.columns, bool(self.encoding)), unseen := Counter[int]())
+        with naming_columns(X := training_columns(X, self.columns)):
+            scores = self.scores(from_frame(X, self.columns, bool(self.encoding)), unseen := Counter[int]())
         for note in new_categories(unseen, self.columns.feature_names) if unseen else ():
             warnings.warn(note, stacklevel=2)
         return scores

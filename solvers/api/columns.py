@@ -32,7 +32,8 @@ def in_training_order(X: Any, trained: list[Any] | None) -> Any:
             raise InputError(
                 "the columns of X differ from those in training, and repeated names cannot match"
             )
-        return as_features(X)[:, [place[name] for name in trained]]
+        with naming_columns(X):
+            return as_features(X)[:, [place[name] for name in trained]]
     if any(names == list(range(len(names))) for names in (given, trained)):
         return X  # pandas numbers the columns of a frame that was given no names.
     faults = {

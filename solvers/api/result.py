@@ -150,7 +150,6 @@ class Result:
 
     def _features(self, X: Any) -> Features:
         only_multiplies = type(self.model) is LinearModel
-        with naming_columns(X):
-            rows = in_training_order(X, self.feature_names)
-            rows = as_features(rows, self.model.n_features, any_layout=only_multiplies)
+        with naming_columns(X := in_training_order(X, self.feature_names)):
+            rows = as_features(X, self.model.n_features, any_layout=only_multiplies)
         return rows if only_multiplies else read_only_rows(rows)

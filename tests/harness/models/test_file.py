@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
@@ -65,6 +66,14 @@ def test_a_frames_columns_are_found_by_name():
     save_model(fitted := riskbench.solve(frame, TWO, problem="logistic"), "model")
     scores = load_model("model").decision_function(frame[["c", "a", 2020]].assign(more="text"))
     np.testing.assert_allclose(scores, fitted.decision_function(frame))
+
+
+@pytest.mark.parametrize("name", ["hinge", "polynomial", "a result"])
+@pytest.mark.parametrize("table", [pd.DataFrame, pa.table])
+def test_a_bad_value_is_reported_with_its_columns_name(name, table):
+    save_model(FITS[name](pd.DataFrame(X, columns=["a", "b", "c"])), "model")
+    with pytest.raises(InputError, match=r"X\[1, 'c'\] is inf"):
+        load_model("model").predict(table({"c": [0, np.inf], "more": [0, 0], "b": [0, 0], "a": [0, 0]}))
 
 
 @pytest.mark.filterwarnings("ignore:cells with a category")

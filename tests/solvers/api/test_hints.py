@@ -1,5 +1,7 @@
 """Probabilities from a result, and errors that name the right thing."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,3 +48,10 @@ def test_a_bad_value_is_reported_with_its_columns_name(call):
     bad.loc[7, "debt"] = np.nan
     with pytest.raises(InputError, match=r"X\[7, 'debt'\] is nan"):
         call(bad)
+
+
+@pytest.mark.parametrize("fit", [LinearRegressor().fit, partial(solve, problem="softmax")])
+def test_a_bad_value_among_reordered_numbers_for_names_is_reported_with_its_name(fit):
+    years = pd.DataFrame(X, columns=[2020, 2021, 2022])
+    with pytest.raises(InputError, match=r"X\[0, 2022\] is inf"):
+        fit(years, CLASSES).predict(pd.DataFrame({2022: [np.inf], 2020: [0.0], 2021: [0.0]}))

@@ -20,15 +20,14 @@ from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
 
 
-def from_frame(X: Any, training: Columns, takes_gaps: bool) -> Examples:
-    """Columns are found by name if both sides have names. A matrix has the features alone, in their order.
+def from_frame(table: Any, training: Columns, takes_gaps: bool) -> Examples:
+    """Read what `training_columns` has returned.
 
     A sparse matrix is taken as it is, and so are numbers where no gap can be filled in. Their values are
     left to be checked.
     """
-    if sparse.issparse(X):
-        return Examples(real_matrix(X, len(training.features)), np.full(X.shape[0], np.nan))
-    table = _in_training_order(X, training)
+    if sparse.issparse(table):
+        return Examples(real_matrix(table, len(training.features)), np.full(table.shape[0], np.nan))
     if not takes_gaps:
         with suppress(InputError):  # Text is read below, a column at a time.
             return Examples(real_matrix(table), np.full(len(table), np.nan), columns=training)
@@ -46,8 +45,13 @@ def from_frame(X: Any, training: Columns, takes_gaps: bool) -> Examples:
     return Examples(values, np.full(len(values), np.nan), columns=training._replace(categories=categories))
 
 
-def _in_training_order(X: Any, training: Columns) -> Any:
-    """An array or a pandas frame."""
+def training_columns(X: Any, training: Columns) -> Any:
+    """The features of X in their training order, as a matrix or a pandas frame.
+
+    Columns are found by name if both sides have names. A matrix has the features alone, in their order.
+    """
+    if sparse.issparse(X):
+        return X
     if (given := column_names(X)) is None:
         refuse_masked(X, "X")
         X = np.asarray(X, object if training.categories else None)
@@ -62,7 +66,9 @@ def _in_training_order(X: Any, training: Columns) -> Any:
         found = as_in_training(Layout([], "", names, len(given), 1, []), training)[1]
     if hasattr(X, "iloc"):
         return X if list(found) == list(range(len(given))) else X.iloc[:, list(found)]
-    return pd.DataFrame({j: np.asarray(X[given[at]]) for j, at in enumerate(found)}, copy=False)
+    table = pd.DataFrame({j: np.asarray(X[given[at]]) for j, at in enumerate(found)}, copy=False)
+    table.columns = [given[at] for at in found]
+    return table
 
 
 def _numbers(column: Array, decimal: str) -> Array:
