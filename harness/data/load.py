@@ -18,7 +18,6 @@ from harness.data.downloads.locate import locate
 from harness.data.errors import errors_naming
 from harness.data.examples import Examples
 from harness.data.formats.options import ReadOptions
-from harness.data.formats.read import read_file
 from harness.data.loaders import call_loader, is_plug_in
 from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.encoding import encoded
@@ -135,10 +134,8 @@ def _parse(path: Path, source: Source, options: ReadOptions) -> Examples:
     """A file is parsed once, however many datasets and settings draw on it."""
 
     def build() -> Examples:
-        if path.is_dir():
-            return read_parts(parts_of(path), options)
         verify_checksum(path, source)
-        return read_file(path, options)
+        return read_parts(parts_of(path), options)
 
     examples = cached([_code_digest(), _version(path), options, source.sha256, source.checksum], build)
     check_rows(path, source, examples)

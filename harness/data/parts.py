@@ -43,11 +43,13 @@ def _is_empty(path: Path) -> bool:
 
 
 def read_parts(paths: list[Path], options: ReadOptions) -> Examples:
-    """Read these parts as one. Tables are read by the columns of the first, or by `options.training`."""
+    """Read one file or several as one. Tables are read by the columns of the first, or `options.training`."""
     parts: list[Examples] = []
     for path in paths:
         parts.append(replace(read_file(path, options), origin=str(path)))
         options = options._replace(training=options.training or parts[0].columns)
+    if len(parts) == 1:
+        return parts[0]
     check_alike(parts)
     parts = _with_common_categories(parts)
     first, width = parts[0], max(part.X.shape[1] for part in parts)

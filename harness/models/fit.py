@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import structs
 
 from harness.data.examples import Examples
-from harness.data.formats.read import read_file
 from harness.data.formats.table.decimals import MOST_CODES, WITH_UNIT
 from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.align import index_bases
@@ -32,9 +31,7 @@ COUNT_SKEWNESS = 0.5
 
 def fit(data: Path, settings: Settings, recipe: Recipe) -> tuple[SavedModel, list[str]]:
     """Return the model and the lines of its report."""
-    options = recipe.read_options
-    whole = read_parts(parts_of(data), options) if data.is_dir() else read_file(data, options)
-    whole = replace(whole, origin=str(data))
+    whole = replace(read_parts(parts_of(data), recipe.read_options), origin=str(data))
     notes = [f"warning: {note}" for note in whole.warnings + ["qid is not used"] * (whole.qid is not None)]
     whole = replace(whole, qid=None)
     candidates = _candidates(whole, settings)

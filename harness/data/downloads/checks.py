@@ -6,7 +6,8 @@ from pathlib import Path
 from harness.data.errors import errors_naming
 from harness.data.examples import Examples
 from harness.data.formats.file import decompressed
-from harness.data.formats.read import read_file
+from harness.data.formats.options import ReadOptions
+from harness.data.parts import parts_of, read_parts
 from harness.data.sources import Source
 from solvers.runtime.errors import InputError
 
@@ -23,11 +24,13 @@ class Mismatch(InputError):
 def check(path: Path, source: Source) -> None:
     """Check a file by its checksum, or by its number of rows where no checksum applies."""
     if not verify_checksum(path, source) and source.rows:
-        check_rows(path, source, read_file(path))
+        check_rows(path, source, read_parts(parts_of(path), ReadOptions()))
 
 
 def verify_checksum(path: Path, source: Source) -> bool:
     """Check a file against whichever checksum applies to the form that it is in. Return whether one does."""
+    if path.is_dir():
+        return False
     if source.sha256:
         expected = [source.sha256] if isinstance(source.sha256, str) else source.sha256
         with errors_naming(path), decompressed(path) as stream:

@@ -9,6 +9,7 @@ from harness.analysis.experiments import labels_now, load_experiment
 from harness.analysis.wording import listing
 from harness.claims.verdicts import outcomes
 from harness.config.catalog import Catalog
+from harness.data.parts import parts_of
 from harness.data.sources import DataFolder
 from harness.running import tuning
 from harness.running.command import PathLike
@@ -113,7 +114,7 @@ class Draft:
         for place, file in self.own.data.items() if with_data else ():
             if not file:
                 raise InputError(f"cannot find the data file {Path(place).name}: pack where you ran it")
-            files[place] = file.read_bytes()
+            files |= {Path(place, p.relative_to(file)).as_posix(): p.read_bytes() for p in parts_of(file)}
         return files
 
     def _manifest(self) -> Record:
@@ -146,7 +147,7 @@ class Draft:
 
     def _changed(self, one: Invocation) -> str:
         """Say how the cells that a command makes today differ from the stored ones, where data is at hand."""
-        if not all(Path(file).is_file() for file in one.data_files):
+        if not all(Path(file).exists() for file in one.data_files):
             return ""
         command = repeating(one, self.stored, data_dir=self.data_folder.data_dir, offline=True, quiet=True)
         plans = tuning.chosen(command.plan(dry=True), self.results_dir, command.say, command.pinned)

@@ -52,7 +52,7 @@ class OwnFiles:
         """Take in what these commands need, and return them as they read in the pack."""
         given = [Path(file).resolve() for one in commands.values() for file in one.data_files]
         files = {Path(file): f"data/{end}" for file, end in shortest_names(map(Path.as_posix, given)).items()}
-        self.data |= {place: file if file.is_file() else None for file, place in files.items()}
+        self.data |= {place: file if file.exists() else None for file, place in files.items()}
         portable = {}
         for line, one in commands.items():
             if one.config_dirs and has_configs:

@@ -12,8 +12,7 @@ import pytest
 from sklearn import preprocessing
 
 from harness.config.catalog import Catalog
-from harness.data import cache
-from harness.data import load as loading
+from harness.data import cache, parts
 from harness.data.load import file_spec, load
 from harness.data.preprocessing.recipe import Recipe
 from harness.data.preprocessing.scaling import scale
@@ -276,8 +275,8 @@ def spec(tmp_path):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, read_file = [], loading.read_file
-    monkeypatch.setattr(loading, "read_file", lambda path, how: paths.append(path) or read_file(path, how))
+    paths, read_file = [], parts.read_file
+    monkeypatch.setattr(parts, "read_file", lambda path, how: paths.append(path) or read_file(path, how))
     return paths
 
 

@@ -12,7 +12,7 @@ from harness.data.load import file_spec, load
 from harness.data.sources import DataFolder
 from solvers.linalg.shards.rounds import Program
 from tests.clusters import local_cluster
-from tests.harness.support import wait_until
+from tests.harness.support import cli, wait_until, write
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(90, 6))
@@ -55,6 +55,13 @@ def test_a_folder_of_parts_is_one_dataset_that_follows_its_files(folder):
     (folder / "part-3").write_text("a,y\n1,2\n3,4\n")
     with pytest.raises(riskbench.InputError, match=r"part-3 differs from .*part-0 in its format"):
         loaded(folder, "multiclass")
+
+
+@pytest.mark.parametrize(("rows", "status", "said"), [(90, 0, "at hand"), (91, 1, "has 90 rows, not 91")])
+def test_fetch_counts_the_rows_of_a_folder_of_parts(folder, capsys, rows, status, said):
+    write(folder.parent, {"dataset/mine.yaml": f"train: {{file: parts, rows: {rows}}}"})
+    found, text = cli(capsys, "fetch", "mine", "--config-dir", folder.parent)
+    assert found == status and said in text
 
 
 @pytest.mark.slow

@@ -130,6 +130,12 @@ def test_reading_a_pack_runs_none_of_its_code(home, tmp_path, capsys):
     assert not (tmp_path / "imported").exists()
 
 
+def test_a_folder_of_parts_is_sent_as_a_file_is(home):
+    write(home, {"private/parts/a": FILES["private/train.svm"], "private/parts/b": "-1 1:-2\n"})
+    run(home, data=home / "private/parts")
+    assert {"data/parts/a", "data/parts/b"} < enclosed(pack(home, with_data=True))
+
+
 def test_data_is_sent_only_when_asked_for(home, tmp_path):
     run(home)
     with pytest.raises(riskbench.InputError, match="give --with-data to pass it on"):
