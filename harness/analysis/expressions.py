@@ -14,6 +14,7 @@ import numpy as np
 from harness.analysis.interval import BLANK, UNDECIDED, Interval, combine, range_of
 from harness.analysis.record import TracedRecord
 from harness.analysis.syntax import dotted, names, parse
+from harness.containers import group_by
 from harness.store.packs import is_kept_target
 from solvers.linalg.data import Array
 from solvers.runtime.errors import InputError
@@ -171,12 +172,9 @@ class Scope:
         return x[np.maximum.accumulate(np.where(improved, np.arange(len(x)), 0))]
 
     def _of(self, condition: ast.expr, quantity: ast.expr) -> Any:
-        repeats: dict[Any, list[TracedRecord]] = {}
-        for other in self._counterparts(condition):
-            repeats.setdefault(other.configuration, []).append(other)
-            self.consulted.append(other)
-        values = []
-        for group in repeats.values():
+        counterparts, values = self._counterparts(condition), []
+        self.consulted += counterparts
+        for group in group_by(counterparts, lambda other: other.configuration).values():
             same = [other for other in group if self.seed is not None and other["seed"] == self.seed]
             scopes = (replace(self, record=other, given={}, consulted=[]) for other in same or group)
             values.append(combine((scope.interval(dotted(quantity)) for scope in scopes), self.average))

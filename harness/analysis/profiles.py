@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from harness.analysis.interval import NEVER, Interval, combine
 from harness.analysis.record import TracedRecord
 from harness.analysis.selection import Selection, grouped, uncounted
+from harness.containers import group_by
 
 #: A cost of 0 counts as this, so that a ratio to it is finite.
 _LEAST_COST = 1e-12
@@ -18,8 +19,7 @@ def performance_ratios(
     ratios: dict[str, list[Interval]] = {label: [] for label in labels.values()}
     for case in grouped(selection.records, [*keys, "machine"]):
         costs = {}
-        for label in dict.fromkeys(labels[record] for record in case):
-            runs = [record for record in case if labels[record] == label]
+        for label, runs in group_by(case, labels.__getitem__).items():
             if not uncounted(runs, cost):
                 low, high = combine(selection.scope(record).interval(cost) for record in runs)
                 costs[label] = (

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.interval import BLANK, NEVER, Interval
+from harness.containers import group_by
 from harness.store.packs import is_kept_target, is_thinned
 from solvers.linalg.data import Array
 
@@ -148,10 +149,7 @@ def records_of(runs: pd.DataFrame, traces: pd.DataFrame) -> list[TracedRecord]:
 
 def _tighten(records: list[TracedRecord]) -> None:
     """Every run's own bound and value also bracket the optimum, for all the runs that share it."""
-    sharing: dict[str, list[TracedRecord]] = {}
-    for record in records:
-        sharing.setdefault(record["optimum_id"] or record["run_id"], []).append(record)
-    for group in sharing.values():
+    for group in group_by(records, lambda record: record["optimum_id"] or record["run_id"]).values():
         sound = [record.run for record in group if record["status"] != "failed"]
         for name, own, best in (("optimum_lower", "lower_bound", max), ("optimum_upper", "objective", min)):
             known = [record[name] for record in group if name in record.run]

@@ -22,6 +22,7 @@ from harness.analysis.wording import (
     solver_name,
     without_settings,
 )
+from harness.containers import group_by
 from harness.store.choice import is_stale
 
 Missing = Mapping[str, Any]
@@ -33,24 +34,19 @@ def grouped(records: Iterable[TracedRecord], keys: Sequence[str]) -> list[list[T
     """Group the records that agree on some columns. Numbers ascend, and texts keep their first order."""
     keys = [part for key in keys for part in (DATASET_COLUMNS if key == "dataset" else (key,))]
     seen: dict[tuple[str, Any], int] = {}
-    groups: dict[tuple[Any, ...], list[TracedRecord]] = {}
 
     def rank(key: str, value: Any) -> tuple[int, float]:
         if isinstance(value, int | float):
             return 1, value
         return 0, seen.setdefault((key, str(value)), len(seen))
 
-    for record in records:
-        groups.setdefault(tuple(rank(key, record[key]) for key in keys), []).append(record)
+    groups = group_by(records, lambda record: tuple(rank(key, record[key]) for key in keys))
     return [groups[key] for key in sorted(groups)]
 
 
 def repeats(records: Iterable[TracedRecord]) -> list[list[TracedRecord]]:
     """Group the seeds and repeats of each configuration."""
-    groups: dict[Any, list[TracedRecord]] = {}
-    for record in records:
-        groups.setdefault((record.configuration, record["requested_dataset"]), []).append(record)
-    return list(groups.values())
+    return list(group_by(records, lambda run: (run.configuration, run["requested_dataset"])).values())
 
 
 def differing(records: Sequence[TracedRecord]) -> list[str]:
@@ -174,10 +170,8 @@ class Selection:
         return [f"{stale.SIGN} {'This' if all(old) else 'Part of this'} {stale.MEANING}"] if any(old) else []
 
     def run_notes(self) -> list[str]:
-        failed: dict[str, list[TracedRecord]] = {}
-        for record in self.records:
-            if record["status"] == "failed":
-                failed.setdefault(_last_line(record["error"]), []).append(record)
+        failures = (record for record in self.records if record["status"] == "failed")
+        failed = group_by(failures, lambda record: _last_line(record["error"]))
         notes = [f"Failed: {_cases(runs)} ({error})." for error, runs in list(failed.items())[:4]]
         if rest := [record for runs in list(failed.values())[4:] for record in runs]:
             notes.append(f"Also failed: {_cases(rest)}.")
@@ -195,9 +189,9 @@ class Selection:
         read = sorted({name for text in expressions for name in names(parse(str(text)))})
         for name in read:
             if not any(name in record.run or record.traces(name) for record in records):
-                return _why_unrecorded(name, records[0])
+                return _why_unrecorded(name)
         if all(record.bracket.blank for record in records):
-            return _why_unrecorded("suboptimality", records[0])
+            return _why_unrecorded("suboptimality")
         return f"no run has a value of {' against '.join(map(str, expressions))} that can be shown"
 
 
@@ -234,7 +228,7 @@ def _cases(records: Iterable[TracedRecord]) -> str:
     return settings_of(records, ["label", "dataset"])
 
 
-def _why_unrecorded(name: str, record: TracedRecord) -> str:
+def _why_unrecorded(name: str) -> str:
     if name.endswith("suboptimality") or name.startswith("optimum_"):
         return "the optimum is not certified (raise reference.seconds)"
     if name.startswith("test_"):

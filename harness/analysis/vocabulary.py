@@ -13,6 +13,7 @@ from harness.analysis.syntax import ColumnName, dotted, names, parse
 from harness.config.catalog import Catalog
 from harness.config.experiments import named
 from harness.config.targets import Target
+from harness.containers import listed
 from harness.data.preprocessing.recipe import OVERRIDABLE
 from solvers.api.typed import keywords
 from solvers.runtime.errors import InputError
@@ -136,11 +137,8 @@ class Vocabulary:
 
     def _targets(self, group: str, without: Collection[str] = ()) -> Iterator[Target]:
         for spec in (self.catalog.get(group, n) for n in self.catalog.names(group) if n not in without):
-            texts = spec.get("target") or []
             with suppress(InputError):  # A broken plug-in is reported when it is run.
-                yield from (
-                    Target.parse(t, spec["folder"]) for t in ([texts] if isinstance(texts, str) else texts)
-                )
+                yield from (Target.parse(text, spec["folder"]) for text in listed(spec.get("target")))
 
     def _settings(self, group: str) -> dict[str, set[str]]:
         """The columns `group.*` that any config of ours has, each with its values if they are a few words."""

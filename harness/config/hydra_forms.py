@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 from typing import Any
 
 from harness.config.grammar import written
+from harness.containers import listed
 from solvers.runtime.errors import InputError
 
 JOBS = "hydra.launcher.n_jobs"
@@ -76,13 +77,9 @@ def as_overrides(keys: Mapping[str, Any], inherited: Callable[[str], list[str]])
 
 
 def _choice(group: str, choice: Any, inherited: Callable[[str], list[str]]) -> list[str]:
-    choices = [c.removesuffix(".yaml") if isinstance(c, str) else c for c in _listed(choice)]
+    choices = [c.removesuffix(".yaml") if isinstance(c, str) else c for c in listed(choice)]
     if group == "experiment":
         return [text for name in choices for text in inherited(str(name))]
     if choice is None:
         return [] if is_hydras(group) else [f"~{group}"]
     return [f"{group}={','.join(map(written, choices))}"]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from harness.analysis.record import TracedRecord
 from harness.analysis.selection import repeats
 from harness.analysis.wording import cell
+from harness.containers import group_by
 
 
 def caption(records: Iterable[TracedRecord]) -> str:
@@ -16,12 +17,8 @@ def caption(records: Iterable[TracedRecord]) -> str:
     sound = {(r["run_id"], r["requested_dataset"]): r for r in records if r["status"] != "failed"}
     if not (configurations := repeats(sound.values())):
         return ""
-    by_solver: dict[str, list[list[TracedRecord]]] = {}
-    for runs in configurations:
-        by_solver.setdefault(cell(runs[0], "label"), []).append(runs)
-    alike: dict[str, list[str]] = {}
-    for label, own in by_solver.items():
-        alike.setdefault(_statement(own), []).append(label)
+    by_solver = group_by(configurations, lambda runs: cell(runs[0], "label"))
+    alike = group_by(by_solver, lambda label: _statement(by_solver[label]))
     if not 1 < len(alike) <= 3 or len(by_solver) > 8:
         return f"{_statement(configurations)}."
     return " ".join(f"{', '.join(labels)}: {statement}." for statement, labels in alike.items())

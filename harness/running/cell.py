@@ -121,9 +121,14 @@ class Cell:
         spec = self.dataset_spec
         return labelled(spec.get("label") or spec["name"], self.request.dataset_options)
 
+    @property
+    def case(self) -> str:
+        """The dataset, the problem and λ, in words."""
+        return f"{self.dataset_label}, {self.problem_label}, λ={self.lam:.3g}"
+
     def __str__(self) -> str:
         seed = f", seed {self.request.seed}" if self.request.seed else ""
-        return f"{self.label} on {self.dataset_label}, {self.problem_label}, λ={self.lam:.3g}{seed}"
+        return f"{self.label} on {self.case}{seed}"
 
 
 def labelled(name: str, settings: Any) -> str:

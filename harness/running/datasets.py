@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from harness.config.catalog import Catalog
+from harness.containers import listed
 from harness.data.load import default_problem, load
 from harness.data.sources import DataFolder
 from harness.running.sources import task_for, with_options
@@ -103,7 +104,7 @@ def load_dataset(
     >>> data.X.shape, data.task
     ((100, 30), 'binary')
     """
-    catalog = Catalog([config_dir] if isinstance(config_dir, str | Path) else config_dir)
+    catalog = Catalog(listed(config_dir))
     spec = with_options(catalog.get("dataset", name), options)
     if problem is None and options.get("positive") is not None:
         problem = "hinge"

@@ -1,7 +1,6 @@
 """From experiments to cells. Whatever can be refused is refused here, before anything runs."""
 
 import math
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,6 +11,7 @@ from harness.config.catalog import Catalog, Spec, identity
 from harness.config.experiments import Experiment
 from harness.config.overrides import requests
 from harness.config.request import Request
+from harness.containers import group_by
 from harness.data.load import Dataset
 from harness.running.cell import Cell, code_digest, labelled
 from harness.running.sources import Absent, DatasetFinder
@@ -278,11 +278,8 @@ def _check_tuned(asked: list[Request]) -> None:
 
 def tell_apart(entries: list[Entry]) -> None:
     """Where curves share a panel and a label, add to their labels the keys in which they differ."""
-    groups = defaultdict(list)
-    for entry in entries:
-        cell = entry.cell
-        groups[entry.block, cell.dataset_label, cell.problem_label, cell.lam, entry.label].append(entry)
-    for group in groups.values():
+    curves = group_by(entries, lambda entry: (entry.block, entry.cell.case, entry.cell.lam, entry.label))
+    for group in curves.values():
         values = [_run_keys(entry.cell) for entry in group]
         differing = [key for key in values[0] if len({repr(v[key]) for v in values}) > 1]
         for entry, own in zip(group, values, strict=True):

@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.config.catalog import Catalog
+from harness.containers import listed
 from harness.data.sources import DataFolder
 from harness.running.command import Command, PathLike
 from harness.store.files import writing_to
@@ -58,7 +58,7 @@ def figures(
     InputError
         If the folder holds no runs of an experiment.
     """
-    catalog = Catalog(several(config_dir))
+    catalog = Catalog(listed(config_dir))
     stored = (
         load_experiment(name, results_dir, catalog)
         for name in stored_names(experiments, results_dir, catalog)
@@ -111,7 +111,7 @@ def pack(
     """
     from harness.running.packing.draft import Draft
 
-    folders, data_folder = several(config_dir), DataFolder.default(data_dir)
+    folders, data_folder = listed(config_dir), DataFolder.default(data_dir)
     names = stored_names(experiments, results_dir, Catalog(folders))
     drafts = [Draft(name, Path(results_dir), folders, data_folder, with_data) for name in names]
     for draft in () if force else drafts:
@@ -129,7 +129,7 @@ def stored_names(experiments: str | Iterable[str], results_dir: PathLike, catalo
     """List the stored experiments that these names stand for, or all of them if no name is given."""
     stored = experiments_in(results_dir)
     names: list[str] = []
-    for name in several(experiments):
+    for name in listed(experiments):
         known = name in catalog.names("experiment")
         parts = (known and catalog.get("experiment", name).get("parts")) or [name]
         if known and not set(parts) & set(stored):
@@ -220,7 +220,7 @@ def run(
     """
     texts = shlex.split(overrides) if isinstance(overrides, str) else list(overrides)
     texts = [text for text in texts if text not in ("-m", "--multirun")]
-    folders = several(config_dir) + several(benchopt)
+    folders = listed(config_dir) + listed(benchopt)
     flags = (results_dir, jobs, data_dir, offline, folders, data, test_data, label, force, scheduler, quiet)
     command = Command(texts, *flags, mirror=mirror, debug=debug)
     stored, failures = command.execute()
@@ -230,7 +230,3 @@ def run(
         draw_experiment(experiment)
     runs = pd.concat([experiment.runs for experiment in stored])
     return runs.drop_duplicates("run_id").reset_index(drop=True)
-
-
-def several(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str | Path) else list(value or ())

@@ -7,12 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Literal
 
 from joblib import Parallel, cpu_count, delayed
 
+from harness.containers import group_by
 from harness.data.loaders import is_plug_in
 from harness.data.sources import DataFolder
 from harness.running import race
@@ -164,15 +166,14 @@ class Sweep:
 
     def _converged_sooner(self, cells: dict[str, Cell]) -> dict[str, Record]:
         """Find the stored runs that converged, and that differ from these cells only in a smaller budget."""
-        candidates = defaultdict(list)
-        for record in sorted(read_records(self.results_dir), key=lambda record: record["created"]):
-            if record["status"] == "converged":
-                candidates[record["optimum_id"], record["code_hash"], record["seed"]].append(record)
+        records = sorted(read_records(self.results_dir), key=itemgetter("created"))
+        converged = (record for record in records if record["status"] == "converged")
+        candidates = group_by(converged, itemgetter("optimum_id", "code_hash", "seed"))
         found = {}
         for key, cell in cells.items():
             r = cell.request
             allowed = [math.inf if limit is None else limit for limit in (r.seconds, r.iterations)]
-            for record in candidates[cell.optimum_id, cell.code, r.seed]:
+            for record in candidates.get((cell.optimum_id, cell.code, r.seed), []):
                 sooner = replace(cell, request=r.changed(**json.loads(record["config"])["budget"]))
                 is_smaller = all(had <= has for had, has in zip(limits(record), allowed, strict=False))
                 if is_smaller and (stored := self._stored_record(sooner)) and stored["status"] == "converged":
@@ -199,7 +200,7 @@ class Sweep:
         return Job(data=data, problem=cell.problem, lam=cell.lam, **rest)
 
     def _certify(self, cell: Cell, done: Callable[[str], None], runner: Runner, at_once: int) -> None:
-        seconds, what = cell.request.reference_seconds, _case(cell)
+        seconds, what = cell.request.reference_seconds, cell.case
         run = {"tol": _reference_tol(cell), "max_seconds": seconds, "threads": 1}
         outcome = runner.run(self._job(cell, solver=cell.certifier, run=run, test=True, is_reference=True))
         try:
@@ -226,7 +227,7 @@ class Sweep:
         if wrong := tighten(self.results_dir, cell.optimum_id, found, wins) or disproved:
             self._replaced.add(cell.optimum_id)
             self.corrections.append(
-                f"the stored optimum of {_case(cell)} was wrong: it was said to lie in {wrong}, and is now "
+                f"the stored optimum of {cell.case} was wrong: it was said to lie in {wrong}, and is now "
                 f"certified in {found}. Earlier figures of it are wrong too, and runs that it refutes fail"
             )
 
@@ -270,17 +271,9 @@ class Sweep:
             raise cannot_write(self.results_dir, error, kept) from error
 
 
-def _case(cell: Cell) -> str:
-    return f"{cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
-
-
 def _most_demanding(cells: list[Cell]) -> Iterator[Cell]:
     """Yield a cell for each optimum, with the least tolerance and longest time that any cell asks for."""
-    sharing = defaultdict(list)
-    for cell in cells:
-        if cell.certifier:
-            sharing[cell.optimum_id].append(cell)
-    for group in sharing.values():
+    for group in group_by((cell for cell in cells if cell.certifier), lambda cell: cell.optimum_id).values():
         cell, seconds = min(group, key=_reference_tol), max(c.request.reference_seconds for c in group)
         yield replace(cell, request=cell.request.changed(reference_seconds=seconds))
 

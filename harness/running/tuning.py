@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from harness.analysis.experiments import StoredExperiment, load_experiment
 from harness.config.experiments import SWEEP, Block
+from harness.containers import group_by
 from harness.running.cell import Cell
 from harness.running.plan import Entry, Plan, tell_apart
 from harness.store.files import digest
@@ -132,8 +133,7 @@ def _choose(
         edges = _edges(cell, [entries[0].cell for entries in grid.values()]) if scores or given else []
         columns = {"tuned": value, "tuned_at_edge": bool(edges), "tuning_rule": rule}
         winners |= {id(entry): replace(entry, columns=entry.columns | columns) for entry in best}
-        name = cell.solver_spec.get("label") or cell.request.solver
-        case = f"{name} on {cell.dataset_label}, {cell.problem_label}, λ={cell.lam:.3g}"
+        case = f"{cell.solver_spec.get('label') or cell.request.solver} on {cell.case}"
         heading = f"Tuning: {rule}. Its runs are stored as {_trials_name(plan)}."
         choice = value if scores or given else f"not yet tuned, and listed with {value}"
         rules["Pinned to the published values:" if given else heading].append(f"  {case}: {choice}")
@@ -193,10 +193,7 @@ def _edges(best: Cell, candidates: list[Cell]) -> list[str]:
 
 def _relabel(winners: Iterable[Entry]) -> None:
     """A solver keeps one label, and so one curve, though its best value changes from case to case."""
-    solvers = defaultdict(list)
-    for entry in winners:
-        solvers[entry.cell.request.solver].append(entry)
-    for entries in solvers.values():
+    for entries in group_by(winners, lambda entry: entry.cell.request.solver).values():
         is_uniform = len({entry.columns["tuned"] for entry in entries}) == 1
         for entry in entries:
             cell, r = entry.cell, entry.cell.request

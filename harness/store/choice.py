@@ -2,9 +2,10 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
+from harness.containers import group_by
 from harness.store.files import Record, digest
 from harness.store.manifests import ALL_SWEEPS
 
@@ -36,10 +37,7 @@ def stale_set_apart(records: list[Record]) -> list[Record]:
 
 def by_configuration(records: Iterable[Record]) -> Versions:
     """The runs of each configuration and seed, which differ in their code or machine."""
-    versions = defaultdict(list)
-    for record in records:
-        versions[record["config_id"], record["seed"]].append(record)
-    return dict(versions)
+    return group_by(records, itemgetter("config_id", "seed"))
 
 
 def choose(manifest: Record, versions: Versions) -> tuple[list[tuple[Record, Record]], list[dict[str, str]]]:
@@ -93,10 +91,8 @@ def has_larger_budget(one: Record, other: Record) -> bool:
 
 def longer_runs(shown: list[Record], stored: Iterable[Record]) -> list[Record]:
     """The stored runs that had a larger budget than one that is shown, which used up its own."""
-    cut = defaultdict(list)
-    for run in shown:
-        if run["status"] == "budget":
-            cut[run["optimum_id"], run["solver"], run["seed"]].append(run)
+    case = itemgetter("optimum_id", "solver", "seed")
+    cut = group_by((run for run in shown if run["status"] == "budget"), case)
     ids = {run["run_id"] for run in shown}
     return [
         other
@@ -106,7 +102,7 @@ def longer_runs(shown: list[Record], stored: Iterable[Record]) -> list[Record]:
             trajectory_id(other) == trajectory_id(run)
             and has_larger_budget(other, run)
             and other["iterations"] > run["iterations"]
-            for run in cut.get((other["optimum_id"], other["solver"], other["seed"]), [])
+            for run in cut.get(case(other), [])
         )
     ]
 
@@ -129,9 +125,7 @@ def _newest(stored: list[Record], planned: list[str], planned_at: str) -> list[R
 
 def _furthest_of_each_curve(shown: list[tuple[Record, Record]]) -> list[tuple[Record, Record]]:
     """Keep each curve's runs that have its latest data and the largest budget. Later cells are newer."""
-    curves = defaultdict(list)
-    for record, cell in shown:
-        curves[cell["curve"], timed_on(record)].append((record, cell))
+    curves = group_by(shown, lambda pair: (pair[1]["curve"], timed_on(pair[0])))
     kept = []
     for group in curves.values():
         if len(group) > 1:

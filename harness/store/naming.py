@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import PurePosixPath
 
+from harness.containers import group_by
 from harness.store.files import Record
 
 
 def told_apart(records: list[Record]) -> list[Record]:
     """The records, with a `dataset_label` of their own for data that differ under one name."""
-    namesakes = defaultdict(list)
-    for record in records:
-        namesakes[record["dataset"], record["dataset_label"]].append(record)
+    namesakes = group_by(records, itemgetter("dataset", "dataset_label"))
     labels = {name: _labels(name[1], group) for name, group in namesakes.items()}
     return [r | {"dataset_label": labels[r["dataset"], r["dataset_label"]][r["data_hash"]]} for r in records]
 

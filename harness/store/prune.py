@@ -1,11 +1,11 @@
 """Removing the runs that others have superseded."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
 
+from harness.containers import group_by
 from harness.store.choice import has_larger_budget, trajectory_id
 from harness.store.files import Record, existing, writing_to
 from harness.store.inventory import Inventory
@@ -31,10 +31,8 @@ def prune(results_dir: str | Path = DEFAULT_RESULTS, *, dry_run: bool = False) -
     """
     folder = existing(results_dir)
     planned = _planned(folder)
-    alike = defaultdict(list)
-    for record in Inventory.of(folder).records:
-        if run_file(folder, record["run_id"]).exists():
-            alike[trajectory_id(record), record["machine"]].append(record)
+    whole = (run for run in Inventory.of(folder).records if run_file(folder, run["run_id"]).exists())
+    alike = group_by(whole, lambda run: (trajectory_id(run), run["machine"]))
     removed = []
     for runs in alike.values():
         for run in runs:

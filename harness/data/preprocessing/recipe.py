@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from harness.config.schema import Count, Flag, Positive, Share, Whole, shaped
+from harness.containers import listed
 from harness.data.formats.options import ReadOptions
 
 _Name: TypeAlias = str | int | float | bool
@@ -55,7 +56,7 @@ class Recipe(msgspec.Struct, frozen=True, rename=lambda key: f"dataset.{key}"):
 
     @property
     def read_options(self) -> ReadOptions:
-        label = ",".join(map(str, _listed(self.label_column))) or None
+        label = ",".join(map(str, listed(self.label_column))) or None
         weight = None if self.weight is None else str(self.weight)
         lists = (self.ignore, self.keep, self.categorical)
         ignore, keep, categorical = (tuple(map(str, _split(names))) for names in lists)
@@ -70,17 +71,13 @@ class Recipe(msgspec.Struct, frozen=True, rename=lambda key: f"dataset.{key}"):
     @property
     def index_bases(self) -> list[int]:
         """LIBSVM indices start at these. One number serves both files, and none leaves it to the data."""
-        return _listed(self.first_index)
+        return listed(self.first_index)
 
 
 #: A user may set these as `dataset.KEY`. The number of features is a fact about the files.
 OVERRIDABLE = tuple(key for key in Recipe.__struct_fields__ if key != "features")
 
 
-def _listed(value: Any) -> list[Any]:
-    return [] if value is None else value if isinstance(value, list) else [value]
-
-
 def _split(names: Any) -> list[Any]:
     """Several names may also be given as one text, with commas between them."""
-    return [name.strip() for name in names.split(",")] if isinstance(names, str) else _listed(names)
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else listed(names)

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from harness.analysis.record import TracedRecord
+from harness.containers import group_by
 
 BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 BLACK, WINE, INDIGO, OLIVE = "#000000", "#882255", "#332288", "#999933"
@@ -102,9 +103,7 @@ _SPARE = [
 
 def styles(series: Mapping[str, TracedRecord]) -> dict[str, Style]:
     """A style for each label of one figure, given one of its runs."""
-    solvers: dict[str, list[str]] = {}
-    for label, record in series.items():
-        solvers.setdefault(record["solver"], []).append(label)
+    solvers = group_by(series, lambda label: series[label]["solver"])
     if len(solvers) == 1 and len(series) > 2:
         return {label: _ordered(index, len(series)) for index, label in enumerate(series)}
     chosen: dict[str, Style] = {}

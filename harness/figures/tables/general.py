@@ -24,6 +24,7 @@ from harness.analysis.wording import (
     with_tuned_values,
 )
 from harness.config.schema import Flag
+from harness.containers import group_by
 from harness.figures.captions import caption
 from harness.figures.specs import TableSpec, kind
 from harness.figures.tables.export import Table
@@ -126,9 +127,8 @@ def tabulated(row_keys: Sequence[str], asked: Sequence[TableColumn], selection: 
     groups = grouped(selection.records, keys)
     place = {record: index for index, group in enumerate(groups) for record in group}
     labels = selection.labels(["label"], place.get)
-    groups = [
-        group for whole in groups for group in (_by_label(whole, labels) if "label" in keys else [whole])
-    ]
+    if "label" in keys:
+        groups = [group for whole in groups for group in group_by(whole, labels.get).values()]
     columns = [part for column in asked for part in _spread_across(column, groups, keys, selection)]
     names = [
         [labels[group[0]] if key == "label" else cell(group[0], key) for key in keys] for group in groups
@@ -228,11 +228,6 @@ def _best(columns: list[_Shown], formats: list[Format], cases: list[str]) -> Ite
             places = [one.place for one in entrants]
             winners = [one for one in entrants if one not in beaten and places.count(one.place) == 1]
             yield from (one.place for one in winners if beaten and one.median.high < math.inf)
-
-
-def _by_label(records: list[TracedRecord], labels: dict[TracedRecord, str]) -> list[list[TracedRecord]]:
-    names = dict.fromkeys(labels[record] for record in records)
-    return [[record for record in records if labels[record] == name] for name in names]
 
 
 def _spread_across(

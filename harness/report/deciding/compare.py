@@ -1,6 +1,5 @@
 """Whether one solver reaches a target sooner than others. docs/deciding.md gives the rules."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -11,11 +10,11 @@ from harness.analysis.record import TracedRecord, records_of
 from harness.analysis.relabel import without_suffix
 from harness.analysis.wording import column_name, settings_of, solver_name
 from harness.config.catalog import Catalog
+from harness.containers import group_by, listed
 from harness.report.deciding.cases import ComparedCase, Rules, against_the_best, case_of
 from harness.report.deciding.caveats import caveats
 from harness.report.deciding.comparison import BEST, Comparison
 from harness.report.deciding.pairs import Pairing, Unpaired, paired, sides
-from harness.running.run import several
 from harness.store.files import Record
 from harness.store.inventory import Filters, Inventory
 from harness.store.manifests import read_manifests
@@ -81,7 +80,7 @@ def compare(
     column = _COLUMNS[typed("measure", measure, Measure)]
     target, tie = bounded("target", target, float), bounded("tie", tie, float, zero=True)
     inventory = Inventory.of(results_dir)
-    ours, rivals, are_named = sides(solver, several(baseline), inventory, filters)
+    ours, rivals, are_named = sides(solver, listed(baseline), inventory, filters)
     pairings: dict[str, Pairing] = {}
     left_out: list[str] = []
     for name, theirs in rivals.items():
@@ -94,7 +93,7 @@ def compare(
     if not pairings:
         raise InputError("\n".join([f"no other solver can be compared with {solver}", *left_out]))
     rules = Rules(column, target, tie, TAIL / len(pairings))  # This is Bonferroni's correction.
-    records = _traced(pairings.values(), inventory, Catalog(several(config_dir)))
+    records = _traced(pairings.values(), inventory, Catalog(listed(config_dir)))
     each = {}
     for name, pairing in pairings.items():
         traced = ([[records[run["run_id"]] for run in runs] for runs in pair] for pair in pairing.pairs)
@@ -156,9 +155,8 @@ def _unshared(baseline: str, alone: list[Record]) -> list[str]:
 
 def _joined(each: dict[str, Comparison]) -> Comparison:
     """The comparison with the best of the baselines that ran each case."""
-    first, cases = next(iter(each.values())), defaultdict(list)
-    for case in (case for one in each.values() for case in one.compared):
-        cases[case.solver[0]["optimum_id"]].append(case)
+    first, compared = next(iter(each.values())), (case for one in each.values() for case in one.compared)
+    cases = group_by(compared, lambda case: case.solver[0]["optimum_id"])
     labels = [one.labels[1] for one in each.values()]
     for one in (one for one in each.values() if labels.count(one.labels[1]) > 1):
         one.labels = one.labels[0], one.baseline

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from harness.containers import group_by
 from harness.running.tuning import is_trial
 from harness.store.choice import is_stale, timed_on, trajectory_id
 from harness.store.files import Record
@@ -52,8 +53,7 @@ def sides(
 def _every_baseline(runs: list[Record], inventory: Inventory) -> dict[str, list[Record]]:
     """Make a baseline of each solver or, if it ran with several settings, of each of its labels."""
     baselines = defaultdict(list)
-    for solver in dict.fromkeys(run["solver"] for run in runs):
-        own = [run for run in runs if run["solver"] == solver]
+    for solver, own in group_by(runs, lambda run: run["solver"]).items():
         try:
             for case in _cases(own, timed=False).values():
                 _one_configuration(case, inventory)
@@ -126,9 +126,9 @@ def _cases(records: list[Record], timed: bool) -> dict[tuple[str, str], list[Rec
 
     Only runs of the newest code count, so that an edited solver is not judged by its earlier versions.
     """
-    configurations = defaultdict(list)
-    for run in records:
-        configurations[run["optimum_id"], run["machine"] if timed else "", _configuration(run)].append(run)
+    configurations = group_by(
+        records, lambda run: (run["optimum_id"], run["machine"] if timed else "", _configuration(run))
+    )
     cases: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for (optimum, _, _), runs in configurations.items():
         code = max(runs, key=_recency)["code_hash"]

@@ -2,7 +2,6 @@
 
 import json
 import statistics
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,8 +20,9 @@ from harness.analysis.wording import listing, settings_of
 from harness.claims.files import Paper, own_papers, read_papers
 from harness.claims.verdicts import Finding, evaluate_paper
 from harness.config.catalog import Catalog
+from harness.containers import group_by, listed
 from harness.running.rerun import rerun_experiment
-from harness.running.run import draw_experiment, several, stored_names
+from harness.running.run import draw_experiment, stored_names
 from harness.store.choice import has_larger_budget, is_not_run
 from harness.store.files import MANIFEST, existing, experiment_folder, read_record
 from harness.store.packs import read_pack
@@ -114,7 +114,7 @@ def verify(
         It is true if all runs were compared and agree. `differences` and `notes` are lists of sentences,
         and `matched` counts how many of the `published` runs were compared.
     """
-    tolerance, folders = bounded("tolerance", tolerance, float, zero=True), several(config_dir)
+    tolerance, folders = bounded("tolerance", tolerance, float, zero=True), listed(config_dir)
     there = _results_folder(existing(against))
     if rerun:
         flags = {"data_dir": data_dir, "offline": offline, "mirror": mirror, "quiet": quiet}
@@ -193,14 +193,13 @@ def _verified(
 
 def _matched(ours: StoredExperiment, theirs: StoredExperiment, found: Verification) -> Pairs:
     """Runs are matched by `config_id` and seed or, where only their budgets differ, by the rest."""
-    exact, alike = {}, defaultdict(list)
-    for other in records_of(theirs.runs, theirs.traces):
-        exact[other["config_id"], other["seed"]] = other
-        alike[_place(other)].append(other)
+    published = records_of(theirs.runs, theirs.traces)
+    exact = {(other["config_id"], other["seed"]): other for other in published}
+    alike = group_by(published, _place)
     pairs, other_data, extra = {}, [], set()
     retuned: dict[str, None] = {}
     for run in records_of(ours.runs, ours.traces):
-        near = alike[_place(run)]
+        near = alike.get(_place(run), [])
         same = [other for other in near if _but_for_budget(run, other)]
         if match := exact.get((run["config_id"], run["seed"])) or next(iter(same), None):
             pairs[run["run_id"]] = run, match
@@ -342,9 +341,7 @@ def _check_verdicts(
 
 def _rests_on_the_clock(here: Finding, there: Finding) -> bool:
     """Whether the claim is about times, or each case that changed has a run that time cut off."""
-    cases = defaultdict(list)
-    for case in here.cases + there.cases:
-        cases[case.name].append(case)
+    cases = group_by(here.cases + there.cases, lambda case: case.name)
     changed = [both for both in cases.values() if len({case.outcome for case in both}) > 1] or cases.values()
     cut = (any(is_cut_by_the_clock(run) for case in both for run in case.used) for both in changed)
     return here.claim.timed or all(cut)

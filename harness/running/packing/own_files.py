@@ -17,6 +17,7 @@ from harness.config.catalog import Catalog, Spec
 from harness.config.experiments import named
 from harness.config.imports import OUR_PACKAGES, named_sources, top_level_imports
 from harness.config.overrides import Axes, parse
+from harness.containers import listed
 from harness.data.sources import DataFolder, sources
 from harness.running.invocation import Invocation
 from harness.store.files import Record
@@ -103,7 +104,7 @@ class OwnFiles:
         """Take in a config with its code and data, and return the configs in its defaults list."""
         file, spec = catalog.file(group, key), catalog.get(group, key)
         folder = file.parents[1]
-        for text in _listed(spec.get("target")) + _listed(spec.get("loader")):
+        for text in listed(spec.get("target")) + listed(spec.get("loader")):
             self._add_code(catalog.target(text, spec), text, folder)
         if group == "dataset":
             self._add_data(spec, folder)
@@ -153,15 +154,11 @@ def _leaves_its_folder(path: str) -> bool:
     return Path(path).is_absolute() or path.startswith("~") or ".." in Path(path).parts
 
 
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list) else [value] if value else []
-
-
 def _names_in(values: Axes | Spec) -> Iterator[tuple[str, str]]:
     """Yield the group and name of each config that some overrides, a config or a run refer to."""
     for key, value in values.items():
         if group := _NAMING_KEYS.get(key.lstrip("+~")):
-            yield from ((group, name) for name in _listed(value) if isinstance(name, str))
+            yield from ((group, name) for name in listed(value) if isinstance(name, str))
 
 
 def _defaults(file: Path, group: str) -> Iterable[tuple[str, str]]:
@@ -174,4 +171,4 @@ def _defaults(file: Path, group: str) -> Iterable[tuple[str, str]]:
         for where, names in pairs:
             other = re.split("[ /]", where.partition("@")[0])[-1]
             own = other if other in _NAMING_KEYS.values() else group
-            yield from ((own, re.sub(r"\.ya?ml$", "", str(name))) for name in _listed(names))
+            yield from ((own, re.sub(r"\.ya?ml$", "", str(name))) for name in listed(names))

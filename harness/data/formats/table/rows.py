@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from statistics import mode
 from typing import TypeAlias
 
+from harness.containers import group_by
 from harness.data.formats.table.decimals import is_number
 from solvers.runtime.errors import InputError
 
@@ -128,10 +129,8 @@ def _signs_in_cells(
     """
     full = [at for at in cut if lines[at].count(delimiter) == usual]
     inside = {at for at in full if cut[at].count(delimiter) < usual}
-    by_stem = defaultdict(list)
-    for at in full:
-        if at not in inside and at in examples:
-            by_stem[_last_cell(cut[at], delimiter)].append(at)
+    in_last_cell = (at for at in full if at not in inside and at in examples)
+    by_stem = group_by(in_last_cell, lambda at: _last_cell(cut[at], delimiter))
     last_cells = Counter(_last_cell(line, delimiter) for line in lines)
     for stem, found in by_stem.items():
         spellings = {_last_cell(lines[at], delimiter) for at in found}
