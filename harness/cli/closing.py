@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from harness.analysis.costs import cost
 from harness.analysis.experiments import StoredExperiment
 from harness.analysis.ranking import Standing, has_reached, ranking
-from harness.analysis.record import records_of
-from harness.analysis.targets import time_to
+from harness.analysis.record import TracedRecord, records_of
 from harness.figures.terminal import aligned, budget_text
 from harness.running.outcomes import dataset_text
 from harness.store.manifests import ALL_SWEEPS, SWEEP
@@ -58,7 +58,7 @@ def _more(number: int, what: str) -> list[str]:
 
 def _cells(stored: StoredExperiment, runs: pd.DataFrame) -> str:
     """Tabulate these runs, keeping the solvers of one dataset, problem and λ together."""
-    times = time_to(stored.runs, stored.traces, TARGET).to_dict("index")
+    traced = {run["run_id"]: run for run in records_of(stored.runs, stored.traces)}
     tests, seeds = _test_metrics(stored), stored.runs["seed"].nunique() > 1
     header = ["dataset", "problem", "solver", "λ", *["seed"] * seeds, "status", "objective", "gap"]
     rows = [[*header, "CPU s to 2%", *(name.replace("_", " ") for name in tests)]]
@@ -66,7 +66,7 @@ def _cells(stored: StoredExperiment, runs: pd.DataFrame) -> str:
         names = [dataset_text(run), run["problem_label"], run["label"], f"{run['lam']:.3g}"]
         ending = [run["status"], _number(run["objective"], ".8g"), _gap(run)]
         scores = [_number(metric.get(run["run_id"], math.nan), ".4g") for metric in tests.values()]
-        rows.append([*names, *[run["seed"]] * seeds, *ending, _time(run, times.get(run["run_id"])), *scores])
+        rows.append([*names, *[run["seed"]] * seeds, *ending, _time(run, traced[run["run_id"]]), *scores])
     return aligned(rows)
 
 
@@ -88,20 +88,18 @@ def _number(value: float, form: str) -> str:
 
 
 def _gap(run: Mapping[str, Any]) -> str:
+    if run["status"] == "failed":
+        return "-"
     bound = max(b for b in (run["lower_bound"], run["optimum_lower"]) if not math.isnan(b))
-    return (
-        _number(gap(run["objective"], bound, run["absolute_gap"]), ".1e")
-        if run["status"] != "failed"
-        else "-"
-    )
+    return _number(gap(run["objective"], bound, run["absolute_gap"]), ".1e")
 
 
-def _time(run: Mapping[str, Any], time: Mapping[str, Any] | None) -> str:
-    if time and math.isfinite(time["seconds"]):
-        return f"{time['seconds']:.3g}"
+def _time(run: Mapping[str, Any], traced: TracedRecord) -> str:
+    if (seconds := cost(traced, "cpu_seconds", TARGET).high) < math.inf:
+        return f"{seconds:.3g}"
     if math.isnan(run["optimum_lower"]):
         return "no optimum"
-    return "not reached" if time is None or time["certain"] else "bracket too wide"
+    return "bracket too wide" if traced.in_doubt(TARGET) else "not reached"
 
 
 def _notes(runs: list[dict[str, Any]]) -> list[str]:

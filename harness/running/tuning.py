@@ -150,7 +150,8 @@ def _choose(
 
 def _scores(grid: Grid, stored: StoredExperiment) -> dict[str, _Score]:
     """Score each candidate. The result is empty unless every candidate has run on every seed."""
-    from harness.analysis.targets import time_to
+    from harness.analysis.costs import cost
+    from harness.analysis.record import records_of
 
     if stored.runs.empty:
         return {}
@@ -162,10 +163,10 @@ def _scores(grid: Grid, stored: StoredExperiment) -> dict[str, _Score]:
     request, traces = cell.request, stored.traces[stored.traces["run_id"].isin(runs["run_id"])]
     if request.tune_by == "passes" and len(traces) and not (traces["passes"] > 0).any():
         raise InputError(f"tune_by=passes cannot be used, as {request.solver} does not count its passes")
-    work = time_to(runs, traces, request.tol, request.tune_by)["seconds"].fillna(math.inf)
-    for config_id, own in runs.groupby("candidate"):
-        failed, objectives = bool((own["status"] == "failed").any()), own["objective"].fillna(math.inf)
-        scores[str(config_id)] = _Score(failed, median(work[own["run_id"]]), median(objectives))
+    for config_id, own in group_by(records_of(runs, traces), lambda run: run["candidate"]).items():
+        failed = any(run["status"] == "failed" for run in own)
+        work = median(cost(run, request.tune_by, request.tol).high for run in own)
+        scores[config_id] = _Score(failed, work, median(run.run.get("objective", math.inf) for run in own))
     return scores
 
 

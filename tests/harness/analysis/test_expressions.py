@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.analysis.costs import cost
 from harness.analysis.expressions import Scope
 from harness.analysis.interval import NEVER, Interval
-from harness.analysis.record import TracedRecord
-from harness.analysis.targets import time_to
+from harness.analysis.record import TracedRecord, records_of
 from solvers.runtime.errors import InputError
 from tests.harness.stored import frames, run, select
 
@@ -105,15 +105,15 @@ def test_time_to_is_certified_and_says_when_the_bracket_is_too_wide():
         run("rerun", [1, 0.01, 0.001], trace={"cpu_seconds": [0, 5, 4]}),
         run("failed", [], status="failed"),
     ]
-    found = time_to(*frames(*stored), 0.02)
-    np.testing.assert_array_equal(found["seconds"], [1, 2, np.nan, np.nan, 4, np.nan])
-    assert list(found["certain"]) == [True, False, True, False, True, True]
+    records = records_of(*frames(*stored))
+    assert [cost(r, "cpu_seconds", 0.02).high for r in records] == [1, 2, math.inf, math.inf, 4, math.inf]
+    assert [r.in_doubt(0.02) for r in records] == [False, True, False, True, False, False]
 
 
 def test_a_negative_or_zero_optimum():
     negative = run(errors=[-2, -2.97, -2.99], optimum_lower=-2.0, optimum_upper=-2.0)
     zero = run(errors=[0, -0.9, -0.99], optimum_lower=0.0, optimum_upper=0.0, absolute_gap=True, lam=1.0)
-    assert list(time_to(*frames(negative, zero), 0.02)["iteration"]) == [1, 2]
+    assert [cost(r, "iteration", 0.02).high for r in records_of(*frames(negative, zero))] == [1, 2]
 
 
 def test_recent_averages_over_the_last_fifth_of_the_iterations():

@@ -83,7 +83,7 @@ def test_a_bad_spec_is_refused_by_name(change, message):
 def test_checking_specs_and_timing_need_no_plotting_library():
     code = (
         "import sys, harness.figures.draw;"
-        "import harness.analysis.targets; assert 'matplotlib' not in sys.modules"
+        "import harness.analysis.costs; assert 'matplotlib' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -7,8 +7,9 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import riskbench
+from harness.analysis.costs import cost
 from harness.analysis.experiments import load_experiment
-from harness.analysis.targets import time_to
+from harness.analysis.record import records_of
 from harness.claims.files import Claim, Paper
 from harness.store.optima import Bracket, read_bracket, tighten
 from tests.harness.support import EXAMPLES, SMALL, cli
@@ -188,7 +189,10 @@ def test_a_pack_is_thinned_and_keeps_the_times_to_targets(copy, tmp_path, capsys
     kept = whole.runs.columns.drop(["host", "command"])
     assert small.runs[kept].equals(whole.runs[kept])
     for target in (0.02, 1e-3, 1e-5):
-        assert time_to(small.runs, small.traces, target).equals(time_to(whole.runs, whole.traces, target))
+        times = [
+            [cost(r, "cpu_seconds", target) for r in records_of(e.runs, e.traces)] for e in (small, whole)
+        ]
+        assert times[0] == times[1]
     least = [e.traces.assign(least=e.traces.groupby("run_id").objective.cummin()) for e in (small, whole)]
     both = least[0].merge(least[1], on=["run_id", "iteration"])
     assert len(both) == len(small.traces) and both.least_x.equals(both.least_y)

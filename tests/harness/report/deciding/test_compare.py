@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 
 import riskbench
+from harness.analysis.expressions import Scope
+from harness.analysis.record import records_of
 from harness.figures.draw import draw
 from harness.running.run import pack
 from harness.running.tuning import FIRST_SEED
@@ -255,14 +257,12 @@ def test_a_real_tuned_sweep(results):
 
 @pytest.mark.slow
 def test_the_published_packs_agree_with_their_table():
-    from harness.analysis.targets import time_to
-
     published = riskbench.load_experiment("agm_2010", ROOT / "results")
     case = "experiment=agm_2010 dataset=adult9 problem=hinge lam=1e-4"
     runs = published.runs.query("solver == 'liblinear' and dataset == 'adult9' and lam == 1e-4")
-    times = time_to(runs, published.traces, 0.02)["seconds"]
+    times = [Scope(run).interval("time_to(0.02)").high for run in records_of(runs, published.traces)]
     found = riskbench.compare("liblinear", "auto", case, ROOT / "results")
-    assert found.cases.solver_low.item() == pytest.approx(times.median())
+    assert found.cases.solver_low.item() == pytest.approx(np.median(times))
 
 
 @pytest.mark.parametrize(
