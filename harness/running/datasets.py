@@ -76,14 +76,8 @@ def load_dataset(
         One of the names that `riskbench list datasets` prints.
     problem : str, optional
         The problem for which the labels are encoded. The default is the one that suits the dataset.
-    data_dir : str or Path, optional
-        The folder that holds the datasets. The default is `RISKBENCH_DATA`, or else the usual data folder.
-    offline : bool, optional
-        Whether to forbid downloads. The default follows `RISKBENCH_OFFLINE`.
-    mirror : str or Path, optional
-        A URL or folder from which alone datasets are fetched. The default is `RISKBENCH_MIRROR`.
-    config_dir : str, Path or a list of them, optional
-        Folders with your own configs and plug-ins.
+    data_dir, offline, mirror, config_dir : optional
+        As in `run`.
     **options
         The overrides `dataset.KEY` as keywords, such as `rows=1000`.
 
@@ -113,27 +107,18 @@ def load_dataset(
     dataset = load(spec, "none" if spec.get("task") == "none" else task_for(catalog, problem), data_folder)
     for warning in dataset.warnings:
         warnings.warn(warning, stacklevel=2)
-    train = dataset.train
-    X_test, y_test, qid_test = _arrays(dataset.test) if dataset.test else (None, None, None)
+    train, test = dataset.train, _arrays(dataset.test) if dataset.test else {}
+    arrays = _arrays(train)
+    arrays |= {f"{name}_test": test.get(name) for name in arrays}
     return LoadedDataset(
-        dataset.summary,
-        train.task,
-        *_arrays(train),
-        X_test,
-        y_test,
-        qid_test,
-        train.classes.copy(),
-        dataset.digest,
-        *(
-            None if data is None or data.weights is None else data.weights.copy()
-            for data in (train, dataset.test)
-        ),
+        dataset.summary, train.task, classes=train.classes.copy(), digest=dataset.digest, **arrays
     )
 
 
-def _arrays(data: Data) -> tuple[Features, Array, Array | None]:
+def _arrays(data: Data) -> dict[str, Any]:
     """Copy the arrays, since those of the cache are read-only."""
     lengths = None if data.offsets is None else np.diff(data.offsets)
     qid = None if lengths is None else np.repeat(np.arange(len(lengths)), lengths)
     y = data.y[:, : len(data.classes)] if data.task == "multilabel" else data.y
-    return data.X.copy(), y.copy(), qid
+    weights = None if data.weights is None else data.weights.copy()
+    return {"X": data.X.copy(), "y": y.copy(), "qid": qid, "sample_weight": weights}

@@ -213,14 +213,8 @@ class LinearRegressor(RegressorMixin, Linear):
     ----------
     problem : str or class, default="least_squares"
         Any regression problem, such as "lasso", "poisson", "huber" or "quantile".
-    regularizer : str, class or Regularizer, optional
-        Such as "l1" or "elastic_net". By default it is the problem's own, which is usually "l2".
-    problem_options : dict, optional
-        Further options of the problem and its regularizer, such as `{"l1_ratio": 0.5}`.
-    lam : float, optional
-        λ, the strength of the regularizer.
-    C : float, optional
-        If given, λ is 1/(Cn), for n rows or a total weight of n. With neither `C` nor `lam`, C is 1.
+    regularizer, problem_options, lam, C : optional
+        As in `LinearClassifier`.
     intercept : bool or "auto", default="auto"
         Whether to fit an intercept, which is not regularized. "auto" fits one if the problem can have one.
     standardize, penalty_factor : optional
@@ -234,18 +228,8 @@ class LinearRegressor(RegressorMixin, Linear):
         The weights. Each column of a matrix `y` is solved alone.
     intercept_ : float or ndarray of shape (n_targets,)
         The intercept.
-    gap_ : float
-        The certified relative distance from the optimum. Of several solves, it is the largest.
-    status_ : {"converged", "stalled", "budget"}
-        How the fit ended. The last two raise a `ConvergenceWarning`.
-    objective_, lower_bound_ : float
-        The value of J that was reached and a proven bound on its optimum, each summed over the solves.
-    lam_ : float
-        The λ that was used.
-    n_iter_ : int
-        The most iterations that any solve took.
-    results_ : list of Result
-        The result of each solve.
+    gap_, status_, objective_, lower_bound_, lam_, n_iter_, results_
+        As in `LinearClassifier`.
 
     Examples
     --------
@@ -313,10 +297,8 @@ class KernelClassifier(Classifier):
         The constant of the polynomial kernel.
     cache_mb : float, default=1024
         The megabytes in which rows of the kernel matrix are kept.
-    lam : float, optional
-        λ, the strength of the regularizer.
-    C : float, optional
-        If given, λ is 1/(Cn), for n rows or a total weight of n. With neither `C` nor `lam`, C is 1.
+    lam, C : float, optional
+        As in `LinearClassifier`.
     intercept : bool or "auto", default="auto"
         Whether to fit an intercept, which is not regularized. "auto" fits one if the solver can.
     solver, solver_options, tol, max_seconds, max_iterations, threads, seed : optional
@@ -328,18 +310,8 @@ class KernelClassifier(Classifier):
         The intercepts.
     classes_ : ndarray of shape (n_classes,)
         The labels, in sorted order.
-    gap_ : float
-        The certified relative distance from the optimum. Of several solves, it is the largest.
-    status_ : {"converged", "stalled", "budget"}
-        How the fit ended. The last two raise a `ConvergenceWarning`.
-    objective_, lower_bound_ : float
-        The value of J that was reached and a proven bound on its optimum, each summed over the solves.
-    lam_ : float
-        The λ that was used.
-    n_iter_ : int
-        The most iterations that any solve took.
-    results_ : list of Result
-        The result of each solve.
+    gap_, status_, objective_, lower_bound_, lam_, n_iter_, results_
+        As in `LinearClassifier`.
 
     Examples
     --------
@@ -407,10 +379,8 @@ class MultilabelClassifier(Classifier):
     ----------
     delta : float or array-like of shape (n_labels, n_labels), default=1.0
         The margin, or the loss of mistaking each label for each other.
-    lam : float, optional
-        λ, the strength of the regularizer.
-    C : float, optional
-        If given, λ is 1/(Cn), for n rows or a total weight of n. With neither `C` nor `lam`, C is 1.
+    lam, C : float, optional
+        As in `LinearClassifier`.
     intercept : bool or "auto", default="auto"
         Whether to fit intercepts, which are regularized. "auto" is the same as True.
     solver, solver_options, tol, max_seconds, max_iterations, threads, seed : optional
@@ -426,18 +396,8 @@ class MultilabelClassifier(Classifier):
         The distance below the best score that makes the fewest mistakes on the training rows.
     classes_ : ndarray of shape (n_classes,)
         The labels, in sorted order.
-    gap_ : float
-        The certified relative distance from the optimum. Of several solves, it is the largest.
-    status_ : {"converged", "stalled", "budget"}
-        How the fit ended. The last two raise a `ConvergenceWarning`.
-    objective_, lower_bound_ : float
-        The value of J that was reached and a proven bound on its optimum, each summed over the solves.
-    lam_ : float
-        The λ that was used.
-    n_iter_ : int
-        The most iterations that any solve took.
-    results_ : list of Result
-        The result of each solve.
+    gap_, status_, objective_, lower_bound_, lam_, n_iter_, results_
+        As in `LinearClassifier`.
     """
 
     __module__ = "riskbench"

@@ -42,10 +42,8 @@ class Loss(Problem):
 
     Parameters
     ----------
-    data : Data
-        The checked examples, with the read-only arrays `X`, `y` and `weights`. Two classes are −1 and +1.
-    lam : float
-        λ, the strength of the regularizer.
+    data, lam
+        As in `Problem`.
     intercept : bool, default=False
         Whether to fit b, which is not regularized. Solvers never see it, as the risk is minimised over b in
         each evaluation. `X` then has its far-off columns moved to the origin, and `model` moves them back.
