@@ -89,7 +89,8 @@ def test_the_article_is_current_contradicts_no_verdict_and_gives_every_main_clai
     text = article(papers, records)
     assert [line for line in text.splitlines() if OUTDATED in line] == []
     assert (RESULTS / "README.md").read_text(encoding="utf-8") == text, "run riskbench report"
-    assert [f.claim.id for paper in papers for f in paper.main if f"({link(f, paper)})" not in text] == []
+    mains = ((f, paper) for paper in papers for f in paper.findings if f.claim.main)
+    assert [f.claim.id for f, paper in mains if f"({link(f, paper)})" not in text] == []
     readme = (RESULTS.parent / "README.md").read_text(encoding="utf-8")
     assert quoting(readme, text) == readme, "run make results"
     assert "Of 7 claims: 7 untested." in quoting(

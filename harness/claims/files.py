@@ -1,13 +1,13 @@
 """Reading and checking `conf/claims/<paper>.yaml`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from harness.analysis.syntax import Expression, Text, converted, dotted, on_clock, parse
-from harness.config.catalog import CONF, read_yaml
+from harness.analysis.stale import reads_clock
+from harness.analysis.syntax import Expression, Text, converted, on_clock
+from harness.config.catalog import CONF, Catalog, read_yaml
 from harness.config.schema import Flag, Mappings, Names, checked
 from solvers.runtime.errors import InputError
 from solvers.runtime.spelling import nearest
@@ -55,8 +55,7 @@ class Claim(Struct, forbid_unknown_fields=True):
     @property
     def timed(self) -> bool:
         """Whether the value depends on a clock."""
-        tree = parse(str(self.value))
-        return on_clock(str(self.value), "passes") != dotted(tree)
+        return reads_clock([self.value])
 
     def without_clock(self) -> "Claim":
         """Return the same claim, with the work that `counted` names in place of seconds."""
@@ -91,10 +90,9 @@ def read_papers(folder: Path = CONF / "claims") -> list[Paper]:
     return [read_paper(file) for file in files]
 
 
-def own_papers(config_dirs: Iterable[str | Path]) -> list[Paper]:
+def own_papers(catalog: Catalog) -> list[Paper]:
     """The claims in a user's config folders."""
-    folders = dict.fromkeys(Path(folder).resolve() for folder in config_dirs)
-    return [paper for folder in folders if folder != CONF for paper in read_papers(folder / "claims")]
+    return [paper for folder in catalog.own_folders for paper in read_papers(folder / "claims")]
 
 
 def read_paper(file: Path) -> Paper:

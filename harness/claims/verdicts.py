@@ -65,17 +65,8 @@ class Finding:
     stale: bool = False
 
     @property
-    def used(self) -> list[TracedRecord]:
-        return [run for case in self.cases for run in case.used]
-
-    @property
     def deciding(self) -> list[Case]:
         return [case for case in self.cases if case.decides]
-
-    @property
-    def ties(self) -> list[Case]:
-        """The deciding cases that noise could turn, and that count for neither side."""
-        return [case for case in self.deciding if case.tie]
 
     @property
     def sign(self) -> str:
@@ -117,14 +108,6 @@ class PaperFindings:
 
     def readings(self, finding: Finding) -> list[Finding]:
         return [other for other in self.findings if other.claim.reading_of == finding.claim.id]
-
-    @property
-    def main(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.claim.main]
-
-    @property
-    def questions(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.claim.question]
 
     def resting_on(self) -> Counter[str]:
         """How many of the tested claims rest on each kind of data."""
@@ -188,11 +171,9 @@ def check_blocks(paper: Paper, experiments: Sequence[StoredExperiment], catalog:
             )
 
 
-def outcomes(
-    experiment: StoredExperiment, catalog: Catalog | None = None
-) -> list[tuple[str, dict[str, str]]]:
+def outcomes(experiment: StoredExperiment, catalog: Catalog) -> list[tuple[str, dict[str, str]]]:
     """Each claim's verdict on this experiment alone, and the outcome of each of its cases."""
-    papers = [*read_papers(), *own_papers(catalog._folders if catalog else ())]
+    papers = [*read_papers(), *own_papers(catalog)]
     findings = (
         finding for paper in papers for finding in evaluate_paper(paper, [experiment], catalog).findings
     )

@@ -57,7 +57,7 @@ def write_report(results_dir: str | Path, config_dirs: Iterable[str | Path] = ()
         say(f"reading {name}")
         stored.append(load_experiment(name, folder, catalog))
     say("evaluating the claims")
-    papers = _evaluated(stored, own_papers(config_dirs), catalog)
+    papers = _evaluated(stored, catalog)
     experiments = _distinct(stored)
     records = {e.name: records_of(e.runs, e.traces) for e in stored}
     selections, shown = {}, {}
@@ -121,12 +121,12 @@ def _as_html(text: str, folder: Path) -> str:
     return str(converter.render(text.replace(f"]({ledger.FILE})", "](#verdicts)")))
 
 
-def _evaluated(stored: list[StoredExperiment], own: list[Paper], catalog: Catalog) -> list[PaperFindings]:
+def _evaluated(stored: list[StoredExperiment], catalog: Catalog) -> list[PaperFindings]:
     """Evaluate all of the user's claims, and ours on each paper that has stored runs."""
     ours = [
         evaluated for paper in read_papers() if (evaluated := evaluate_paper(paper, stored, catalog)).sources
     ]
-    papers = [*(evaluate_paper(paper, stored, catalog) for paper in own), *ours]
+    papers = [*(evaluate_paper(paper, stored, catalog) for paper in own_papers(catalog)), *ours]
     for name, count in Counter(map(ledger.page_name, papers)).items():
         if count > 1:
             alike = next(evaluated.paper.paper for evaluated in papers if ledger.page_name(evaluated) == name)

@@ -119,7 +119,8 @@ def verify(
     if rerun:
         flags = {"data_dir": data_dir, "offline": offline, "mirror": mirror, "quiet": quiet}
         folders = _rerun(experiment, Path(results_dir), there, folders, flags)
-    here, catalog, papers = existing(results_dir), Catalog(folders), [*read_papers(), *own_papers(folders)]
+    here, catalog = existing(results_dir), Catalog(folders)
+    papers = [*read_papers(), *own_papers(catalog)]
     found, names = Verification(experiment), stored_names(experiment, here, catalog)
     for name in names:
         part = _verified(*_sides(name, here, there, catalog), papers, tolerance)

@@ -173,7 +173,7 @@ def test_questions_and_other_readings_are_not_counted():
     others = [finding(*race(2), question=True), finding(*race(2), reading_of="id")]
     evaluated = PaperFindings(Paper("p", "e", []), [own, *others], [])
     assert evaluated.counts() == [1, 0, 0, 0, 0] and evaluated.readings(own) == others[1:]
-    assert evaluated.questions == others[:1] and evaluated.resting_on() == {OTHER_DATA: 1}
+    assert evaluated.resting_on() == {OTHER_DATA: 1}
 
 
 def test_the_papers_own_data_decides_and_other_data_is_shown_beside_it():
@@ -236,7 +236,8 @@ def test_a_value_is_the_average_of_its_paired_repeats(new, old, average, ours):
 
 @pytest.mark.parametrize(("old", "ties"), [([0, 1, 3, 4, 4], 1), ([1, *[5] * 9], 0), ([3, 3, 9], 0)])
 def test_a_lead_within_the_noise_of_the_seeds_is_a_tie(old, ties):
-    assert len(finding(*seeds("new", *[2] * len(old)), *seeds("old", *old), **LEAD).ties) == ties
+    cases = finding(*seeds("new", *[2] * len(old)), *seeds("old", *old), **LEAD).deciding
+    assert sum(case.tie for case in cases) == ties
 
 
 def test_a_changed_criterion_gives_its_earlier_verdict():
