@@ -9,7 +9,7 @@ from typing import Any
 from harness.cli.listing import pairs
 from harness.config.catalog import Catalog, Spec
 from solvers.api.binding import bind_problem, candidates, solvers_that_fit
-from solvers.api.typed import keywords
+from solvers.api.typed import default_keywords
 from solvers.linalg.data import placeholder
 from solvers.runtime.errors import InputError
 
@@ -35,7 +35,10 @@ def page(catalog: Catalog) -> str:
         ),
         "Regularizers": _table(
             ["regularizer", "Ω(w)", "options"],
-            ([*_named(spec), _regularizer_options(spec)] for spec in regularizers),
+            (
+                [*_named(spec), _defaults(default_keywords(resolve_name(*spec["target"]), 0))]
+                for spec in regularizers
+            ),
         ),
         "Solvers": _table(
             ["solver", "what it is", "settings"],
@@ -86,18 +89,13 @@ def _code(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _regularizer_options(spec: Spec) -> str:
-    known = keywords(resolve_name(*spec["target"]), 0)
-    return _defaults({key: default for key, (_, default) in known.items()})
-
-
 def _named(spec: Spec) -> list[str]:
     return [f"`{spec['name']}`", " ".join(spec["description"].split())]
 
 
 def _settings(catalog: Catalog, spec: Spec) -> str:
     targets = candidates(catalog, spec["name"], {}) if "target" in spec else ()
-    each = ({key: d for key, (_, d) in keywords(t.load()).items()} | preset for t, preset in targets)
+    each = (default_keywords(target.load()) | preset for target, preset in targets)
     return "; or ".join(filter(None, map(_defaults, each)))
 
 

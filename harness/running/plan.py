@@ -26,7 +26,7 @@ from solvers.api.binding import (
     setting_names,
 )
 from solvers.api.installed import absence
-from solvers.api.typed import keywords
+from solvers.api.typed import default_keywords
 from solvers.problems.base import Problem
 from solvers.problems.linear import sharded
 from solvers.runtime.errors import InputError
@@ -94,18 +94,15 @@ class Planner:
             if key.startswith("dataset.") and (key == "dataset.positive" or "${" not in str(value))
         }
         dataset = self.catalog.get("dataset", config["dataset"])
-        problem = self.catalog.get(
-            "problem", config["problem"] or self.datasets.problem_for([dataset], options)
-        )
+        name = config["problem"] or self.datasets.problem_for([dataset], options)
+        problem = self.catalog.get("problem", name)
         groups = {
             "dataset": dataset.get("options") or {},
             "problem": bind_problem(problem, {}, self.catalog).keywords,
         }
         if not absence(self.catalog.get("solver", config["solver"]), self.catalog):
             target, preset = next(candidates(self.catalog, config["solver"], problem))
-            groups["solver"] = {
-                key: default for key, (_, default) in keywords(target.load()).items()
-            } | preset
+            groups["solver"] = default_keywords(target.load()) | preset
         values = {f"{group}.{key}": value for group, own in groups.items() for key, value in own.items()}
         return values | {"problem": problem["name"]}
 
@@ -117,12 +114,10 @@ class Planner:
             given = {key for key in given if f"solver.{key}" in changes}
         valid: set[str] = set()
         for request in {(r.solver, r.problem, r.dataset): r for r in asked if r.settings}.values():
-            absent = absence(self.catalog.get("solver", request.solver), self.catalog)
-            valid |= (
-                given
-                if absent
-                else setting_names(self.catalog, request.solver, self._problem_spec(request, experiment))
-            )
+            if absence(self.catalog.get("solver", request.solver), self.catalog):
+                valid |= given
+            else:
+                valid |= setting_names(self.catalog, request.solver, self._problem_spec(request, experiment))
         for key in sorted(given - valid):
             solvers = ", ".join(dict.fromkeys(r.solver for r in asked if key in r.settings))
             raise unknown(f"setting of {solvers}:", key, valid)
@@ -172,10 +167,8 @@ class Planner:
         return self.catalog.get("problem", name)
 
     def _cell(self, request: Request, experiment: Experiment) -> Cell:
-        solver_spec, problem_spec = (
-            self.catalog.get("solver", request.solver),
-            self._problem_spec(request, experiment),
-        )
+        solver_spec = self.catalog.get("solver", request.solver)
+        problem_spec = self._problem_spec(request, experiment)
         if reason := absence(solver_spec, self.catalog):
             raise Refused(f"{request.solver} cannot run: {reason}")
         bound = bind_problem(problem_spec, request.problem_options, self.catalog)
@@ -190,9 +183,8 @@ class Planner:
         if request.reference_seconds:
             with suppress(Refused):
                 certifier = bind_solver(self.catalog, "auto", {}, problem, problem_spec)
-        test = (
-            not experiment.is_named if request.test is None else request.test
-        ) and dataset.test is not None
+        wants_test = not experiment.is_named if request.test is None else request.test
+        test = wants_test and dataset.test is not None
         code = self._code(*bound.targets(), *solver.targets())
         if dataset_spec.get("shards"):
             code = text_digest(code + source_digest(Path(sharded.__file__)))
@@ -288,6 +280,5 @@ def tell_apart(entries: list[Entry]) -> None:
 
 def _run_keys(cell: Cell) -> dict[str, object]:
     keys = ("settings", "tol", "stop", "threads", "alone", "seconds", "iterations")
-    return {"solver": identity("solver", cell.solver_spec)} | {
-        key: getattr(cell.request, key) for key in keys
-    }
+    asked = {key: getattr(cell.request, key) for key in keys}
+    return {"solver": identity("solver", cell.solver_spec)} | asked

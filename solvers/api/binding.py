@@ -11,7 +11,7 @@ from solvers.api.catalog import OURS, Catalog, Loaded, targets
 from solvers.api.installed import absence, in_a_line
 from solvers.api.names import BUILT_IN, FALLBACKS, SECOND_METHOD, Spec
 from solvers.api.regularizers import BoundRegularizer, split_options
-from solvers.api.typed import complete, keywords
+from solvers.api.typed import complete, default_keywords, keywords
 from solvers.driver.method import Solver, refusal
 from solvers.linalg.data import Data
 from solvers.linalg.shards.array import Sharded
@@ -62,9 +62,9 @@ class Bound:
 
     def departures(self) -> dict[str, Any]:
         """The keywords that are not at their defaults."""
-        defaults = keywords(self.regularizer.target.load(), 0) if self.regularizer else {}
-        defaults = defaults | keywords(self.target.load())
-        return {key: value for key, value in self.keywords.items() if value != defaults[key][1]}
+        defaults = default_keywords(self.regularizer.target.load(), 0) if self.regularizer else {}
+        defaults |= default_keywords(self.target.load())
+        return {key: value for key, value in self.keywords.items() if value != defaults[key]}
 
 
 def problem_target(spec: Spec, catalog: Catalog = OURS) -> Any:

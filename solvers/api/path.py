@@ -1,6 +1,6 @@
 """What `solve_path` returns, and the values of λ that a path takes if it is given only their number."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -41,9 +41,6 @@ class Path(list[Result]):
     """
 
     __module__ = "riskbench"
-
-    def __init__(self, iterable: Iterable[Result] = ()) -> None:
-        super().__init__(iterable)
 
     @property
     def lams(self) -> Array:

@@ -86,6 +86,10 @@ def keywords(target: Any, leading: int = 2) -> dict[str, tuple[Any, Any]]:
     return found
 
 
+def default_keywords(target: Any, leading: int = 2) -> dict[str, Any]:
+    return {key: default for key, (_, default) in keywords(target, leading).items()}
+
+
 def complete(target: Any, given: Mapping[str, Any], what: str, leading: int = 2) -> dict[str, Any]:
     """Every keyword of the target: the given ones checked, and the others at their defaults."""
     known = keywords(target, leading)

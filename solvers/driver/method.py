@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
@@ -96,11 +96,6 @@ def _no_reference() -> Mapping[str, float]:
     raise InputError("this solver needs the reference optimum, and none is at hand")
 
 
-@contextmanager
-def _no_clock() -> Iterator[None]:
-    yield
-
-
 @dataclass
 class Run:
     """What a solver may know of its run. The driver enforces `tol` and the budget, so a solver need not stop.
@@ -154,7 +149,7 @@ class Run:
     ends_by_itself: bool = False
     next_lams: Sequence[float] = ()
     solved: list[Solved] = field(default_factory=list)
-    off_clock: Callable[[], Any] = _no_clock
+    off_clock: Callable[[], Any] = nullcontext
 
     @cached_property
     def rng(self) -> np.random.Generator:

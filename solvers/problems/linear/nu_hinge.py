@@ -1,6 +1,7 @@
 """The hinge with an adaptive margin: the ν-trick of Schölkopf and others (2000; bmrm-2007, Section 2)."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from solvers.linalg.rounding import error
 from solvers.problems.cancellation import Cancellation
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import Iterate
-from solvers.regularizers.choice import RegularizerChoice
 from solvers.runtime.errors import InputError
 
 
@@ -21,23 +21,15 @@ class NuHinge(Cancellation, Loss):
 
     homogeneous = True
 
-    def __init__(
-        self,
-        data: Data,
-        lam: float,
-        *,
-        nu: float = 0.5,
-        intercept: bool = False,
-        regularizer: RegularizerChoice = "l2",
-        p: float | None = None,
-    ) -> None:
-        super().__init__(data, lam, intercept=intercept, regularizer=regularizer, p=p)
+    def __init__(self, data: Data, lam: float, *, nu: float = 0.5, **options: Any) -> None:
+        super().__init__(data, lam, **options)
         self.nu = nu
         if not 0 < nu < 1:
             raise InputError(f"nu must be between 0 and 1, not {nu}")
         if not self.scaled_regularizer().strongly_convex:
             raise InputError("nu_hinge needs a strongly convex regularizer: beside a norm it has no minimum")
-        if intercept and not isinstance(data, Placeholder) and nu >= (most := 1 - abs(float(self.y.mean()))):
+        is_limited = self.intercept and not isinstance(data, Placeholder)
+        if is_limited and nu >= (most := 1 - abs(float(self.y.mean()))):
             raise InputError(
                 f"with an intercept, nu must be below twice the smaller class's share, {most:.4g}"
             )

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from solvers.linalg.convex import Tangent, minimise_on_ray
 from solvers.linalg.data import Array
 from solvers.regularizers.penalty import Penalty
+
+if TYPE_CHECKING:
+    from solvers.problems.linear.loss import Loss
 
 # The oracle of a nonsmooth loss looks this far ahead in the scores, to see past a kink that they sit on.
 LOOK_AHEAD = 1e-9
@@ -24,28 +27,11 @@ class Fit(NamedTuple):
     slack: float = 0.0
 
 
-class Scored(Protocol):
-    """The part of a problem that its positions use."""
-
-    @property
-    def smooth(self) -> bool: ...
-
-    def scaled_regularizer(self) -> Penalty: ...
-
-    def scores_at(self, w: Array) -> Array: ...
-
-    def gradient_from(self, slopes: Array, rows: Array | None = None) -> Array: ...
-
-    def fit(self, scores: Array, guess: float | Array = 0.0) -> Fit: ...
-
-    def regularization(self, w: Array) -> float: ...
-
-
 @dataclass
 class ScorePosition:
     """A point w with its scores. Its subgradients of J assume that λΩ is a ridge plus a block norm."""
 
-    problem: Scored
+    problem: "Loss"
     w: Array
     #: Xw, without the intercept.
     scores: Array

@@ -1,6 +1,7 @@
 """A risk that is no sum over examples: the hinge bound on 1 − ROC area (bmrm-2007, Section 2)."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from solvers.linalg.offsets import Shifted
 from solvers.problems.cancellation import SHRINKAGE
 from solvers.problems.linear.threshold import RankingLoss
 from solvers.problems.model import Iterate
-from solvers.regularizers.choice import RegularizerChoice
 from solvers.runtime.errors import InputError
 
 
@@ -18,18 +18,10 @@ class RocArea(RankingLoss):
 
     risk_floor = 0.0
 
-    def __init__(
-        self,
-        data: Data,
-        lam: float,
-        *,
-        intercept: bool = False,
-        regularizer: RegularizerChoice = "l2",
-        p: float | None = None,
-    ) -> None:
+    def __init__(self, data: Data, lam: float, *, intercept: bool = False, **options: Any) -> None:
         if intercept:
             raise InputError("roc_area has no intercept: adding a constant to the scores changes no ranking")
-        super().__init__(data, lam, regularizer=regularizer, p=p)
+        super().__init__(data, lam, **options)
         self.X = Shifted(data.X)  # Moving a column adds a constant to the scores.
 
     def loss(self, scores: Array) -> tuple[float, Array]:
