@@ -22,6 +22,7 @@ from harness.data.loaders import call_loader, is_plug_in
 from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.encoding import encoded
 from harness.data.preprocessing.labels import (
+    describe_labels,
     scoring_data,
     suitable_task,
     training_data,
@@ -171,15 +172,12 @@ def _prepare(parts: list[Examples], spec: Spec, recipe: Recipe, task: Task) -> D
 def describe(data: Data, recipe: Recipe, facts: dict[str, int]) -> str:
     storage = "dense" if isinstance(data.X, np.ndarray) else f"{facts['nnz']:,} non-zeros"
     clauses = [f"{facts['n_samples']:,} rows × {facts['n_features']:,} features ({storage})"]
-    if data.task == "regression":
-        clauses.append(f"targets from {data.y.min():g} to {data.y.max():g}")
-    elif data.task == "binary":
+    if data.task == "binary":
         chosen = recipe.positive_labels
         negative, positive = ("the rest", listing(chosen)) if chosen else data.classes
         clauses.append(f"two classes: {positive} (positive, {(data.y > 0).sum():,} rows) against {negative}")
     else:
-        kind = "labels, any number a row" if data.task == "multilabel" else "classes"
-        clauses.append(f"{len(data.classes):,} {kind} ({listing(data.classes)})")
+        clauses.append(describe_labels(data))
     if data.offsets is not None:
         clauses.append(f"{len(data.offsets) - 1:,} sequences")
     if facts["n_test"]:

@@ -10,7 +10,13 @@ from harness.data.examples import Examples
 from harness.data.formats.table.decimals import MOST_CODES, WITH_UNIT
 from harness.data.parts import parts_of, read_parts
 from harness.data.preprocessing.align import index_bases
-from harness.data.preprocessing.labels import Undecided, as_targets, suitable_task, training_data
+from harness.data.preprocessing.labels import (
+    Undecided,
+    as_targets,
+    describe_labels,
+    suitable_task,
+    training_data,
+)
 from harness.data.preprocessing.recipe import Recipe
 from harness.data.preprocessing.scaling import scale
 from harness.data.preprocessing.splits import chosen_rows
@@ -112,10 +118,7 @@ def _describe(train: Examples, task: Task) -> str:
     """Labels that do not suit the problem are refused here, as `riskbench run` refuses them."""
     data = training_data(replace(train, X=np.zeros((len(train), 1))), task)
     size = f"{len(train):,} rows × {train.X.shape[1]:,} {'columns' if train.columns else 'features'}"
-    if data.task == "regression":
-        return f"{size}; targets from {data.y.min():g} to {data.y.max():g}"
-    kind = "labels, any number a row" if data.task == "multilabel" else "classes"
-    return f"{size}; {len(data.classes):,} {kind} ({listing(data.classes)})"
+    return f"{size}; {describe_labels(data)}"
 
 
 def _best(trainings: list[Training]) -> tuple[SavedModel, list[str]]:
@@ -124,11 +127,8 @@ def _best(trainings: list[Training]) -> tuple[SavedModel, list[str]]:
         model, lines = training.fitted(None if isinstance(settings.lam, list) else settings.lam), []
     else:
         choice, training = max(((each.chosen(), each) for each in trainings), key=lambda pair: pair[0].merit)
-        model, lams, measure = (
-            choice.model,
-            choice.lams,
-            choice.scoring.removeprefix("neg_").replace("_", " "),
-        )
+        model, lams = choice.model, choice.lams
+        measure = choice.scoring.removeprefix("neg_").replace("_", " ")
         rule = "has" if settings.rule == "best" else "is the largest within one standard error of"
         both = ", under both l2 and l1" * (len(trainings) > 1)
         lines = [

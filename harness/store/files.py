@@ -98,9 +98,24 @@ def check_version(record: Mapping[str, Any], file: Path) -> None:
         )
 
 
-def warn_damaged(file: Path, error: Exception) -> None:
-    message = f"passing over {file}, which is damaged ({error}); the command that made it will make it again"
-    warnings.warn(message, DamagedResultWarning, stacklevel=3)
+@contextmanager
+def passing_over(file: Path, *errors: type[Exception]) -> Iterator[None]:
+    """Skip the rest of the block if the file is absent, or with a warning if it is damaged.
+
+    `errors` are the further ones by which its reader reports damage.
+    """
+    errors += (ValueError, KeyError, TypeError)
+    try:
+        yield
+    except FileNotFoundError:
+        pass
+    except InputError:
+        raise
+    except errors as error:
+        message = (
+            f"passing over {file}, which is damaged ({error}); the command that made it will make it again"
+        )
+        warnings.warn(message, DamagedResultWarning, stacklevel=4)
 
 
 def encode_record(record: Mapping[str, Any]) -> bytes:
@@ -111,19 +126,13 @@ def encode_record(record: Mapping[str, Any]) -> bytes:
 
 def read_record(file: Path, required: Iterable[str] = ()) -> dict[str, Any] | None:
     """A JSON file of ours, or None if it is absent, damaged or without one of the required keys."""
-    try:
+    with passing_over(file):
         record: dict[str, Any] = json.loads(file.read_bytes())
         check_version(record, file)
         if absent := [key for key in required if key not in record]:
             raise ValueError(f"it has no {absent[0]}")
-    except FileNotFoundError:
-        return None
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError) as error:
-        warn_damaged(file, error)
-        return None
-    return record
+        return record
+    return None
 
 
 def _builtin(value: Any) -> Any:

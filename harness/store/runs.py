@@ -22,7 +22,7 @@ from harness.store.files import (
     check_version,
     digest,
     encode_record,
-    warn_damaged,
+    passing_over,
     write_atomically,
 )
 from solvers.linalg.data import Array
@@ -49,18 +49,12 @@ def solution_file(results_dir: Path, run_id: str) -> Path:
 
 def read_run(file: Path, *, trace: bool = False) -> tuple[dict[str, Any], pa.Table | None] | None:
     """A run's record, and its trace if wanted. None if the file is absent or damaged."""
-    try:
+    with passing_over(file, pa.ArrowException, OSError):
         parquet = pq.ParquetFile(pa.BufferReader(file.read_bytes()), page_checksum_verification=True)
         record = json.loads(parquet.metadata.metadata[_KEY])
         check_version(record, file)
         return record, parquet.read(use_threads=False).replace_schema_metadata() if trace else None
-    except FileNotFoundError:
-        return None
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
-        warn_damaged(file, error)
-        return None
+    return None
 
 
 def has_solution(results_dir: Path, run_id: str) -> bool:

@@ -136,6 +136,13 @@ def training_data(part: Examples, task: Task) -> Data:
             raise
 
 
+def describe_labels(data: Data) -> str:
+    if data.task == "regression":
+        return f"targets from {data.y.min():g} to {data.y.max():g}"
+    kind = "labels, any number a row" if data.task == "multilabel" else "classes"
+    return f"{len(data.classes):,} {kind} ({listing(data.classes)})"
+
+
 def scoring_data(part: Examples, train: Data) -> tuple[Data, list[str]]:
     """Encode the test labels as the training labels were, and warn of any that training never saw."""
     task, classes = train.task, train.classes
