@@ -131,11 +131,8 @@ def predict(arguments: Namespace) -> None:
 
     recipe, model = predict_recipe(arguments.words, arguments.label), load_model(arguments.model)
     if arguments.output == "-":
-        print(
-            *predict(model, arguments.data, recipe, sys.stdout.buffer, arguments.probability),
-            sep="\n",
-            file=sys.stderr,
-        )
+        summary = predict(model, arguments.data, recipe, sys.stdout.buffer, arguments.probability)
+        print(*summary, sep="\n", file=sys.stderr)
         return
     output = Path(arguments.output)
     check_output(output, "--output", {"--data": arguments.data, "--model": arguments.model})

@@ -22,13 +22,11 @@ def dry_run(command: Command) -> str:
     rows = [[states.get(key, "not repeated"), cell] for key, cell in cells.items()]
     jobs = command.job_count(plans)
     budgets = [(cell.request.seconds or math.inf, sweep.runs_alone(cell)) for cell in sweep.pending]
-    shared = [seconds for seconds, alone in budgets if not alone] + [
-        c.request.reference_seconds for c in sweep.references
-    ]
+    shared = [seconds for seconds, alone in budgets if not alone]
+    shared += [cell.request.reference_seconds for cell in sweep.references]
     # However cells are dealt to free workers, the last ends within one budget of their mean load.
-    longest = min(sum(shared), sum(shared) / jobs + max(shared, default=0)) + sum(
-        s for s, alone in budgets if alone
-    )
+    longest = min(sum(shared), sum(shared) / jobs + max(shared, default=0))
+    longest += sum(seconds for seconds, alone in budgets if alone)
     limit = f"at most {timedelta(seconds=math.ceil(longest))}" if longest < math.inf else "unlimited"
     return "\n".join(
         [

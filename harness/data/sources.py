@@ -151,9 +151,8 @@ def missing_message(spec: Spec, data_folder: DataFolder) -> str:
         + f", and {why}" * (not can_download(spec, data_folder))
     ]
     lines += [f"  {source.advice(data_folder)}" for source in absent(spec, data_folder)]
-    lines += [f"  or build it where you are online: riskbench fetch {spec['name']}"] * bool(
-        spec.get("builder")
-    )
+    if spec.get("builder"):
+        lines.append(f"  or build it where you are online: riskbench fetch {spec['name']}")
     lines += [f"  {spec['obtain']}"] if spec.get("obtain") else []
     lines += ["  or name another folder with --data-dir or RISKBENCH_DATA"]
     lines += [f"  or use its stand-in, dataset={spec['stand_in']}"] if spec.get("stand_in") else []

@@ -35,15 +35,13 @@ class Score:
         if "error" not in means:
             return means
         variance = means["square"] - means["target"] ** 2
-        return {"RMSE": means["error"] ** 0.5} | (
-            {"R²": 1 - means["error"] / variance} if variance > 0 else {}
-        )
+        explained = {"R²": 1 - means["error"] / variance} if variance > 0 else {}
+        return {"RMSE": means["error"] ** 0.5} | explained
 
     def __str__(self) -> str:
+        means = ", ".join(f"{name} {value:.5g}" for name, value in self.means().items())
         unknown = f"; labels that training never saw, counted as errors: {self.n_unknown:,}"
-        return ", ".join(f"{name} {value:.5g}" for name, value in self.means().items()) + unknown * bool(
-            self.n_unknown
-        )
+        return means + unknown * bool(self.n_unknown)
 
     def _classes(self, model: SavedModel, rows: Examples, scores: Array) -> tuple[Array, dict[str, Array]]:
         if rows.y.ndim > 1:

@@ -62,9 +62,8 @@ def _pins(runs: list[Record], line: str, is_ours: bool) -> Iterator[str]:
     if is_on_published_data(((run["requested_dataset"], run["dataset"]) for run in runs), Catalog()):
         yield "stand_ins=published"
     stops = {json.loads(run["config"]).get("stop") for run in runs if run.get("command", "") == line}
-    if (
-        stops == {"gap"} and not is_ours
-    ):  # It was the default in release 0.1. Our experiments set it themselves.
+    # It was the default in release 0.1. Our experiments set it themselves.
+    if stops == {"gap"} and not is_ours:
         yield "stop=gap"
 
 

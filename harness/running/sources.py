@@ -72,11 +72,8 @@ class DatasetFinder:
             if experiment.is_named and self.catalog.get("dataset", request.dataset).get("stand_in"):
                 spec = _with_own_test_set(spec, experiment)
             try:
-                return (
-                    request.changed(dataset_options=options),
-                    spec,
-                    self.load(spec, task, experiment.is_named),
-                )
+                dataset = self.load(spec, task, experiment.is_named)
+                return request.changed(dataset_options=options), spec, dataset
             except Absent as error:
                 reasons.append(str(error))
                 if experiment.is_named and not self.dry and chosen["name"] not in self._reported:

@@ -96,8 +96,7 @@ def _estimator(
 
     def train(tolerance: float) -> tuple[Array, Array, float]:
         model = SVC(C=problem.C, tol=tolerance, cache_size=max(problem.cache_mb, 1), **(options | extra))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(examples, np.array(problem.y))
         if SVC.__module__.startswith("sklearnex") and not hasattr(model, "_onedal_estimator"):
             raise SolverError("scikit-learn-intelex fell back on scikit-learn, so the time is not its own")

@@ -44,9 +44,8 @@ def _methods(dual: bool) -> dict[str, int]:
 def _check(problem: Any, settings: Mapping[str, Any]) -> str | None:
     """Only its primal solvers can leave the intercept unpenalised, which is the option -R."""
     dual = settings.get("dual", False)
-    return solves(*_methods(dual), intercept=() if dual else PRIMAL)(problem, settings) or not_the_median(
-        problem
-    )
+    fits = solves(*_methods(dual), intercept=() if dual else PRIMAL)
+    return fits(problem, settings) or not_the_median(problem)
 
 
 @rerun(_check)

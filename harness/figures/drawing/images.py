@@ -43,9 +43,8 @@ def figure_of(spec: PlotSpec, selection: Selection) -> Figure:
 def images(spec: PlotSpec, selection: Selection, suffixes: Sequence[str], stamp: str) -> list[bytes]:
     """Return a file for each suffix, with `stamp` in its metadata as plain text."""
     with matplotlib.style.context(["default", SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing from"
-        )  # No installed font has it, so it is a box.
+        # No installed font has it, so it is a box.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = figure_of(spec, selection)
         return [(_png if suffix == ".png" else _pdf)(figure, stamp) for suffix in suffixes]
 

@@ -215,7 +215,9 @@ def draw_panels(
     else:
         canvas.explain(canvas.panel(""), selection.why_blank([]))
     canvas.notes += selection.stand_in_note([*keys, *spec.series])
-    _order_legend(canvas, [labels[record] for record in ordered])
+    # The series come first in the legend, then the reference lines and marks.
+    of_series = {label: canvas.legend[label] for label, _ in examples if label in canvas.legend}
+    canvas.legend = of_series | canvas.legend
 
 
 def _share_y(panels: list[Panel[S]], paint: Callable[[Panel[S]], bool]) -> None:
@@ -272,10 +274,3 @@ def _paint(panel: Panel[S], paint: Callable[[Panel[S]], bool]) -> bool:
     if not (painted := paint(panel)):
         panel.canvas.explain(panel.axes, panel.selection.why_blank(panel.records, spec.y, spec.x))
     return painted
-
-
-def _order_legend(canvas: "Canvas", labels: list[str]) -> None:
-    """The series come first, then the reference lines and marks."""
-    canvas.legend = {
-        label: canvas.legend[label] for label in labels if label in canvas.legend
-    } | canvas.legend

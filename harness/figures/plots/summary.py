@@ -54,15 +54,12 @@ def _points(panel: Panel[Summary], records: list[TracedRecord], y: object) -> Po
     for group in repeats(records):
         scopes = [panel.selection.scope(record) for record in group]
         values = [scope.interval(y) for scope in scopes]
-        x, middle = (
-            combine(scope.interval(panel.spec.x) for scope in scopes).high,
-            combine(values, average),
-        )
+        x = combine(scope.interval(panel.spec.x) for scope in scopes).high
+        middle = combine(values, average)
         failed = middle.blank and any(record["status"] == "failed" for record in group)
         if panel.usable(np.array(x), "x") and (failed or not middle.blank):
-            rows.append(
-                (x, *middle, *extent(value.high for value in values), failed, bool(doubts(group, [y])))
-            )
+            spread = extent(value.high for value in values)
+            rows.append((x, *middle, *spread, failed, bool(doubts(group, [y]))))
     return Points(*np.array(sorted(rows), dtype=float).reshape(-1, 7).T)
 
 

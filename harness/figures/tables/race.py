@@ -25,10 +25,8 @@ class Race(TableSpec):
         plain, factor = [header, *rows], 1.0
         if is_in_seconds(self.cost):
             unit = TimeUnit.suiting(times)
-            header, factor = (
-                [*names, unit.heading("its time"), unit.heading("ours"), "ratio"],
-                unit.per_second,
-            )
+            header = [*names, unit.heading("its time"), unit.heading("ours"), "ratio"]
+            factor = unit.per_second
         formats = Format.common_to(times, factor), Format.common_to(case.ratio for case in cases)
         return Table(header, _rows(keys, cases, *formats), self._notes(selection), plain=plain)
 

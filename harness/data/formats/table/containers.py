@@ -59,10 +59,8 @@ def _parquet(file: DataFile) -> Iterator[list[str]]:
         order = sorted(range(len(names)), key=lambda at: not is_index[at])
         header = [_line("" if is_index[at] else names[at] for at in order)]
         for batch in table.iter_batches(1 + BATCH_CELLS // max(len(names), 1), use_threads=False):
-            yield (
-                header
-                + compute.binary_join_element_wise(*(_cells(batch[at]) for at in order), ",").to_pylist()
-            )
+            lines = compute.binary_join_element_wise(*(_cells(batch[at]) for at in order), ",")
+            yield header + lines.to_pylist()
             header = []
         yield header
 
