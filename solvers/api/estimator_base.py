@@ -24,7 +24,7 @@ from solvers.api.result import Result
 from solvers.api.sharding import computed, in_blocks, is_sharded, labels_of, sharded_rows
 from solvers.api.solve import warn_unconverged
 from solvers.api.typed import bounded
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.shards.array import Sharded, by_rows
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import best_classes
@@ -279,7 +279,7 @@ class Linear(Estimator):
             return X, y, weights
         if not load_problem(self.problem)[1].takes_sample_weights:
             return X, y, weights
-        table = np.column_stack([X if isinstance(X, np.ndarray) else X.toarray(), y]) + 0.0  # −0 becomes 0.
+        table = np.column_stack([dense(X), y]) + 0.0  # −0 becomes 0.
         as_bytes = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()  # These sort fastest.
         _, first, which = np.unique(as_bytes, return_index=True, return_inverse=True)
         labels = table[first, X.shape[1] :].reshape(-1, *y.shape[1:]).astype(y.dtype)

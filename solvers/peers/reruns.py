@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solvers.driver.method import Check, Run, Solver, Step, needs
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, dense
 from solvers.problems.base import Problem
 from solvers.runtime.clock import Clock
 from solvers.runtime.errors import SolverError
@@ -60,7 +60,7 @@ def at_one_lam(path: Call) -> Call:
 
         def fit(effort: Effort) -> Attempt:
             w, capped, b = fit_path(effort)
-            return Attempt(np.ravel(w if isinstance(w, np.ndarray) else w.toarray()), capped, np.ravel(b))
+            return Attempt(np.ravel(dense(w)), capped, np.ravel(b))
 
         return fit
 

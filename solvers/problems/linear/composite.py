@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from solvers.linalg.columns import Part, column_squares, submatrix
-from solvers.linalg.data import Array, Data
+from solvers.linalg.data import Array, Data, dense
 from solvers.linalg.offsets import Shifted, offsets
 from solvers.linalg.shards.array import by_rows
 from solvers.linalg.storage import frozen
@@ -94,7 +94,7 @@ class Composite(Loss):
         plain = scaled(self.regularizer, 1.0)
         if len(free := np.flatnonzero(factors == 0)) and isinstance(plain.norm, L1):
             columns = self.X.source[:, free]
-            columns = columns if isinstance(columns, np.ndarray) else columns.toarray()
+            columns = dense(columns)
             factors[np.delete(free, spanning(columns, self.intercept))] = 1.0
         self.regularizer = Factored(plain, factors, self.scores_per_row())
 

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import linalg
 
 from solvers.linalg.accurate import accurate_combine
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, dense
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 from solvers.losses.simplex import dual_of
@@ -39,7 +39,7 @@ class Unpenalised:
 
     def __init__(self, problem: Any, features: Array) -> None:
         columns, K = problem.X.source[:, features], problem.scores_per_row()
-        columns = columns if isinstance(columns, np.ndarray) else columns.toarray()
+        columns = dense(columns)
         self.matrix = np.hstack([columns, np.ones((problem.n, int(problem.intercept)))])
         self.y, self.weights, self.entries = problem.y, problem.row_weights, np.arange(problem.n)
         if K > 1:
