@@ -16,7 +16,17 @@ import numpy as np
 from solvers.driver.method import Run, Step, needs
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
-from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
+from solvers.linalg.rows import (
+    DenseRows,
+    Rows,
+    row_add,
+    row_add_twice,
+    row_dot,
+    row_dots,
+    row_entry,
+    row_prefetch,
+    row_span,
+)
 from solvers.losses.row_function import RowFunction, dual_step
 from solvers.methods.checks import ROUNDING, Checks
 from solvers.methods.coordinate.sweeps import shuffle
@@ -111,8 +121,12 @@ class DualAscent:
         )
         if self.outputs is None:
             _sweep(*given, self.a, self.u, self.b)
+        elif isinstance(problem.X.rows, DenseRows) and self.threshold is None:
+            by_class = problem.by_feature(self.u).T.copy()
+            _sweep_classes(*given, self.a, None, by_class, self.b)
+            self.u[:] = by_class.T.ravel()
         else:
-            _sweep_classes(*given, self.a, problem.by_feature(self.u), self.b)
+            _sweep_classes(*given, self.a, problem.by_feature(self.u), None, self.b)
         problem.X.passes += len(rows) / problem.n
 
     def move_multiplier(self) -> None:
@@ -169,27 +183,38 @@ def _sweep_classes(
     relax: float,
     rho: float,
     a: Array,
-    u: Array,
+    u: Array | None,
+    by_class: Array | None,
     b: Array,
 ) -> None:
+    """The weights are u, as features × classes, or its transpose, which suits dense rows."""
     K = len(b)
-    scores, moves = np.empty(K), np.empty(K)
+    scores, moves, classes = np.empty(K), np.empty(K), np.arange(K)
     for t in range(len(order)):
         i, ahead = order[t], order[min(t + PREFETCH_STEPS, len(order) - 1)]
         row_prefetch(rows, ahead)
         prefetch(a, K * ahead)
         start, stop = row_span(rows, i)
+        if by_class is not None:
+            row_dots(rows, i, by_class, classes, moves)
         for k in range(K):
-            scores[k], moves[k] = b[k], a[i, k]
-        for entry in range(start, stop):
-            j, value = row_entry(rows, i, entry)
-            for k in range(K):
-                scores[k] += value * _shrunk(u[j, k], threshold)
+            scores[k], moves[k] = b[k] if by_class is None else b[k] + moves[k], a[i, k]
+        if u is not None:
+            for entry in range(start, stop):
+                j, value = row_entry(rows, i, entry)
+                for k in range(K):
+                    scores[k] += value * _shrunk(u[j, k], threshold)
         dual_step(loss, scores, 0, a, i * K, K, table[i, 0], table[i, 2] / relax)
         for k in range(K):
             moves[k] = table[i, 1] * (moves[k] - a[i, k])
             b[k] += rho * moves[k]
-        for entry in range(start, stop):
-            j, value = row_entry(rows, i, entry)
-            for k in range(K):
-                u[j, k] += value * moves[k]
+        if u is not None:
+            for entry in range(start, stop):
+                j, value = row_entry(rows, i, entry)
+                for k in range(K):
+                    u[j, k] += value * moves[k]
+        if by_class is not None:
+            for k in range(1, K, 2):
+                row_add_twice(rows, i, by_class, k - 1, moves[k - 1], k, moves[k])
+            if K % 2:
+                row_add(rows, i, moves[-1], by_class[K - 1])
