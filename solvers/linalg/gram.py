@@ -19,6 +19,7 @@ from solvers.runtime.interrupts import checkpoint
 # BLAS does about this many multiplications in the time of one scattered update.
 BLAS_ADVANTAGE = 16
 BLOCK_ROWS = 512
+ROWS_PER_PASS = 20  # XXᵀ takes as long as one pass for each so many rows.
 SMALL_PRODUCT = 1e6  # With fewer multiplications, nothing is worth compiling.
 _NONE = np.zeros(0)
 
@@ -76,6 +77,13 @@ def second_moments(X: Matrix, y: Array, weights: Array, which: Array) -> Array:
     whole = lower + lower.T
     whole.flat[:: len(whole) + 1] = lower.diagonal()
     return whole
+
+
+def row_products(X: Matrix) -> Array:
+    """XXᵀ of a dense matrix. Its diagonal is kept as the squared norms."""
+    products = np.asarray(X.source @ X.source.T)
+    X.squared_norms, X.passes = products.diagonal().copy(), X.passes + X.n / ROWS_PER_PASS
+    return products
 
 
 def bordered_gram(

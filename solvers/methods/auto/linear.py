@@ -20,7 +20,7 @@ from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
 from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
-from solvers.methods.auto.traits import has_detour, has_few_curved_rows, is_programme_like
+from solvers.methods.auto.traits import has_detour, is_programme_like, needs_few_sweeps
 from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
@@ -63,7 +63,7 @@ def first_engine(problem: Linear, later: int = 0) -> Solver | None:
     if penalty.norm is None:
         return _first_order(problem)
     if not penalty.weight:
-        is_newtons = takes(problem, later > 0) and (later or not has_few_curved_rows(problem))
+        is_newtons = takes(problem, later > 0) and (later or not needs_few_sweeps(problem))
         return newton if is_newtons else ascent
     if takes(problem):
         return newton
@@ -74,6 +74,8 @@ def shares_moments(problem: Any, targets: int) -> bool:
     """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
     if not isinstance(problem, Composite) or isinstance(problem.X, Sharded):
         return False
+    if row_space.repays(problem, TARGET_LAMS * targets):
+        return problem.row_loss.quadratic
     return moments_repay(problem, TARGET_LAMS * targets) and first_engine(problem, targets) is newton
 
 
@@ -179,6 +181,9 @@ def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
     """Solve the narrow form of a wide problem. The fallback's first step then certifies the wide one."""
+    if isinstance(problem, Composite) and problem.row_loss.quadratic and "row_space" not in run.carry:
+        yield from from_moments(problem, run)
+        run.carry.pop("moments", None)  # They are not those of the narrow problem.
     space = run.carry["row_space"] = run.carry.get("row_space") or row_space.RowSpace(problem.X)
     if space.failed:
         return

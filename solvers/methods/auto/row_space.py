@@ -12,13 +12,13 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from solvers.linalg.data import Array
+from solvers.linalg.gram import ROWS_PER_PASS, row_products
 from solvers.linalg.matrix import Matrix
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
 P = TypeVar("P", bound=Composite | LabelHinge)
 
-ROWS_PER_SWEEP = 20  # XXᵀ takes as long as one sweep for each so many rows.
 SMOOTH_SWEEPS, KINKED_SWEEPS = 16, 40  # What dual ascent typically needs on such data.
 SHORTER, PATH_SHORTER = 3, 1.5  # Rows must become this many times shorter.
 WARM_SHARE = 0.1  # Each further λ of a path needs this share of the first one's sweeps, or more.
@@ -28,16 +28,17 @@ MOST_ROWS = 4000  # XXᵀ cannot be interrupted.
 def repays(problem: Composite | LabelHinge, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
     X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
-    is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d and isinstance(X.source, np.ndarray)
-    most_rows = min(ROWS_PER_SWEEP * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)
+    is_direct = isinstance(problem, Composite) and problem.row_loss.quadratic
+    is_wide = (1 if is_direct else PATH_SHORTER if later else SHORTER) * X.n < X.d and isinstance(
+        X.source, np.ndarray
+    )
+    most_rows = min(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)
     return is_wide and X.n <= most_rows and problem.scaled_regularizer().quadratic
 
 
 class RowSpace:
     def __init__(self, X: Matrix) -> None:
-        self.X, gram = X, X.source @ X.source.T
-        X.squared_norms = gram.diagonal().copy()
-        X.passes += X.n / ROWS_PER_SWEEP
+        self.X, gram = X, row_products(X)
         # Rows may repeat or be 0. The raised diagonal outweighs the rounding errors that this brings out.
         gram.flat[:: X.n + 1] = gram.diagonal() * (1 + 1e-15 * X.n) + 1e-300
         upper, self.failed = dpotrf(gram.T, overwrite_a=True)

@@ -9,13 +9,24 @@ from solvers.problems.linear.composite import Composite
 #: its calls from Python are most of its time.
 NARROW, SMALL = 100, 100_000
 FEW_ROWS = 4  # With fewer for each feature, most rows may come to lie where the squared hinge is flat.
+MANY_ROWS = 20  # With more, a sampled Hessian costs only a few passes.
+STRONG = 3  # A ridge is so where a row's curvature is at most this multiple of λn.
 
 
-def has_few_curved_rows(problem: Composite) -> bool:
-    """Whether a Hessian would be mostly the ridge's, and soon stale."""
+def needs_few_sweeps(problem: Composite) -> bool:
+    """Whether dual ascent would be done before a Hessian had repaid, under a ridge and for one λ.
+
+    With few curved rows, a Hessian is mostly the ridge's and soon stale. Under a strong ridge, as with rows
+    of unit length at C = 1, a step of ascent all but settles its row.
+    """
     loss, X = problem.row_loss, problem.X
-    has_flat_part = isinstance(loss, PiecewiseLoss) and loss.task == "binary"
-    return X.d > NARROW and not loss.quadratic and X.n < X.d * (FEW_ROWS if has_flat_part else 1)
+    if X.d <= NARROW or loss.quadratic or X.n >= MANY_ROWS * X.d:
+        return False
+    if X.n < X.d * (FEW_ROWS if isinstance(loss, PiecewiseLoss) and loss.task == "binary" else 1):
+        return True
+    return (
+        problem.curvature * problem.mean_squared_norm <= STRONG * problem.scaled_regularizer().strength * X.n
+    )
 
 
 def is_programme_like(problem: Any) -> bool:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_info
 
 import riskbench
 from solvers.api import fit
+from solvers.methods.auto import row_space
 from solvers.methods.auto.working_set import moments
 from tests.solvers.methods.auto.smooth_cases import arguments, examples, optimum
 
@@ -92,3 +93,28 @@ def test_several_targets_share_one_pass_and_are_each_as_if_alone(form, options, 
         assert result.lower_bound <= own.objective_ * (1 + 1e-12)
         assert result.objective == pytest.approx(own.objective_, rel=1e-6, abs=0)
         np.testing.assert_allclose(result.predict(rows), own.predict(rows), rtol=1e-12, atol=1e-3 * y.std())
+
+
+def ridge(X, y, weights, lam, intercept):
+    """The least objective, by a singular value decomposition."""
+    c = weights / weights.sum()
+    X, y = (np.sqrt(c)[:, None] * (a - intercept * c @ a) for a in (X, y[:, None]))
+    vectors, lengths, _ = np.linalg.svd(X, full_matrices=False)
+    return np.sum((y.T @ vectors) ** 2 * lam / (lengths**2 + lam)) / 2
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_the_products_of_few_rows_serve_every_ridge_and_every_target(intercept, monkeypatch):
+    rng, made, products = np.random.default_rng(0), [], moments.row_products
+    X, targets, weights = rng.normal(2.0, size=(40, 90)), rng.normal(5.0, size=(40, 3)), rng.random(40) + 0.1
+    monkeypatch.setattr(moments, "row_products", lambda X: made.append(1) or products(X))
+    monkeypatch.setattr(row_space, "RowSpace", None)
+    given = {"problem": "least_squares", "intercept": intercept}
+    path = riskbench.solve_path(X, targets[:, 0], np.geomspace(100, 1e-6, 50), sample_weight=weights, **given)
+    model = riskbench.LinearRegressor(lam=0.1, **given).fit(X, targets, weights)
+    assert len(made) == 2
+    for result, y in zip([*path, *model.results_], [*[targets[:, 0]] * 50, *targets.T], strict=True):
+        best, errors = ridge(X, y, weights, result.lam, intercept), result.predict(X) - y
+        assert best * (1 - 1e-6) <= result.lower_bound <= best * (1 + 1e-12)
+        objective = (np.average(errors**2, weights=weights) + result.lam * result.w @ result.w) / 2
+        assert result.objective == pytest.approx(objective, rel=1e-9) and objective <= best * (1 + 1e-6)

@@ -110,10 +110,13 @@ def test_a_fit_frees_its_copies_of_the_data_without_the_garbage_collector(proble
         ("squared_hinge", 300, [0.02, 0.01], "newton"),
         ("logistic", 300, [0.01], "newton"),
         ("logistic", 100, [0.01], "ascent"),
-        ("least_squares", 100, [0.01], "newton"),
+        ("logistic", 300, [10.0], "ascent"),
+        ("least_squares", 200, [10.0], "newton"),
     ],
 )
-def test_a_ridge_with_few_curved_rows_goes_to_ascent(monkeypatch, problem, rows, lams, expected):
+def test_a_strong_ridge_or_one_with_few_curved_rows_goes_to_ascent(
+    monkeypatch, problem, rows, lams, expected
+):
     X, t = generated(rows, 150)
     engines, solve = set(), linear._solve
     monkeypatch.setattr(linear, "_solve", lambda engine, *rest: engines.add(engine) or solve(engine, *rest))
@@ -252,6 +255,7 @@ def test_a_constant_column_beside_the_intercept_changes_nothing(problem):
 def test_a_ridge_path_with_many_features_is_right_with_few_factorisations(shape, monkeypatch):
     rng, orders, factorise = np.random.default_rng(0), [], models.factorise
     monkeypatch.setattr(models, "factorise", lambda H, ridges: orders.append(len(H)) or factorise(H, ridges))
+    monkeypatch.setattr(linear, "from_moments", lambda *_: iter(()))
     rows, y = rng.normal(size=shape), rng.normal(size=shape[0])
     path = riskbench.solve_path(rows, y, problem="least_squares", lams=np.geomspace(100, 0.01, 60))
     squares, vectors = np.linalg.eigh(rows @ rows.T / len(y))
