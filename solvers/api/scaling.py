@@ -41,7 +41,7 @@ class Scaling:
     def restored(self, w: Array, b: Any) -> tuple[Array, Any]:
         """The weights and intercepts for the user's columns, which are the last axis of w."""
         if self.constant:
-            w, b = np.ascontiguousarray(w[..., :-1]), b + w[..., -1]
+            w, b = w[..., :-1], b + w[..., -1]
         if self.multipliers is not None:
             w = w * self.multipliers
         return w, b if self.centres is None else b - w @ self.centres

@@ -43,7 +43,7 @@ def _factors(problem: Linear, squares: Array) -> Array:
     return shortening(squares, FLOOR * problem.scaled_regularizer().strength * problem.n)
 
 
-def _sampled(problem: Linear) -> tuple[Array, Array, Array]:
+def sampled(problem: Linear) -> tuple[Array, Array, Array]:
     """From a sample of the rows, each column's mean and mean square, and whether it is filled."""
     X, step = problem.X.source, problem.n // SAMPLED_ROWS + 1
     sample, n = X[::step], math.ceil(problem.n / step)
@@ -57,7 +57,7 @@ def _sampled(problem: Linear) -> tuple[Array, Array, Array]:
 
 def repays(problem: Linear) -> bool:
     """The filled columns' mean counts as an axis, and so does whatever the sample of rows has missed."""
-    means, squares, is_filled = _sampled(problem)
+    means, squares, is_filled = sampled(problem)
     common, missed = (means * is_filled) ** 2, problem.X.squared_norms.mean() - squares.sum()
     squares = np.append([common.sum(), missed], (squares - common)[squares > 0]).clip(0.0)
     factors = _factors(problem, squares)
@@ -69,7 +69,7 @@ class Whitening:
 
     def __init__(self, problem: Linear) -> None:
         X, n, intercept = problem.X, problem.n, getattr(problem, "intercept", False)
-        squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), _sampled(problem)[2]
+        squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), sampled(problem)[2]
         is_filled[np.argsort(-squares * is_filled)[min(MOST_AXES, n) :]] = False
         self.filled, self.others = np.flatnonzero(is_filled), np.flatnonzero(~is_filled)
         Z, m = dense(submatrix(X, self.filled).source), len(self.filled)
