@@ -74,9 +74,9 @@ def shares_moments(problem: Any, targets: int) -> bool:
     """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
     if not isinstance(problem, Composite) or isinstance(problem.X, Sharded):
         return False
-    if row_space.repays(problem, TARGET_LAMS * targets):
+    if row_space.repays(problem, lams := TARGET_LAMS * targets):
         return problem.row_loss.quadratic
-    return moments_repay(problem, TARGET_LAMS * targets) and first_engine(problem, targets) is newton
+    return moments_repay(problem, lams, targets) and first_engine(problem, targets) is newton
 
 
 def suits_the_engines(problem: Linear) -> bool:

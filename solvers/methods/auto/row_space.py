@@ -29,7 +29,7 @@ def repays(problem: Composite | LabelHinge, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
     X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
     is_direct = isinstance(problem, Composite) and problem.row_loss.quadratic
-    is_wide = (1 if is_direct else PATH_SHORTER if later else SHORTER) * X.n < X.d and isinstance(
+    is_wide = (1 if is_direct else PATH_SHORTER if later else SHORTER) * X.n <= X.d and isinstance(
         X.source, np.ndarray
     )
     most_rows = min(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)

@@ -14,13 +14,16 @@ from solvers.linalg.kept_factor import no_factor
 from solvers.linalg.rounding import error
 from solvers.methods.auto.working_set import subproblem
 from solvers.methods.auto.working_set.certificate import Constants, certify
-from solvers.methods.auto.working_set.costs import Costs
+from solvers.methods.auto.working_set.costs import Costs, of_factorising
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 
 #: Without the moments, least squares takes about so many passes to begin, and for each λ.
 FIRST_PASSES, LAM_PASSES = 5, 3
-#: The moments stand in for the data while their worst rounding error is under this share of the risk.
+#: The moments must be far smaller than the data, unless there are so few features. The second is for several
+#: targets under a ridge, each of which would need a whole Hessian.
+FEW, FEW_SHARED = 160, 2000
+#: The moments stand in for the data while their worst rounding error is under this share of J.
 NOISE = 2e-6
 MOST_STEPS = 3  # The model is exact, so further steps only mend its solver's errors.
 #: So many λ are solved at once. Under a ridge, their factorisations take at most so many multiplications.
@@ -29,15 +32,16 @@ SPECTRAL_LAMS = 40  # The eigenvectors, which serve every ridge, cost as much as
 _NONE = np.zeros(0)
 
 
-def moments_repay(problem: Composite, lams: int) -> bool:
-    """Whether they do for so many values of λ."""
+def moments_repay(problem: Composite, lams: int, targets: int = 1) -> bool:
+    """Whether they do for so many values of λ, or for so many targets."""
     X = problem.X
     if not problem.row_loss.quadratic or isinstance(problem.regularizer, Factored):
         return False
-    work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d)
+    work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d) + of_factorising(X.d)
     of_pass = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
-    repaid = (FIRST_PASSES + LAM_PASSES * lams) * of_pass
-    return 4 * X.d**2 <= max(X.nnz, 1e5) and work <= repaid
+    is_shared = targets > 1 and X.d <= X.n and problem.scaled_regularizer().quadratic
+    fits = 4 * X.d**2 <= X.nnz or X.d <= (FEW_SHARED if is_shared else FEW)
+    return fits and work <= (FIRST_PASSES + LAM_PASSES * lams) * of_pass
 
 
 def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
@@ -74,7 +78,7 @@ def for_targets(problem: Composite, targets: Array, tol: float) -> Solved:
 def _moments(problem: Composite, y: Array) -> "Moments":
     X = problem.X
     X.keep_dense()
-    is_wide = X.n < X.d and isinstance(X.source, np.ndarray) and problem.scaled_regularizer().quadratic
+    is_wide = X.n <= X.d and isinstance(X.source, np.ndarray) and problem.scaled_regularizer().quadratic
     with np.errstate(all="ignore"):
         return (RowMoments if is_wide else ColumnMoments)(problem, y)
 
@@ -160,13 +164,13 @@ class ColumnMoments(Moments):
         magnitude, offset = 2 * curvature * size * size, np.vecdot(v[d:].T, gradient[d:].T) - risk
         means = [risk, offset, magnitude, 2 * curvature * risk, curvature * size]
         found = self._certify(v[: d + 1], gradient[: d + 1], means, l1, l2, self.sizes[:d])
-        objectives = np.where(self.constants.rounding * magnitude <= noise * risk, found[0], math.inf)
+        objectives = np.where(self.constants.rounding * magnitude <= noise * found[0], found[0], math.inf)
         b = (self._first - self.means @ v).tolist() if self.intercept else [None] * len(w)
         return b, objectives.tolist(), found[1].tolist()
 
 
 class RowMoments(Moments):
-    """A ridge with fewer rows than features. The products of the rows give the dual variables, and those w.
+    """A ridge with no more rows than features. The products of the rows give the dual variables, and those w.
 
     Two products with the data then serve all points, so rounding errors in the moments do not enter a bound.
     """

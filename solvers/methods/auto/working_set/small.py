@@ -32,7 +32,7 @@ from solvers.methods.auto.working_set.small_steps import (
     sparse_step,
     whole,
 )
-from solvers.methods.auto.working_set.sparse_model import ACCURACY
+from solvers.methods.auto.working_set.sparse_model import ACCURACY, relative_lengths
 from solvers.problems.linear.composite import Composite
 from solvers.regularizers.factors import Factored
 from solvers.runtime.compiled import vector_kernel
@@ -86,6 +86,7 @@ def small_newton(problem: Composite, run: Run) -> Iterator[Step]:
         np.arange(risk.n),
         risk.by_feature(x).shape,
         risk.curvatures.ravel(),
+        relative_lengths(risk) if _is_wide(problem) else l1[:0],
         *_variables(risk.d, risk.outputs),
         objective.scale,
         risk.columns.sizes,

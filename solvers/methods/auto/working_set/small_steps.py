@@ -31,6 +31,8 @@ class Task(NamedTuple):
     #: The shape in which `evaluate` takes a point.
     shape: tuple[int, ...]
     curvatures: Array
+    #: As in `Curved`, where columns are swept.
+    lengths: Array
     #: As in `Variables`, but with intercepts even where they stay 0.
     at: Array
     owners: Array
@@ -120,6 +122,8 @@ def sparse_step(
     for column in at:
         read += (stored.indptr[column + 1] - stored.indptr[column]) / len(stored.values)
     columns = Columns(stored, at, at, np.ones(size))
-    curved = Curved(task.weights, task.curvatures, given.outputs, given.width, given.intercept, task.scale)
+    curved = Curved(
+        task.weights, task.curvatures, task.lengths, given.outputs, given.width, given.intercept, task.scale
+    )
     goals = 0.7 * task.tol * l1, share, whole(MOST_SWEEPS)
     return column_step(columns, curved, x.reshape(-1), slope, l1, l2, *goals, np.arange(size))[1], read

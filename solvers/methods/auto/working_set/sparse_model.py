@@ -17,7 +17,7 @@ from solvers.methods.auto.working_set.risk import Point, Risk
 from solvers.methods.coordinate import lasso
 from solvers.runtime.compiled import inner, vector_kernel
 
-NEGLIGIBLE = 0.03  # The share of the mean curvature below which a row is left out.
+NEGLIGIBLE = 0.03  # The share of the mean curvature below which a row of the usual length is left out.
 ACCURACY = 0.1  # A subproblem cuts the summed violations of the optimality conditions to this share.
 SUBPROBLEM_PASSES = 25  # The most that a subproblem may cost, in passes over the data.
 SLOW_SHARE, REPEATS = 0.06, 4  # The share of a sweep's entries that is swept again, and how often.
@@ -37,12 +37,20 @@ class Curved(NamedTuple):
 
     weights: Array
     curvatures: Array
+    #: `relative_lengths`.
+    lengths: Array
     outputs: int
     width: int
     #: Whether there is one intercept, which is then no variable.
     centres: bool
     #: `Objective.scale`.
     scale: float
+
+
+def relative_lengths(risk: Risk) -> Array:
+    """Each row's squared length over the median, and at least 1. A long row matters even if it is flat."""
+    lengths = risk.X.squared_norms
+    return np.maximum(lengths / (np.median(lengths[:: len(lengths) // 200 + 1]) or 1.0), 1.0)
 
 
 class SparseModel:
@@ -54,6 +62,7 @@ class SparseModel:
         self.risk, self.scale, self.rng = risk, scale, rng
         self.centres = risk.intercept and risk.outputs == 1
         self.cache = ColumnCache(risk.X, np.float32, risk.intercept and not self.centres)
+        self._lengths = relative_lengths(risk)
         #: For each row of a point, how far its last move could change a score.
         self._effects = np.zeros(len(risk.origin.x))
 
@@ -65,7 +74,13 @@ class SparseModel:
         slots = self.cache.slots(features)
         self.columns = Columns(self.cache.stored, slots, variables.at[order], variables.penalised[order])
         self.curved = Curved(
-            risk.weights, curvatures.flatten(), risk.outputs, risk.width, self.centres, self.scale
+            risk.weights,
+            curvatures.flatten(),
+            self._lengths,
+            risk.outputs,
+            risk.width,
+            self.centres,
+            self.scale,
         )
 
     def minimiser(self, point: Point, penalties: Penalties, accuracies: Array, _proximal: float) -> Array:
@@ -140,7 +155,7 @@ def column_step(
 @inner
 def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, float]:
     """The Hessian, each column's largest magnitude, and the root of an eliminated intercept's curvature."""
-    (stored, slots, at, _), (weights, curvatures, K, width, centres, _) = columns, curved
+    (stored, slots, at, _), (weights, curvatures, lengths, K, width, centres, _) = columns, curved
     n, size, mean, total, entries, end = len(weights), len(slots), 0.0, 0.0, 1, np.uint64(0)
     scales, roots = np.empty((K, n)), np.empty((K, 2, n) if K > 1 else (0, 2, 0))
     for i in range(n):
@@ -149,7 +164,7 @@ def _scaled(columns: Columns, curved: Curved) -> tuple[lasso.Hessian, Array, flo
     for k in range(K):
         for i in range(n):
             p = curvatures[i * width + k] * 0.999999  # Rounding must not take a row's sum past 1.
-            p *= p * (1.0 - (K > 1) * p) > NEGLIGIBLE * mean
+            p *= p * (1.0 - (K > 1) * p) * lengths[i] > NEGLIGIBLE * mean
             scales[k, i] = np.sqrt(weights[i] * p * (1.0 - (K > 1) * p))
             total += scales[k, i] * scales[k, i]
             if K > 1:
