@@ -1,7 +1,6 @@
 """Xᵀ·weights as if in twice the working precision (Ogita, Rump and Oishi, 2005, Algorithm 5.3)."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, row_entry, row_span
 from solvers.linalg.shards.array import gathered
+from solvers.linalg.storage import row_blocks
 from solvers.runtime.compiled import kernel
 
 
@@ -16,13 +16,12 @@ class AccurateMatrix(Matrix):
     """A matrix whose product X·w is accurate in the same way, at some ten times the cost."""
 
     def dot(self, w: Array, which: Array | None = None) -> Array:
-        product = accurate_combine(self._transposed, w).reshape(self.n, *w.shape[1:])
-        return product if which is None else product[which]
-
-    @cached_property
-    def _transposed(self) -> Matrix:
-        X = self.source.T
-        return Matrix(np.ascontiguousarray(X) if isinstance(X, np.ndarray) else X.tocsr())
+        transposes = (
+            np.ascontiguousarray(rows.T) if isinstance(rows, np.ndarray) else rows.T.tocsr()
+            for rows in row_blocks(self.source)
+        )
+        product = np.concatenate([accurate_combine(Matrix(columns), w) for columns in transposes])
+        return product.reshape(self.n, *w.shape[1:])[slice(None) if which is None else which]
 
 
 def accurate_combine(X: Matrix, weights: Array) -> Array:

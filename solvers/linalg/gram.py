@@ -20,6 +20,7 @@ from solvers.runtime.interrupts import checkpoint
 BLAS_ADVANTAGE = 16
 BLOCK_ROWS = 512
 ROWS_PER_PASS = 20  # XXᵀ takes as long as one pass for each so many rows.
+LOPSIDED = 1e5  # Beside an entry that is so many times as large, a product keeps six digits.
 SMALL_PRODUCT = 1e6  # With fewer multiplications, nothing is worth compiling.
 _NONE = np.zeros(0)
 
@@ -77,6 +78,16 @@ def second_moments(X: Matrix, y: Array, weights: Array, which: Array) -> Array:
     whole = lower + lower.T
     whole.flat[:: len(whole) + 1] = lower.diagonal()
     return whole
+
+
+def suits_row_products(X: Matrix) -> bool:
+    """Whether X is dense, and has no columns so large that XXᵀ would lose the others, going by two rows."""
+    if not isinstance(X.source, np.ndarray):
+        return False
+    sizes = np.abs(X.source[X.n // 3 :: X.n // 3 + 1]).ravel()
+    usual = np.sort(sizes[:: len(sizes) // 200 + 1])
+    usual = usual[usual > 0]
+    return not len(usual) or bool(sizes.max() <= LOPSIDED * usual[len(usual) // 4])
 
 
 def row_products(X: Matrix) -> Array:

@@ -7,9 +7,9 @@ import numpy as np
 from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.matrix import Matrix
 
-#: A column is far off if it lies this many times its range from 0. Subtracting one of its values from the
-#: others is then exact (Sterbenz's lemma).
-FAR = 4.0
+#: A column is far off if it lies so many times its range from 0, or the second multiple if it is as huge as a
+#: timestamp. Subtracting one of its values from the others is then exact (Sterbenz's lemma).
+FAR, HUGE_FAR, HUGE = 30.0, 2.0, 1e6
 SAMPLE = 16
 
 
@@ -45,11 +45,16 @@ class Shifted(Matrix):
 def offsets(columns: Array) -> Array:
     """The middle of each far-off column, and 0 for the others. A small constant does no harm."""
     low, high = columns.min(axis=0), columns.max(axis=0)
-    far = np.abs(low) > FAR * np.where(high > low, high - low, 1.0)
+    far = _is_far(low, np.where(high > low, high - low, 1.0))
     return np.where(far, low + (high - low) / 2, 0.0)
+
+
+def _is_far(low: Array, spread: Array) -> Array:
+    distance = np.abs(low)
+    return np.asarray(distance > np.where(distance > HUGE, HUGE_FAR, FAR) * spread)
 
 
 def _may_be_far(rows: Array) -> bool:
     """A quick necessary condition, which spares most small dense problems the full test."""
     low = rows.min(axis=0)
-    return bool(np.count_nonzero(np.abs(low) > FAR * (rows.max(axis=0) - low)))
+    return bool(np.count_nonzero(_is_far(low, rows.max(axis=0) - low)))

@@ -1,17 +1,20 @@
 """Choose the storage that the products read fastest."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from solvers.linalg.data import Array, Features
 from solvers.linalg.rows import DenseRows, Rows, SparseRows, UniformRows
 from solvers.runtime.compiled import kernel
+from solvers.runtime.interrupts import checkpoint
 
 #: A smaller matrix stays as it is given: each further storage costs a compilation, and would gain little.
 LEAST_ENTRIES = 200_000
 # A dense matrix is made sparse below the first density of non-zeros, and a sparse one dense above the second.
 SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6
-SAMPLED_ENTRIES = 50_000
+SAMPLED_ENTRIES, BLOCK_ENTRIES = 50_000, 150_000
 SHORT, LONGEST = 40, 254  # Rows are grouped by length if their mean is under the first, up to the second.
 WIDE = 2**16  # Up to this many columns, the empty ones cost too little to be worth leaving out.
 
@@ -65,6 +68,14 @@ def without_empty_columns(*matrices: Features) -> tuple[Array | None, list[Featu
         )
         for X in sparse
     ]
+
+
+def row_blocks(X: Features) -> Iterator[Features]:
+    """Its rows in turn, for work that would otherwise copy them all at once."""
+    step = max(BLOCK_ENTRIES, X.shape[1]) * X.shape[0] // (X.size + 1) + 1
+    for start in range(0, X.shape[0] or 1, step):
+        checkpoint()
+        yield X[start : start + step] if step < X.shape[0] else X
 
 
 def count_entries(rows: Rows) -> int:

@@ -44,6 +44,7 @@ DETOUR_PASSES = 3000  # Dual ascent seldom needs more where it follows Newton's 
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
 TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
+FADING = 0.7  # A few rounds over very few rows do not show that the fallback would need as few.
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -74,9 +75,8 @@ def shares_moments(problem: Any, targets: int) -> bool:
     """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
     if not isinstance(problem, Composite) or isinstance(problem.X, Sharded):
         return False
-    if row_space.repays(problem, lams := TARGET_LAMS * targets):
-        return problem.row_loss.quadratic
-    return moments_repay(problem, lams, targets) and first_engine(problem, targets) is newton
+    is_served = problem.X.n <= problem.X.d or first_engine(problem, targets) is newton
+    return moments_repay(problem, TARGET_LAMS * targets, targets) and is_served
 
 
 def suits_the_engines(problem: Linear) -> bool:
@@ -131,14 +131,15 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
     """The steps of the engine and then of the fallback, numbered on from `done`. Returns the last number."""
     step, rests = Step(done, run.w0), run.carry.setdefault("rests", {})
     stalls, rest = rests.pop(engine, (0, 0))
+    if not rest and (shortcut := _shortcut(engine, problem, run)):
+        step = yield from _after(step, _without_blas_threads(shortcut, problem, run), problem, run)
+        run = replace(run, w0=step.point().w)
+        run.carry.pop("moments", None)
     if engine is _in_row_space:
         step = yield from _after(step, _in_row_space(problem, run), problem, run)
     elif rest:
         rests[engine] = stalls, rest - 1
     elif engine is not lagrangian:
-        if engine is newton and "newton" not in run.carry and (shortcut := _shortcut(problem, run)):
-            step = yield from _after(step, _without_blas_threads(shortcut, problem, run), problem, run)
-            run = replace(run, w0=step.point().w)
         step = yield from _after(step, _until_stalled(engine, problem, run), problem, run)
         rests[engine] = stalls + 1, REST_GROWTH**stalls - 1
         run.carry.pop("newton", None)  # The next λ is to start from the fallback's point.
@@ -166,24 +167,24 @@ def _after(last: Step, steps: Iterator[Step], problem: Linear, run: Run) -> Gene
     return last
 
 
-def _shortcut(problem: Composite, run: Run) -> Solver | None:
-    """A quicker form of Newton's method. The general one goes on from whatever it leaves uncertified."""
+def _shortcut(engine: Solver, problem: Linear, run: Run) -> Solver | None:
+    """A quicker way for least squares or small data. Once it has failed, the engine serves the whole path."""
+    is_begun = ("row_space" if engine is _in_row_space else "newton") in run.carry
+    if is_begun or engine not in (newton, ascent, _in_row_space) or not isinstance(problem, Composite):
+        return None
     if "moments" in run.carry or moments_repay(problem, 1 + len(run.next_lams)):
         return from_moments
-    return small_newton if is_small(problem, run) else None
+    return small_newton if engine is newton and is_small(problem, run) else None
 
 
 def _has_gone_astray(step: Step, problem: Linear, run: Run) -> bool:
-    """Whether the primal point is worse than the engine's start, and the dual point no better than 0."""
+    """Whether the primal point is worse than the engine's start, and the dual point far behind it."""
     gap, objective = step.counters.get("gap", 0.0), step.objective or 0.0
-    return gap >= objective and objective > problem.objective(run.w0)
+    return gap > objective / 2 and objective > problem.objective(run.w0)
 
 
 def _in_row_space(problem: Linear, run: Run) -> Iterator[Step]:
     """Solve the narrow form of a wide problem. The fallback's first step then certifies the wide one."""
-    if isinstance(problem, Composite) and problem.row_loss.quadratic and "row_space" not in run.carry:
-        yield from from_moments(problem, run)
-        run.carry.pop("moments", None)  # They are not those of the narrow problem.
     space = run.carry["row_space"] = run.carry.get("row_space") or row_space.RowSpace(problem.X)
     if space.failed:
         return
@@ -217,7 +218,7 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     """The rule. An engine has stalled when the halvings of the gap that it still needs, each at the cost of
     the present one so far, would take more work than the method that is to follow it.
     """
-    X, bound, goal, since, steps = problem.X, 0.0, math.inf, 0.0, 0
+    X, bound, goal, since, steps, rows = problem.X, 0.0, math.inf, 0.0, 0, 0.0
     for step in _without_blas_threads(engine, problem, run):
         if not step.iteration:
             continue
@@ -227,12 +228,13 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
         bound, steps = max(bound, step.lower_bound), steps + 1
         gap = min(step.counters.get("gap", math.inf), step.objective - bound)
         spent = X.passes * _pass_work(problem) + step.counters.get("model_work", 0.0)
+        rows = max(step.counters.get("active_rows", X.n), FADING * rows)
         if 0 < gap < goal:
             goal, since, steps = gap / 2, spent, 0
             continue
         halvings = math.log2(2 + max(gap, 0.0) / (max(run.tol, 1e-16) * step.objective + 1e-300))
         work = spent - since + steps * STEP_WORK
-        newton_step = _step_work(problem, step.counters.get("active_rows", X.n))
+        newton_step = _step_work(problem, rows)
         newton_step *= RELUCTANCE if engine is newton else 1
         other = (FIRST_STEPS + HALVING_STEPS * halvings) * newton_step
         if engine is newton and is_programme_like(problem):

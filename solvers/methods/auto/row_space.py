@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from solvers.linalg.data import Array
-from solvers.linalg.gram import ROWS_PER_PASS, row_products
+from solvers.linalg.gram import ROWS_PER_PASS, row_products, suits_row_products
 from solvers.linalg.matrix import Matrix
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
@@ -28,12 +28,9 @@ MOST_ROWS = 4000  # XXᵀ cannot be interrupted.
 def repays(problem: Composite | LabelHinge, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
     X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
-    is_direct = isinstance(problem, Composite) and problem.row_loss.quadratic
-    is_wide = (1 if is_direct else PATH_SHORTER if later else SHORTER) * X.n <= X.d and isinstance(
-        X.source, np.ndarray
-    )
+    is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d and problem.scaled_regularizer().quadratic
     most_rows = min(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)
-    return is_wide and X.n <= most_rows and problem.scaled_regularizer().quadratic
+    return is_wide and X.n <= most_rows and suits_row_products(X)
 
 
 class RowSpace:

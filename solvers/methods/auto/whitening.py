@@ -15,7 +15,9 @@ from scipy import sparse
 from solvers.driver.method import Iterate
 from solvers.linalg.cholesky import factorise
 from solvers.linalg.columns import Part, column_squares, submatrix
-from solvers.linalg.data import Array, dense
+from solvers.linalg.data import Array, Features, dense
+from solvers.linalg.rows import DenseRows
+from solvers.linalg.storage import row_blocks
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
@@ -24,10 +26,13 @@ Linear: TypeAlias = Composite | LabelHinge
 #: An axis is shortened to about this share of a row's squared length, but not below this multiple of λn.
 #: Beyond either, the proximal term would be stronger than the rounds want it, and they cannot weaken it.
 SHARE, FLOOR = 0.03, 0.5
-GAIN = 3  # The copy repays where it makes a typical feature's steps so many times as long.
-SAMPLED_ROWS = 100
+#: The copy repays where it makes a typical feature's steps so many times as long, or a third of that with
+#: several classes, whose sweeps are dearer. Beyond so many filled columns, the rotation needs ever more gain.
+GAIN, FEW_AXES = 9, 64
+SAMPLED_ROWS, LEAST_ROWS, SAMPLED_ENTRIES = 100, 8, 50_000
 FILLED = 0.5  # A column is filled if it has entries in this share of the rows.
-MOST_AXES = 1000  # Finding so many takes a third of a second.
+MOST_AXES = 500  # Finding so many takes a twentieth of a second.
+STALE = 30  # Along a path, a copy serves until λ has fallen so many times.
 OUTSIZE = 0.01  # Below this factor, an axis costs the bound more than further rounds would soon repair.
 
 
@@ -45,7 +50,8 @@ def _factors(problem: Linear, squares: Array) -> Array:
 
 def sampled(problem: Linear) -> tuple[Array, Array, Array]:
     """From a sample of the rows, each column's mean and mean square, and whether it is filled."""
-    X, step = problem.X.source, problem.n // SAMPLED_ROWS + 1
+    most = min(max(SAMPLED_ENTRIES * problem.n // (problem.X.nnz + 1), LEAST_ROWS), SAMPLED_ROWS)
+    X, step = problem.X.source, problem.n // most + 1
     sample, n = X[::step], math.ceil(problem.n / step)
     if isinstance(sample, np.ndarray):
         sums = [a.sum(axis=0) for a in (sample, sample**2, sample != 0)]
@@ -61,36 +67,46 @@ def repays(problem: Linear) -> bool:
     common, missed = (means * is_filled) ** 2, problem.X.squared_norms.mean() - squares.sum()
     squares = np.append([common.sum(), missed], (squares - common)[squares > 0]).clip(0.0)
     factors = _factors(problem, squares)
-    return bool(squares.sum() * np.sort(factors)[len(factors) // 2] > GAIN * (squares @ factors))
+    price = max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2
+    least = GAIN * price / (3 if problem.size > problem.X.d else 1)
+    return bool(squares.sum() * np.sort(factors)[len(factors) // 2] > least * (squares @ factors))
 
 
 class Whitening:
     """`X` has the axes of the `filled` columns, and then the `others`. Their ridges have the `factors`."""
 
     def __init__(self, problem: Linear) -> None:
-        X, n, intercept = problem.X, problem.n, getattr(problem, "intercept", False)
+        X, n, self.lam = problem.X, problem.n, problem.lam
         squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), sampled(problem)[2]
         is_filled[np.argsort(-squares * is_filled)[min(MOST_AXES, n) :]] = False
-        self.filled, self.others = np.flatnonzero(is_filled), np.flatnonzero(~is_filled)
-        Z, m = dense(submatrix(X, self.filled).source), len(self.filled)
-        self.centre = intercept * shares @ Z
-        Z -= self.centre
+        self.filled, self.others, m = np.flatnonzero(is_filled), np.flatnonzero(~is_filled), is_filled.sum()
+        source, X.passes = X.rows.values if isinstance(X.rows, DenseRows) else X.source, X.passes + 4
+        self.centre = X.combine(shares * getattr(problem, "intercept", False))[self.filled]
+        gram = sum((Z := self._centred(rows)).T @ Z for rows in row_blocks(source)) / n
         # The factor's singular values keep digits that the Gram matrix's eigenvalues would lose.
-        self.axes, lengths, _ = np.linalg.svd(np.tril(factorise(Z.T @ Z / n, np.full(m, 1e-300))))
+        self.axes, lengths, _ = np.linalg.svd(np.tril(factorise(gram, np.full(m, 1e-300))))
         self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
         self.scales = np.sqrt(self.factors)
-        Z, rest = Z @ (self.axes * self.scales[:m]), submatrix(X, self.others).source
-        if isinstance(rest, np.ndarray):
-            rest *= self.scales[m:]
-            self.X = Part(np.hstack([Z, rest]) if rest.size else Z, X)
-        else:
-            rest.data *= self.scales[m:][rest.indices]
-            self.X = Part(sparse.hstack([sparse.csr_array(Z), rest], format="csr"), X)
-        #: The given columns whose part of the gradient has to be far more exact than the rounds leave it.
+        self.X = Part(self._copy(source), X)
         is_outsize = self.factors < OUTSIZE
-        self.outsize = np.sort(
-            np.append(self.filled[: m * is_outsize[:m].any()], self.others[is_outsize[m:]])
-        )
+        outsize = np.sort(np.append(self.filled[: m * is_outsize[:m].any()], self.others[is_outsize[m:]]))
+        #: The given columns whose part of the gradient has to be far more exact than the rounds leave it.
+        self.outsize = outsize if 2 * len(outsize) < X.d else np.arange(X.d)
+        self.outsize_columns = submatrix(X, outsize) if 2 * len(outsize) < X.d else X
+
+    def _centred(self, rows: Features) -> Array:
+        return dense(rows[:, self.filled]) - self.centre
+
+    def _copy(self, source: Features) -> Features:
+        turn, scales = self.axes * self.scales[: len(self.filled)], self.scales[len(self.filled) :]
+        pairs = ((self._centred(rows) @ turn, rows[:, self.others] * scales) for rows in row_blocks(source))
+        if not isinstance(source, np.ndarray):
+            blocks = [sparse.hstack(list(map(sparse.csr_array, pair)), format="csr") for pair in pairs]
+            return sparse.vstack(blocks, format="csr")
+        out, top = np.empty(source.shape), 0
+        for pair in pairs:
+            np.concatenate(pair, axis=1, out=out[top : (top := top + len(pair[0]))])
+        return out
 
     def inward(self, w: Array) -> Array:
         W = w.reshape(len(self.factors), -1)

@@ -155,7 +155,7 @@ class LabelRounds(rounds.Rounds):
         self.moved = float(np.linalg.norm(table.worst[has_pair] - worst[has_pair])) / math.sqrt(X.n)
         dual_move = X.squared_norms[chosen.entries.positions // problem.n_classes] @ (chosen.beta - beta) ** 2
         shift = np.subtract(mean, start, out=residual)
-        planner.review(visits, float(dual_move) / table.weight**2, shift, loss_gap, self.gap)
+        planner.review(visits, float(dual_move) / table.weight / table.weight, shift, loss_gap, self.gap)
         unscaled = square / 2 + loss
         scale, total = _best_scale(table, square) if problem.sets.uniform else (1.0, unscaled)
         step = Step(self.sweeps, partial(_iterate, scale, self.mean), objective=total / X.n, lasting=True)

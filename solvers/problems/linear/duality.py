@@ -63,6 +63,7 @@ def _balanced(problem: Any, a: Array) -> Array:
     return 0 * a
 
 
+@np.errstate(over="ignore", invalid="ignore")  # An overflow leaves the bound 0.
 def scaled_value(
     penalty: Any, loss_term: Callable[[float], float], v: Array, v_error: float
 ) -> tuple[float, float]:

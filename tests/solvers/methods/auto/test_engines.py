@@ -12,8 +12,7 @@ from solvers.driver.method import Run
 from solvers.driver.trial import Trial
 from solvers.linalg.matrix import Matrix
 from solvers.losses.logistic import Logistic
-from solvers.methods.auto import ascent as ascent_module
-from solvers.methods.auto import whitening
+from solvers.methods.auto import row_rounds, whitening
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian import method, row_terms, systems
 from solvers.methods.auto.lagrangian.method import lagrangian
@@ -179,7 +178,7 @@ def wide():
 
 
 def test_working_sets_that_must_grow_reach_one_optimum(monkeypatch):
-    monkeypatch.setattr(ascent_module, "FIRST_FEATURES", 5)
+    monkeypatch.setattr(row_rounds, "FIRST_FEATURES", 5)
     monkeypatch.setattr(method, "FIRST_FEATURES", 5)
     one, other = (
         riskbench.solve(*wide(), problem="l1_hinge", lam=2e-3, tol=1e-5, solver=s)

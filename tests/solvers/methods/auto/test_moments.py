@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 import riskbench
 from solvers.api import fit
 from solvers.methods.auto import row_space
-from solvers.methods.auto.working_set import moments
+from solvers.methods.auto.working_set import moment_forms, moments
 from tests.solvers.methods.auto.smooth_cases import arguments, examples, optimum
 
 
@@ -48,13 +48,13 @@ def test_the_moments_alone_certify_a_whole_path_in_one_run(regularizer, intercep
 
 
 def test_the_moments_are_solved_without_blas_threads(monkeypatch):
-    threads, cholesky = set(), moments.cholesky
+    threads, cholesky = set(), moment_forms.cholesky
 
     def watched(*given):
         threads.update(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
         return cholesky(*given)
 
-    monkeypatch.setattr(moments, "cholesky", watched)
+    monkeypatch.setattr(moment_forms, "cholesky", watched)
     riskbench.solve(*examples("least_squares")[:2], problem="least_squares", threads=2)
     assert threads == {1}
 
@@ -63,10 +63,10 @@ def test_the_moments_are_solved_without_blas_threads(monkeypatch):
 def test_a_long_ridge_path_is_solved_from_eigenvectors_unless_they_lose_the_small_columns(
     monkeypatch, spread
 ):
-    rng, factorised, cholesky = np.random.default_rng(0), [], moments.cholesky
+    rng, factorised, cholesky = np.random.default_rng(0), [], moment_forms.cholesky
     X = rng.normal(size=(300, 20)) + rng.normal(size=(300, 1))
     y, X = X.sum(axis=1) + 5 * rng.normal(size=300), X * 10 ** rng.uniform(-spread, spread, 20)
-    monkeypatch.setattr(moments, "cholesky", lambda *given: factorised.append(1) or cholesky(*given))
+    monkeypatch.setattr(moment_forms, "cholesky", lambda *given: factorised.append(1) or cholesky(*given))
     path = riskbench.solve_path(X, y, np.geomspace(10, 1e-9, 60), problem="least_squares")
     assert path.gaps.max() <= 1e-6 and bool(factorised) == bool(spread)
     for result in path[::10]:
@@ -105,9 +105,9 @@ def ridge(X, y, weights, lam, intercept):
 
 @pytest.mark.parametrize("intercept", [False, True])
 def test_the_products_of_few_rows_serve_every_ridge_and_every_target(intercept, monkeypatch):
-    rng, made, products = np.random.default_rng(0), [], moments.row_products
+    rng, made, products = np.random.default_rng(0), [], moment_forms.row_products
     X, targets, weights = rng.normal(2.0, size=(40, 90)), rng.normal(5.0, size=(40, 3)), rng.random(40) + 0.1
-    monkeypatch.setattr(moments, "row_products", lambda X: made.append(1) or products(X))
+    monkeypatch.setattr(moment_forms, "row_products", lambda X: made.append(1) or products(X))
     monkeypatch.setattr(row_space, "RowSpace", None)
     given = {"problem": "least_squares", "intercept": intercept}
     path = riskbench.solve_path(X, targets[:, 0], np.geomspace(100, 1e-6, 50), sample_weight=weights, **given)

@@ -275,3 +275,13 @@ def test_a_path_on_large_data_may_begin_far_above_the_largest_useful_lam(loss, s
     X, y, options = arguments(loss, "l1", intercept, storage, (2000, 300))
     path = riskbench.solve_path(X, y, lams=np.geomspace(100, 0.1, 40), solver=newton, **options)
     assert path.gaps.max() <= 1e-6 and path.nonzeros[0] == 0 < path.nonzeros[-1]
+
+
+def test_long_documents_that_are_well_fitted_do_not_make_the_steps_overshoot():
+    rng, n, d = np.random.default_rng(4), 1000, 3000
+    lengths, shares = np.exp(rng.normal(2, 1.8, n)), np.arange(1, d + 1) ** -0.7
+    y = rng.integers(2, size=n)
+    rates = np.outer(lengths, shares / shares.sum()) * np.exp(0.3 * np.outer(2 * y - 1, rng.normal(size=d)))
+    counts = csr_array(rng.poisson(rates) * rng.geometric(0.5, (n, d)))
+    result = riskbench.solve(counts, y, problem="l1_logistic", lam=0.1 / n, intercept=True)
+    assert result.status == "converged" and result.iterations < 100  # Without those rows, it takes over 300.

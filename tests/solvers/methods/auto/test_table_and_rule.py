@@ -286,3 +286,16 @@ def test_dual_ascent_goes_on_where_newtons_method_stalls_on_the_squared_hinge_un
     monkeypatch.setattr(linear, "newton", lambda *_: iter(()))
     monkeypatch.setattr(linear, "lagrangian", None)
     assert riskbench.solve(rows, y, problem="squared_hinge", lam=0.1).status == "converged"
+
+
+@pytest.mark.parametrize(("gap", "is_kept"), [(0.1, True), (0.99, False)])
+def test_the_fallback_begins_afresh_after_a_point_that_is_far_worse_than_the_start(monkeypatch, gap, is_kept):
+    (X, t), starts, fallback = generated(30, 5), [], linear.lagrangian
+
+    def astray(problem, run):
+        objective = problem.objective(w := np.full(problem.size, 10.0))
+        yield Step(1, w, objective=objective, counters={"gap": gap * objective})
+
+    monkeypatch.setattr(linear, "ascent", astray)
+    monkeypatch.setattr(linear, "lagrangian", lambda p, run: starts.append(run.w0) or fallback(p, run))
+    assert riskbench.solve(X, np.sign(t), lam=0.1).status == "converged" and starts[0].any() == is_kept

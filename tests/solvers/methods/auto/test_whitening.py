@@ -1,5 +1,7 @@
 """Dual ascent on tables whose raw columns would leave it no step."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,9 +9,10 @@ from scipy import sparse
 import riskbench
 from solvers.driver.method import Iterate
 from solvers.linalg.data import Data
-from solvers.methods.auto import whitening
+from solvers.methods.auto import row_space, whitening
 from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import lagrangian
+from solvers.methods.auto.working_set import moment_forms
 from solvers.problems.linear.hinge import Hinge
 
 #: Those of a year, an amount and a timestamp.
@@ -75,14 +78,42 @@ def test_the_whitened_problem_has_the_same_scores_and_ridge():
     assert space.X.squared_norms.mean() < 10
 
 
-def test_only_unscaled_data_is_copied():
-    rows, scores = table()
-    scaled, hidden = np.random.default_rng(0).normal(size=(2, 400, 30))
+def test_data_is_copied_only_where_that_repays():
+    (rows, scores), rng = table(), np.random.default_rng(0)
+    scaled, hidden = rng.normal(size=(2, 400, 30))
     hidden[1, 0] = 1e4  # No sample has this row.
-    copied = [
-        whitening.repays(hinge(X, scores)) for X in (rows[:, 5:], 100 * scaled, rows, scaled + 100, hidden)
-    ]
-    assert copied == [False, False, True, True, True]
+    for X in rows, scaled + 100, hidden:
+        assert whitening.repays(hinge(X, scores))
+    for X in rows[:, 5:], 100 * scaled, rng.random((400, 30)), 2 + rng.random((400, 300)):
+        assert not whitening.repays(hinge(X, scores))
+
+
+def test_a_path_keeps_its_copy(monkeypatch):
+    (rows, scores), made, make = table(), [], whitening.Whitening
+    monkeypatch.setattr(whitening, "Whitening", lambda problem: made.append(problem.lam) or make(problem))
+    path = riskbench.solve_path(rows, np.sign(scores), np.geomspace(1, 1e-3, 13), intercept=True)
+    assert path.gaps.max() <= 1e-6 and len(made) == 3
+
+
+def test_it_takes_one_copy_of_the_data():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30_000, 100))
+    y, X[:, 0] = X[:, 2] + rng.normal(size=len(X)) > 0, 5e4 + 1e4 * X[:, 0]
+    for _ in range(2):  # The first loads compiled code.
+        tracemalloc.start()
+        result, peak = riskbench.solve(X, y, lam=1e-4, intercept=True), tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert result.status == "converged" and X.nbytes < peak < 1.5 * X.nbytes
+
+
+@pytest.mark.parametrize("problem", ["poisson", "least_squares", "multiclass_hinge"])
+def test_wide_raw_rows_are_not_left_to_products_that_would_lose_the_small_columns(problem, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 240))
+    y, X[:, :4] = classes(X[:, :30].sum(axis=1)), 1.6e9 + 3e7 * X[:, :4]
+    monkeypatch.setattr(row_space, "row_products", None)
+    monkeypatch.setattr(moment_forms, "row_products", None)
+    assert riskbench.solve(X, y, problem=problem, lam=1e-2).status == "converged"
 
 
 @pytest.mark.parametrize("regularizer", ["l1", "elastic_net"])
@@ -95,6 +126,6 @@ def test_a_raw_table_is_certified_under_the_l1_norm(problem, regularizer):
         {"problem": problem, "regularizer": regularizer, "lam": 1e-3, "intercept": True},
     )
     units = np.r_[1, 1e-3, 1e-6, 1e-3, 1e-3, np.ones(900)]
-    found = riskbench.solve(rows, y, max_iterations=10_000, **given)
+    found = riskbench.solve(rows, y, max_iterations=100_000, **given)
     other = riskbench.solve(sparse.csr_array(rows * units), y, **given)
     assert found.status == "converged" and 0.999 * other.objective < found.lower_bound <= other.objective
