@@ -75,8 +75,9 @@ def shares_moments(problem: Any, targets: int) -> bool:
     """Whether `moments.for_targets` is the quickest way to solve this problem for so many targets."""
     if not isinstance(problem, Composite) or isinstance(problem.X, Sharded):
         return False
-    is_served = problem.X.n <= problem.X.d or first_engine(problem, targets) is newton
-    return moments_repay(problem, TARGET_LAMS * targets, targets) and is_served
+    return moments_repay(problem, TARGET_LAMS * targets, targets) and (
+        problem.scaled_regularizer().quadratic or first_engine(problem, targets) is newton
+    )
 
 
 def suits_the_engines(problem: Linear) -> bool:

@@ -57,10 +57,9 @@ def from_moments(problem: Composite, run: Run) -> Iterator[Step]:
             run.carry["moments"].diagonalise()
     moments, w = run.carry["moments"], run.w0[None]
     for iteration in range(1, MOST_STEPS + 1):
-        affordable = (
-            MOST_LAMS if penalty.weight or moments.spectrum else MOST_WORK / (len(moments.hessian) + 1) ** 3
-        )
-        shares = np.array([problem.lam, *run.next_lams[: int(min(affordable, MOST_LAMS))]]) / problem.lam
+        is_cheap = penalty.weight or moments.spectrum
+        later = MOST_LAMS if is_cheap else min(MOST_LAMS, int(MOST_WORK / (len(moments.hessian) + 1) ** 3))
+        shares = np.array([problem.lam, *run.next_lams[:later]]) / problem.lam
         l1, l2 = penalty.weight * shares, penalty.strength * shares
         with np.errstate(all="ignore"):
             w = moments.minimisers(w[: len(shares)], l1, l2, run.tol)

@@ -118,3 +118,13 @@ def test_the_products_of_few_rows_serve_every_ridge_and_every_target(intercept, 
         assert best * (1 - 1e-6) <= result.lower_bound <= best * (1 + 1e-12)
         objective = (np.average(errors**2, weights=weights) + result.lam * result.w @ result.w) / 2
         assert result.objective == pytest.approx(objective, rel=1e-9) and objective <= best * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("rows", [8, 80])
+def test_several_targets_keep_a_regularizer_that_the_moments_do_not_know(rows):
+    rng = np.random.default_rng(0)
+    X, targets = rng.normal(size=(rows, 12)), rng.normal(size=(rows, 3))
+    given = {"regularizer": "group_l1", "problem_options": {"groups": [0, 1, 2] * 4}, "lam": 0.05}
+    together = riskbench.LinearRegressor(**given).fit(X, targets)
+    alone = [riskbench.LinearRegressor(**given).fit(X, y).objective_ for y in targets.T]
+    assert [result.objective for result in together.results_] == pytest.approx(alone, rel=2e-6)
