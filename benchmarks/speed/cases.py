@@ -102,6 +102,7 @@ TUNING = {
             Estimator(data, "svm")
             for data in ("cancer", "digits_raw", "adult", "ccat", "usps", "mnist_classes_200", "overlapping")
         ),
+        Estimator("raw_table", "svm"),
         *(
             Estimator(data, "logistic")
             for data in ("cancer_200", "digits", "adult", "ccat", "mnist_10k", "tall", "overlapping")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.io import loadmat
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize, scale
 
 import riskbench
@@ -56,6 +56,17 @@ def _overlapping(n: int, d: int, classes: int) -> Examples:
     X = np.abs(rng.standard_normal((n, d))) * (rng.random((n, d)) < 0.1)
     scores = scale(X) @ rng.standard_normal((d, classes)) * (2 / np.sqrt(d))
     return csr_array(X), np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
+
+
+def _raw_table(n: int, levels: int) -> Examples:
+    """An age, a year and an amount as they were recorded, beside the one-hot columns of ten categories."""
+    rng = np.random.default_rng(0)
+    numbers = rng.standard_normal((n, 3))
+    columns = (rng.random((n, 10)) ** 3 * levels).astype(int) + levels * np.arange(10)
+    one_hot = csr_array((np.ones(10 * n), columns.ravel(), 10 * np.arange(n + 1)), (n, 10 * levels))
+    scores = numbers.sum(axis=1) + one_hot @ rng.standard_normal(10 * levels) + 2 * rng.standard_normal(n)
+    raw = csr_array(numbers * [12, 5, 1e4] + [45, 2010, 5e4])
+    return hstack([raw, one_hot], format="csr"), np.where(scores > np.median(scores), 1.0, -1.0)
 
 
 def _frame() -> Examples:
@@ -163,6 +174,7 @@ SOURCES = {
     "overlapping": Source(partial(_overlapping, 8000, 900, 5), GENERATED),
     "tall": Source(partial(_generated, 500_000, 20, True), GENERATED),
     "tall_targets": Source(partial(_generated, 500_000, 20, False), GENERATED),
+    "raw_table": Source(partial(_raw_table, 20_000, 300), GENERATED),
     "frame": Source(_frame, GENERATED),
     "ccat_unsorted": Source(_unsorted, STAND_IN),
     "float32": Source(_single_precision, GENERATED),

@@ -21,11 +21,6 @@ NAMED_CURVES = 10  # A plot's legend names this many features.
 class Path(list[Result]):
     """A list of results, one for each λ, with their fields as arrays.
 
-    Parameters
-    ----------
-    iterable : iterable of Result
-        The results.
-
     Attributes
     ----------
     lams, gaps : ndarray of shape (n_lams,)
