@@ -66,7 +66,9 @@ def _raw_table(n: int, levels: int) -> Examples:
     one_hot = csr_array((np.ones(10 * n), columns.ravel(), 10 * np.arange(n + 1)), (n, 10 * levels))
     scores = numbers.sum(axis=1) + one_hot @ rng.standard_normal(10 * levels) + 2 * rng.standard_normal(n)
     raw = csr_array(numbers * [12, 5, 1e4] + [45, 2010, 5e4])
-    return hstack([raw, one_hot], format="csr"), np.where(scores > np.median(scores), 1.0, -1.0)
+    X = hstack([raw, one_hot], format="csr")
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)  # As LinearSVC demands.
+    return X, np.where(scores > np.median(scores), 1.0, -1.0)
 
 
 def _frame() -> Examples:

@@ -1,6 +1,6 @@
 """What `solve_path` returns, and the values of λ that a path takes if it is given only their number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -21,6 +21,11 @@ NAMED_CURVES = 10  # A plot's legend names this many features.
 class Path(list[Result]):
     """A list of results, one for each λ, with their fields as arrays.
 
+    Parameters
+    ----------
+    iterable : iterable of Result
+        The results.
+
     Attributes
     ----------
     lams, gaps : ndarray of shape (n_lams,)
@@ -36,6 +41,9 @@ class Path(list[Result]):
     """
 
     __module__ = "riskbench"
+
+    def __init__(self, iterable: Iterable[Result] = ()) -> None:
+        super().__init__(iterable)
 
     @property
     def lams(self) -> Array:

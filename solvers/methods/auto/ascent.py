@@ -13,13 +13,9 @@ from solvers.linalg.data import Array
 from solvers.methods.auto import whitening
 from solvers.methods.auto.correction import corrected_bound
 from solvers.methods.auto.lagrangian.label_terms import guessed_beta
-from solvers.methods.auto.lagrangian.systems import LARGEST
 from solvers.methods.auto.row_rounds import row_rounds
-from solvers.methods.coordinate import rounds
 from solvers.methods.coordinate.blocks import LabelRounds, LabelTable
-from solvers.methods.coordinate.rounds import (
-    Rounds,
-)
+from solvers.methods.coordinate.rounds import Rounds, start_scale
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
@@ -35,17 +31,13 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
 
 
 def _rounds(problem: Composite | LabelHinge, run: Run, factors: Array | None) -> Rounds:
-    if isinstance(problem, LabelHinge):
-        return _label_rounds(problem, run, factors)
-    return row_rounds(problem, run, factors)
-
-
-def _label_rounds(problem: LabelHinge, run: Run, factors: Array | None) -> Rounds:
+    if not isinstance(problem, LabelHinge):
+        return row_rounds(problem, run, factors)
     beta = run.carry.get("dual")
     table = LabelTable(problem, guessed_beta(problem, run.w0) if beta is None and run.w0.any() else beta)
     if run.w0.any():
         cost = float(np.sum(table.full_image() ** 2)) / (2 * table.weight)
-        table = LabelTable(problem, table.beta * rounds.start_scale(table.linear_term, cost))
+        table = LabelTable(problem, table.beta * start_scale(table.linear_term, cost))
     return LabelRounds(table, run.seed, factors)
 
 
@@ -68,11 +60,4 @@ class _Whitened(Rounds):
         return replace(step, iterate=self.point, exact=False), gap
 
     def bound(self, objective: float) -> float:
-        problem, space = self.problem, self.space
-        w = self.point.w.reshape(self.X.d, -1)[space.outsize].ravel()
-        if 0 < len(w) <= LARGEST:
-            square = float(space.X.squared_norms.mean())
-            return corrected_bound(problem, self.duals, objective, space.outsize_columns, w, square)
-        if isinstance(problem, LabelHinge):
-            return LabelTable(problem, self.duals).bound(objective)
-        return problem.bound_from(self.duals, objective)
+        return corrected_bound(self.problem, self.duals, self.point.w, objective, self.space)

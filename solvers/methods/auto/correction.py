@@ -5,49 +5,51 @@ dual variables that have room to move take one Newton step on those columns alon
 step is far too small to matter to the other columns or to the loss.
 """
 
+from functools import partial
+
 import numpy as np
 
 from solvers.linalg.accurate import accurate_combine
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
-from solvers.linalg.matrix import Matrix
 from solvers.losses.base import Derivatives
-from solvers.methods.auto.lagrangian.systems import Curvature, NewtonSystem
+from solvers.methods.auto.lagrangian.systems import LARGEST, Curvature, NewtonSystem
+from solvers.methods.auto.whitening import Whitening
 from solvers.methods.coordinate.blocks import LabelTable
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
 
 def corrected_bound(
-    problem: Composite | LabelHinge, duals: Array, objective: float, columns: Matrix, w: Array, square: float
+    problem: Composite | LabelHinge, duals: Array, w: Array, objective: float, space: Whitening
 ) -> float:
-    """w has the weights of the columns, and `square` is a row's squared length without them."""
-    strength, n, K = problem.scaled_regularizer().strength, problem.n, len(w) // columns.d
-    given = w, strength, square / (strength * n)
+    """The bound from dual variables that the whitened problem gave, beside the weights w."""
+    correct, n = partial(_corrected, problem, w, space), problem.n
     if isinstance(problem, LabelHinge):
         table = LabelTable(problem)
         signs, slack = 1.0 - 2.0 * table.truth, np.maximum(problem.shares - duals.sum(axis=1) / 2, 0.0)
         room = np.where(table.truth, np.minimum(duals, slack[:, None]), duals)
-        a = _corrected(NewtonSystem(columns, K, False, False), signs * duals, room, np.full(n, 1 / n), *given)
-        table.beta = np.maximum(signs * a, 0.0)
+        table.beta = np.maximum(signs * correct(signs * duals, room, np.full(n, 1 / n)), 0.0)
         return table.bound(objective)
     loss, y = problem.row_loss, problem.y
-    room = duals + np.eye(K)[y] if K > 1 else np.abs(duals) * (loss.clipped(1.01 * duals, y) == 1.01 * duals)
-    a = _corrected(
-        NewtonSystem(columns, K, problem.intercept, False), duals, room, problem.row_weights, *given
-    )
-    return problem.bound_from(loss.clipped(a, y), objective)
+    if duals.ndim == 2:
+        room = duals + np.eye(duals.shape[1])[y]
+    else:
+        room = np.abs(duals) * (loss.clipped(1.01 * duals, y) == 1.01 * duals)
+    return problem.bound_from(loss.clipped(correct(duals, room, problem.row_weights), y), objective)
 
 
 def _corrected(
-    system: NewtonSystem, a: Array, room: Array, weights: Array, w: Array, strength: float, curvature: float
+    problem: Composite | LabelHinge, w: Array, space: Whitening, a: Array, room: Array, weights: Array
 ) -> Array:
     """Each entry moves in proportion to its room, and a row's entries keep their sum if it has several."""
-    rows = np.flatnonzero(
-        room > 0 if a.ndim == 1 else np.count_nonzero(room > 1e-12 * room.max(), axis=1) > 1
-    )
-    if not len(rows):
+    w, strength = w.reshape(problem.X.d, -1)[space.outsize].ravel(), problem.scaled_regularizer().strength
+    can_move = room > 0 if a.ndim == 1 else np.count_nonzero(room > 1e-12 * room.max(), axis=1) > 1
+    if not (0 < len(w) <= LARGEST and can_move.any()):
         return a
+    system = NewtonSystem(space.outsize_columns, a[0].size, getattr(problem, "intercept", False), False)
+    # A move costs what it does in a step of ascent, so the ridge takes the part of any column that is small.
+    rows, curvature = np.flatnonzero(can_move), space.X.squared_norms.mean() / (strength * problem.n)
     a, room, c = a.copy(), room[rows] / (room[rows].mean() * curvature), weights[rows]
     outer = None if a.ndim == 1 else room / np.sqrt(room.sum(axis=1, keepdims=True))
     H = Curvature(rows, 1.0, (room.T * c).T, None if outer is None else outer * np.sqrt(c)[:, None])

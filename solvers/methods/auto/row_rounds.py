@@ -60,13 +60,14 @@ class _RowRounds(Rounds):
             self.duals = guessed(problem, self.found.scores) if carried is None else carried.copy()
             self.v = -problem.gradient_from(problem.weighted(self.duals))
 
-    def _evaluate(self) -> Step:
-        """Survey the rows at the mean. The step's objective is only the risk."""
+    def _evaluate(self, regularization: float) -> Step:
+        """Survey the rows at the mean, whose regularizer has this value."""
         problem, before = self.problem, self.found.scores
         iterate, self.found = evaluated(problem, self.w, problem.scores_at(self.w), self.b, self.duals)
         change = self.found.scores - before
         self.moved = math.sqrt(np.vdot(change, change) / change.size)
-        return Step(self.sweeps, iterate, objective=self.found.risk, exact=True, lasting=True)
+        objective = self.found.risk + regularization
+        return Step(self.sweeps, iterate, objective=objective, exact=True, lasting=True)
 
     def bound(self, objective: float) -> float:
         return self.problem.bound_from(self.duals, objective, -self.v if self.is_bound_free else None)
@@ -98,8 +99,8 @@ class _Planned(_RowRounds):
         scale = 1 / (strength * self.planner.damping)
         with self.planner.as_weights(self.v, start, scale) as (centre, momenta):
             visits = self._sweep(fall, self.v, centre, scale, momenta)
-        step, pull = self._evaluate(), strength * self.planner.pull(self.w)
-        step.objective = self.found.risk + float(pull @ self.w) / 2
+        pull = strength * self.planner.pull(self.w)
+        step = self._evaluate(float(pull @ self.w) / 2)
         pull -= self.v
         self.gap = self.found.gap + float(pull @ pull) / (2 * strength) + 1e-300
         dual_move = float(np.sum((problem.row_weights * self.curvatures) @ (self.duals - a) ** 2)) / strength
@@ -220,9 +221,7 @@ class _Sparse(_RowRounds):
         self.v = -problem.gradient_from(problem.weighted(self.duals))
         self.w, self.pulls, self.b = np.zeros(problem.size), np.abs(self.v), np.array([b])
         self.w[features], self.sweeps, self.active = mean, self.sweeps + self.length, len(rows)
-        step = self._evaluate()
-        step.objective = self.found.risk + problem.regularization(self.w)
-        return step, math.inf
+        return self._evaluate(problem.regularization(self.w)), math.inf
 
     def _rebalance(self, dual_move: Any, primal_move: Any) -> None:
         """Nudge τ towards the value at which both squared moves, each in its own norm, are equal."""
