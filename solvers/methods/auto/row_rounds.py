@@ -103,7 +103,7 @@ class _Planned(_RowRounds):
         step = self._evaluate(float(pull @ self.w) / 2)
         pull -= self.v
         self.gap = self.found.gap + float(pull @ pull) / (2 * strength) + 1e-300
-        dual_move = float(np.sum((problem.row_weights * self.curvatures) @ (self.duals - a) ** 2)) / strength
+        dual_move = float(((problem.row_weights * self.curvatures) @ (self.duals - a) ** 2).sum()) / strength
         self.planner.review(visits, dual_move, np.subtract(self.w, start, out=pull), self.found.gap, self.gap)
         return step, self.gap
 

@@ -65,11 +65,13 @@ def repays(problem: Linear) -> bool:
     """The filled columns' mean counts as an axis, and so does whatever the sample of rows has missed."""
     means, squares, is_filled = sampled(problem)
     common, missed = (means * is_filled) ** 2, problem.X.squared_norms.mean() - squares.sum()
-    squares = np.append([common.sum(), missed], (squares - common)[squares > 0]).clip(0.0)
-    factors = _factors(problem, squares)
-    price = max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2
+    squares = np.sort(np.append([common.sum(), max(missed, 0.0)], abs(squares - common)[squares > 0]))
+    price, typical = max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2, len(squares) // 2
     least = GAIN * price / (3 if problem.size > problem.X.d else 1)
-    return bool(squares.sum() * np.sort(factors)[len(factors) // 2] > least * (squares @ factors))
+    if not squares[-1] > least * squares[typical]:  # No gain exceeds their ratio.
+        return False
+    factors = _factors(problem, squares)
+    return bool(squares.sum() * factors[typical] > least * (squares @ factors))
 
 
 class Whitening:
