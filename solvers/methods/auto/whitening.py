@@ -26,8 +26,8 @@ Linear: TypeAlias = Composite | LabelHinge
 #: An axis is shortened to about this share of a row's squared length, but not below this multiple of λn.
 #: Beyond either, the proximal term would be stronger than the rounds want it, and they cannot weaken it.
 SHARE, FLOOR = 0.03, 0.5
-#: The copy repays where it makes a typical feature's steps so many times as long, or a third of that with
-#: several classes, whose sweeps are dearer. Beyond so many filled columns, the rotation needs ever more gain.
+#: The copy repays where it makes a typical feature's steps so many times as long. Beyond so many filled
+#: columns, the rotation is dearer and needs ever more gain.
 GAIN, FEW_AXES = 9, 64
 SAMPLED_ROWS, LEAST_ROWS, SAMPLED_ENTRIES = 100, 8, 50_000
 FILLED = 0.5  # A column is filled if it has entries in this share of the rows.
@@ -66,8 +66,7 @@ def repays(problem: Linear) -> bool:
     means, squares, is_filled = sampled(problem)
     common, missed = (means * is_filled) ** 2, problem.X.squared_norms.mean() - squares.sum()
     squares = np.sort(np.append([common.sum(), max(missed, 0.0)], abs(squares - common)[squares > 0]))
-    price, typical = max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2, len(squares) // 2
-    least = GAIN * price / (3 if problem.size > problem.X.d else 1)
+    least, typical = GAIN * max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2, len(squares) // 2
     if not squares[-1] > least * squares[typical]:  # No gain exceeds their ratio.
         return False
     factors = _factors(problem, squares)
