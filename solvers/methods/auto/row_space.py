@@ -4,9 +4,7 @@ The solution lies in the span of the rows, and a ridge does not mind a rotation.
 with the data L has the same optimum and the same dual variables, and its weights z give w = XᵀL⁻ᵀz.
 """
 
-import copy
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
@@ -17,20 +15,23 @@ from solvers.linalg.matrix import Matrix
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
-P = TypeVar("P", bound=Composite | LabelHinge)
-
 SMOOTH_SWEEPS, KINKED_SWEEPS = 16, 40  # What dual ascent typically needs on such data.
 SHORTER, PATH_SHORTER = 3, 1.5  # Rows must become this many times shorter.
 WARM_SHARE = 0.1  # Each further λ of a path needs this share of the first one's sweeps, or more.
 MOST_ROWS = 4000  # XXᵀ cannot be interrupted.
 
 
+def most_rows(problem: Composite | LabelHinge, later: int) -> int:
+    """The products of so many rows cost as much as dual ascent, for this λ and so many later ones."""
+    sweeps = SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
+    return min(round(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later)), MOST_ROWS)
+
+
 def repays(problem: Composite | LabelHinge, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
-    X, sweeps = problem.X, SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
+    X = problem.X
     is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d and problem.scaled_regularizer().quadratic
-    most_rows = min(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later), MOST_ROWS)
-    return is_wide and X.n <= most_rows and suits_row_products(X)
+    return is_wide and X.n <= most_rows(problem, later) and suits_row_products(X)
 
 
 class RowSpace:
@@ -44,9 +45,9 @@ class RowSpace:
         #: The last narrow point, from which a path goes on.
         self.z: Array | None = None
 
-    def restated(self, problem: P) -> P:
-        narrow = copy.copy(problem)
-        narrow.X, narrow.data = self.L, replace(problem.data, X=self.L.source)
+    def restated(self, problem: Composite | LabelHinge) -> Composite | LabelHinge:
+        narrow = problem.with_matrix(self.L)
+        narrow.data = replace(problem.data, X=self.L.source)
         return narrow
 
     def narrowed(self, w: Array) -> Array:

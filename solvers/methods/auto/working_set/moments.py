@@ -8,6 +8,7 @@ import numpy as np
 from solvers.driver.method import Iterate, Run, Solved, Step
 from solvers.linalg.data import Array
 from solvers.linalg.gram import suits_row_products
+from solvers.methods.auto.row_space import most_rows
 from solvers.methods.auto.working_set.costs import Costs, of_factorising
 from solvers.methods.auto.working_set.moment_forms import ColumnMoments, Moments, RowMoments
 from solvers.problems.linear.composite import Composite
@@ -18,8 +19,6 @@ FIRST_PASSES, LAM_PASSES = 5, 3
 #: The moments must be far smaller than the data, unless there are so few features. The second is for several
 #: targets under a ridge, each of which would need a whole Hessian.
 FEW, FEW_SHARED = 160, 2000
-#: The products of so many rows cost as much as other ways, and each further λ repays so many more.
-FEW_ROWS, LAM_ROWS = 320, 32
 MOST_SPECTRAL = 1000  # With more rows, the eigenvectors take longer than a path by Newton's method.
 #: The moments stand in for the data while their worst rounding error is under this share of J.
 NOISE = 2e-6
@@ -35,7 +34,7 @@ def moments_repay(problem: Composite, lams: int, targets: int = 1) -> bool:
     if not problem.row_loss.quadratic or isinstance(problem.regularizer, Factored):
         return False
     if _is_wide(problem):
-        return X.n <= min(FEW_ROWS + LAM_ROWS * (lams - 1), FEW_SHARED if targets > 1 else MOST_SPECTRAL)
+        return X.n <= min(most_rows(problem, lams - 1), FEW_SHARED if targets > 1 else MOST_SPECTRAL)
     work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d) + of_factorising(X.d)
     of_pass = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
     is_shared = targets > 1 and X.d <= X.n and problem.scaled_regularizer().quadratic

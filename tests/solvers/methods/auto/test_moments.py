@@ -128,3 +128,12 @@ def test_several_targets_keep_a_regularizer_that_the_moments_do_not_know(rows):
     together = riskbench.LinearRegressor(**given).fit(X, targets)
     alone = [riskbench.LinearRegressor(**given).fit(X, y).objective_ for y in targets.T]
     assert [result.objective for result in together.results_] == pytest.approx(alone, rel=2e-6)
+
+
+def test_the_narrow_form_follows_where_the_products_of_the_rows_leave_a_gap(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 200)), rng.normal(size=30)
+    monkeypatch.setattr(moments, "NOISE", 0.0)
+    result = riskbench.solve(X, y, problem="least_squares", lam=0.1)
+    best = ridge(X, y, np.ones(30), 0.1, False)
+    assert result.status == "converged" and result.objective == pytest.approx(best, rel=1e-6)
