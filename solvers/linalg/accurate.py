@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from solvers.linalg.columns import transposed
 from solvers.linalg.data import Array
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rows import Rows, row_entry, row_span
@@ -16,11 +17,8 @@ class AccurateMatrix(Matrix):
     """A matrix whose product X·w is accurate in the same way, at some ten times the cost."""
 
     def dot(self, w: Array, which: Array | None = None) -> Array:
-        transposes = (
-            np.ascontiguousarray(rows.T) if isinstance(rows, np.ndarray) else rows.T.tocsr()
-            for rows in row_blocks(self.source)
-        )
-        product = np.concatenate([accurate_combine(Matrix(columns), w) for columns in transposes])
+        blocks = (transposed(Matrix(rows)) for rows in row_blocks(self.source))
+        product = np.concatenate([accurate_combine(columns, w) for columns in blocks])
         return product.reshape(self.n, *w.shape[1:])[slice(None) if which is None else which]
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from solvers.linalg.accurate import AccurateMatrix
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, dense
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import error
 from solvers.problems.base import Problem
@@ -54,7 +54,7 @@ class Cancellation(Problem):
         """
         X, V = self.X.source, np.eye(self.X.d)
         (used,) = np.nonzero(self.X.column_sizes)
-        columns = X[:, used] if isinstance(X, np.ndarray) else X[:, used].toarray()
+        columns = dense(X[:, used])
         V[np.ix_(used, used)] = np.linalg.svd(np.linalg.qr(columns, mode="r"))[2].T
         return self.with_matrix(Matrix(self._accurate.X.dot(V))), V
 

@@ -130,8 +130,7 @@ def _first_shift(X: Matrix) -> Array:
 
 
 def _extremes(X: Matrix, columns: Array) -> Array:
-    block = X.source[:, columns]
-    block = dense(block)
+    block = dense(X.source[:, columns])
     return np.array([block.min(axis=0), block.max(axis=0)])
 
 

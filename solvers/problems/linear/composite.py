@@ -93,8 +93,7 @@ class Composite(Loss):
         factors = factors[self._in_use[0]] if self._in_use else factors.copy()
         plain = scaled(self.regularizer, 1.0)
         if len(free := np.flatnonzero(factors == 0)) and isinstance(plain.norm, L1):
-            columns = self.X.source[:, free]
-            columns = dense(columns)
+            columns = dense(self.X.source[:, free])
             factors[np.delete(free, spanning(columns, self.intercept))] = 1.0
         self.regularizer = Factored(plain, factors, self.scores_per_row())
 

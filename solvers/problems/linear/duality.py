@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, minres
 
 from solvers.linalg.accurate import accurate_combine, exact_totals
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, dense
 from solvers.linalg.rounding import error
 from solvers.problems.linear.positions import ScorePosition
 from solvers.regularizers.factors import Factored
@@ -147,7 +147,7 @@ def refined_dual_value(problem: Any, a: Array, w: Array) -> float:
     if a.ndim > 1 or not isinstance(penalty.norm, L1) or X.n * X.d * min(X.n, X.d) > MOST_REFINED:
         return 0.0
     (free,) = np.nonzero((a != 0) & (loss.clipped(1.000001 * a, problem.y) == 1.000001 * a))
-    rows = X.source[free] if isinstance(X.source, np.ndarray) else X.source[free].toarray()
+    rows = dense(X.source[free])
     rows, slopes = np.column_stack([rows, np.full(len(free), 1.0 * problem.intercept)]), problem.weighted(a)
     # The last entry is the sum that an intercept makes 0.
     v = np.append(-accurate_combine(X, slopes), -math.fsum(slopes) * problem.intercept)

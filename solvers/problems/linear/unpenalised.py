@@ -38,8 +38,7 @@ class Unpenalised:
     """The constraints of a `Composite`, as a matrix with a row for each dual variable that can be scaled."""
 
     def __init__(self, problem: Any, features: Array) -> None:
-        columns, K = problem.X.source[:, features], problem.scores_per_row()
-        columns = dense(columns)
+        columns, K = dense(problem.X.source[:, features]), problem.scores_per_row()
         self.matrix = np.hstack([columns, np.ones((problem.n, int(problem.intercept)))])
         self.y, self.weights, self.entries = problem.y, problem.row_weights, np.arange(problem.n)
         if K > 1:

@@ -93,7 +93,7 @@ def test_files_of_version_1_predict_as_the_manual_specifies():
     np.testing.assert_allclose(kernel.decision_function(rows), scores, atol=1e-6)
 
 
-def test_the_file_of_the_first_release_of_version_1_opens_and_is_what_we_write():
+def test_the_latest_file_of_version_1_opens_and_is_what_we_write():
     """Commit 53658ff wrote it: three classes, sparse support vectors, and no `first_index`."""
     released, rows = FIXTURES / "53658ff.model", np.array([[2.0, 1.0], [3.0, 0.0], [7.0, 3.0]])
     model, arrays = load_model(released), np.load(released)

@@ -65,10 +65,8 @@ class ColumnMoments(Moments):
 
     def __init__(self, problem: Composite, y: Array) -> None:
         super().__init__(problem, y)
-        sums, d = (
-            second_moments(problem.X, y - self._first, problem.row_weights, np.arange(problem.n)),
-            problem.X.d,
-        )
+        d = problem.X.d
+        sums = second_moments(problem.X, y - self._first, problem.row_weights, np.arange(problem.n))
         self.means = sums[-1, :-1] * self.intercept
         self.form = self.curvature * (sums[:-1, :-1] - self.means[:, None] * self.means)
         #: The root mean squares of x and y, to which the errors of the sums are proportional.
