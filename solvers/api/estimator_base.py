@@ -83,14 +83,14 @@ class Estimator(BaseEstimator):
             else:
                 validate_data(self, X, skip_check_array=True)
             with naming_columns(X):
-                return as_features(X), as_labels(labels)
+                return as_features(X, singles=True), as_labels(labels)
         refuse_masked(X, "X")  # scikit-learn would use the values under the mask.
         refuse_masked(y, "y")
         rows, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite=False, **options)
         if y.dtype.kind in "mM":
             as_labels(y)  # It refuses NaT, which scikit-learn lets through.
         with naming_columns(X):
-            return as_features(rows), y
+            return as_features(rows, singles=True), y
 
     def _note_columns(self, X: Any) -> None:
         """Record the names and the number of the features, without reading any row."""

@@ -21,7 +21,7 @@ from solvers.api.result import Result
 from solvers.api.sharding import in_blocks
 from solvers.api.typed import keywords
 from solvers.api.weights import class_weighted
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, doubles
 from solvers.problems.base import Problem
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import LinearModel, one_row_for_two, one_score_for_two, probabilities
@@ -347,7 +347,7 @@ class KernelClassifier(Classifier):
         X, y = self._validate(X, y)
         options = {name: getattr(self, name) for name in ("kernel", "sigma2", "degree", "coef0", "cache_mb")}
         if self.sigma2 == "scale":
-            options["sigma2"] = _scale_sigma2(X) if self.kernel == "gaussian" else None
+            options["sigma2"] = _scale_sigma2(doubles(X)) if self.kernel == "gaussian" else None
         wanted = self._wants_intercept()
         if wanted is None:  # The width is left out, since it differs from fit to fit and decides nothing.
             wanted = self._can_solve("kernel_hinge", options | {"sigma2": None, "intercept": True})

@@ -10,11 +10,11 @@ from scipy import sparse
 from solvers.api.arrays import LARGEST, column_names, given_row, selected, unmasked
 from solvers.api.limits import MAX_ENTRIES, MAX_FEATURES, check_memory
 from solvers.linalg.data import Array, Features
+from solvers.linalg.storage import double_blocks
 from solvers.runtime.errors import InputError
 
 DOT_LENGTH = 8192  # BLAS starts no threads for a dot product of this length.
-#: A block with so many values stays in the cache. It has some rows more, so that a column's part is long.
-BLOCK_ENTRIES, FURTHER_ROWS = 2**16, 64
+MANY_SINGLES = 1_000_000  # For fewer, loops in single precision are not worth compiling.
 #: The bits of a key that sorts entries: for the row's start in a block, the column, and the entry's position.
 ROW_BITS, COLUMN_BITS, POSITION_BITS = 14, (MAX_FEATURES - 1).bit_length(), 22
 
@@ -27,23 +27,32 @@ class Checked:
 
 
 def as_features(
-    X: Any, n_features: int | None = None, rows: Array | None = None, *, any_layout: bool = False
+    X: Any,
+    n_features: int | None = None,
+    rows: Array | None = None,
+    *,
+    any_layout: bool = False,
+    singles: bool = False,
 ) -> Features:
     """Finite float64 rows, C-contiguous or canonical CSR. What is already in that form is not copied.
 
-    With `any_layout`, they are only to be multiplied, so they may keep their order and a narrower type.
+    With `any_layout`, they are only to be multiplied, so they may keep their order and a narrower type. With
+    `singles`, a large array is float32 if that holds its type exactly.
     """
     if isinstance(X, Checked):
         return selected(X.features, rows, "X")
-    return _converted(real_matrix(X, n_features), rows, any_layout)
+    return _converted(real_matrix(X, n_features), rows, any_layout, singles)
 
 
-def _converted(X: Any, rows: Array | None = None, any_layout: bool = False) -> Features:
+def _converted(
+    X: Any, rows: Array | None = None, any_layout: bool = False, singles: bool = False
+) -> Features:
     """`as_features`, for what `real_matrix` has returned."""
     if isinstance(X, np.ndarray):
         if X.dtype != np.float64:
             _check_room(X)
-        X = np.asarray(X, np.float64, order="K" if any_layout else "C")
+        singles = singles and X.size > MANY_SINGLES and np.can_cast(X.dtype, np.float32)
+        X = np.asarray(X, np.float32 if singles else np.float64, order="K" if any_layout else "C")
         X = X if X.flags.aligned else X.copy()
     elif not (any_layout and X.format in ("csr", "csc") and np.can_cast(X.dtype, np.float64)):
         X = _csr(X)
@@ -57,12 +66,13 @@ def checked_product(X: Any, weights: Array) -> Array:
     X = real_matrix(X)
     if not isinstance(X, np.ndarray) or (X.dtype == np.float64 and X.flags.forc):
         return np.asarray(_converted(X, any_layout=True) @ weights)
-    rows, products = BLOCK_ENTRIES // X.shape[1] + FURTHER_ROWS, []
-    for start in range(0, len(X) or 1, rows):
-        block = X[start : start + rows].astype(np.float64)
-        if X.dtype.kind == "f" and not _are_valid(block):
-            _converted(X)  # It raises an error that says which value is at fault.
-        products.append(block @ weights)
+    # A narrower type has no value that is too large, and any other fault shows in a product that has no 0.
+    may_hide, products = X.dtype.kind == "f" and (X.itemsize > 4 or not weights.all()), []
+    with np.errstate(invalid="ignore"):
+        for _, block in double_blocks(X):
+            products.append(block @ weights)
+            if not _are_valid(block if may_hide else products[-1]):
+                _converted(X)  # It raises an error that says which value is at fault.
     return np.concatenate(products)
 
 

@@ -26,7 +26,7 @@ from solvers.api.weights import weighted_data
 from solvers.driver.gaps import exceeds, gap
 from solvers.driver.method import Run, Solved, Solver, refusal
 from solvers.driver.trial import Trial
-from solvers.linalg.data import Array, Data, placeholder
+from solvers.linalg.data import Array, Data, doubles, placeholder
 from solvers.linalg.shards.array import by_rows
 from solvers.methods.auto.linear import shares_moments
 from solvers.methods.auto.working_set.moments import for_targets
@@ -80,6 +80,8 @@ class Fit:
             self.data = (
                 placeholder("none") if kind.task == "none" else weighted_data(X, y, kind.task, qid, **own)
             )
+        if not (kind.takes_singles and solver == "auto"):
+            self.data = replace(self.data, X=doubles(self.data.X))
         self.feature_names = column_names(X) or feature_names
         self.solver, self.settings, self.limits = solver, settings or {}, limits
         self.scaling = Scaling(constant=constant)

@@ -29,7 +29,7 @@ def as_data(X: Any, y: Any, task: Task, qid: Any = None, rows: Array | None = No
     """
     if task == "none":
         return placeholder(task)
-    X, y = as_features(X, rows=rows), as_labels(y, rows=rows)
+    X, y = as_features(X, rows=rows, singles=True), as_labels(y, rows=rows)
     if 0 in X.shape:
         raise InputError(f"there are no {'features' if X.shape[0] else 'rows'}: X has shape {X.shape}")
     if len(y) != X.shape[0]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from solvers.api.features import as_features
-from solvers.linalg.data import Array, Features
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.rounding import is_constant
 from solvers.linalg.shards.array import gathered
@@ -90,7 +90,7 @@ def _moments(X: Features, weights: Array | None) -> tuple[Array, Array]:
     variances = _mean_squares(X, shares) - means**2
     (far,) = np.nonzero(means**2 > variances)
     if len(far):
-        columns = X.take(far, axis=1) if isinstance(X, np.ndarray) else X[:, far].toarray()
+        columns = dense(X.take(far, axis=1) if isinstance(X, np.ndarray) else X[:, far])
         columns -= (first := columns[0].copy())  # A constant column is now exactly 0.
         columns -= (rest := shares @ columns)
         means[far], variances[far] = first + rest, _mean_squares(columns, shares)
@@ -105,7 +105,7 @@ def _mean_squares(X: Features, shares: Array) -> Array:
 
 def _multiplied(X: Features, multipliers: Array, centres: Array | None) -> Features:
     if isinstance(X, np.ndarray):
-        moved = X.copy() if centres is None else X - centres
+        moved = X.astype(np.float64) if centres is None else X - centres
         return np.multiply(moved, multipliers, out=moved)
     if centres is not None:
         X = X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(centres[None])

@@ -17,7 +17,7 @@ class AccurateMatrix(Matrix):
     """A matrix whose product X·w is accurate in the same way, at some ten times the cost."""
 
     def dot(self, w: Array, which: Array | None = None) -> Array:
-        blocks = (transposed(Matrix(rows)) for rows in row_blocks(self.source))
+        blocks = (transposed(Matrix(rows)) for rows in row_blocks(self.entries))
         product = np.concatenate([accurate_combine(columns, w) for columns in blocks])
         return product.reshape(self.n, *w.shape[1:])[slice(None) if which is None else which]
 

@@ -36,7 +36,7 @@ def submatrix(X: Matrix, features: Array) -> Matrix:
     X.passes += 1
     if isinstance(X, ShardedMatrix):
         return X.derived(_columns, features, d=len(features))
-    return Part(_columns(X.source, features), X)
+    return Part(_columns(X.entries, features), X)
 
 
 def _columns(source: Features, features: Array) -> Features:

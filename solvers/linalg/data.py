@@ -12,15 +12,20 @@ Features: TypeAlias = Array | csr_array
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel", "regression", "sequence", "none"]
 
 
+def doubles(X: Features) -> Features:
+    return X.astype(np.float64, copy=False) if isinstance(X, np.ndarray) else X
+
+
 def dense(X: Features) -> Array:
-    return X if isinstance(X, np.ndarray) else X.toarray()
+    return doubles(X) if isinstance(X, np.ndarray) else X.toarray()
 
 
 @dataclass(frozen=True)
 class Data:
     """Checked, encoded examples. The arrays may be read-only, and nothing writes to them.
 
-    X is float64: C-contiguous, or CSR with sorted, distinct int32 indices. y depends on the task:
+    X is float64: C-contiguous, or CSR with sorted, distinct int32 indices. An array may be float32 for a
+    problem that `takes_singles`. y depends on the task:
 
     - binary: float64, -1 for `classes[0]` and +1 for `classes[1]`;
     - multiclass and sequence: int32 positions in `classes`;

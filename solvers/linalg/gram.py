@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import get_cython_function_address
 from scipy.linalg.blas import ssyrk
 
-from solvers.linalg.data import Array
+from solvers.linalg.data import Array, dense
 from solvers.linalg.matrix import Matrix
 from solvers.linalg.narrow_gram import NARROW, narrow_gram
 from solvers.linalg.rows import DenseRows, Rows, row_add, row_entry, row_span
@@ -82,9 +82,9 @@ def second_moments(X: Matrix, y: Array, weights: Array, which: Array) -> Array:
 
 def suits_row_products(X: Matrix) -> bool:
     """Whether X is dense, and has no columns so large that XXᵀ would lose the others, going by two rows."""
-    if not isinstance(X.source, np.ndarray):
+    if not X.is_dense:
         return False
-    sizes = np.abs(X.source[X.n // 3 :: X.n // 3 + 1]).ravel()
+    sizes = np.abs(dense(X.entries[X.n // 3 :: X.n // 3 + 1])).ravel()
     usual = np.sort(sizes[:: len(sizes) // 200 + 1])
     usual = usual[usual > 0]
     return not len(usual) or bool(sizes.max() <= LOPSIDED * usual[len(usual) // 4])
@@ -110,7 +110,7 @@ def _square(rows: Array) -> Array:
     total = np.zeros((rows.shape[1],) * 2)
     for start in range(0, len(rows), 8 * BLOCK_ROWS):
         checkpoint()
-        total += (block := rows[start : start + 8 * BLOCK_ROWS]).T @ block
+        total += (block := dense(rows[start : start + 8 * BLOCK_ROWS])).T @ block
     return total
 
 
@@ -144,7 +144,7 @@ def _syrk(precision: str) -> tuple[Callable[..., None], type]:
 def rough_gram(X: Matrix, weights: Array) -> Array:
     """Σ weightᵢ·xᵢxᵢᵀ, whole. Dense rows are multiplied in single precision, and the diagonal rounded up."""
     gram = np.zeros((X.d, X.d))
-    if not isinstance(X.source, np.ndarray):
+    if not X.is_dense:
         add_gram(X, weights, np.arange(X.n), gram)
     else:
         X.passes += 1

@@ -1,13 +1,14 @@
 """The data matrix: one type for every storage, which counts its passes over the data."""
 
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
 from solvers.linalg import products
-from solvers.linalg.data import Array, Features, dense
+from solvers.linalg.data import Array, Features, dense, doubles
 from solvers.linalg.rows import DenseRows, Rows
-from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
+from solvers.linalg.storage import count_entries, double_blocks, frozen, stored, visiting_order
 from solvers.linalg.threads import split
 
 
@@ -15,32 +16,36 @@ class Matrix:
     """Examples × features. All that it derives is computed on first use, and so on the solver's clock.
 
     `which` selects rows by an int64 array. A kernel that reads `rows` itself adds to `passes`.
-    Products split their rows over `threads`.
+    Products split their rows over `threads`. Dense `entries` may be in single precision, which halves what a
+    pass reads, but all arithmetic is in double.
     """
 
     #: Whether the terms of some product have cancelled so far that it was summed again, accurately.
     has_cancelled = False
 
-    def __init__(self, source: Features, threads: int = 1) -> None:
-        self.source = source
-        self.threads = threads
-        self.n, self.d = source.shape
-        self.nnz = int(source.size)
+    def __init__(self, entries: Features, threads: int = 1) -> None:
+        self.entries, self.threads = entries, threads
+        self.n, self.d = entries.shape
+        self.nnz, self.is_dense = int(entries.size), isinstance(entries, np.ndarray)
         self.passes = 0.0
+
+    @cached_property
+    def source(self) -> Features:
+        """The entries in double precision, which may take a copy."""
+        return doubles(self.entries)
 
     @cached_property
     def rows(self) -> Rows:
         """The storage as compiled loops take it: see `solvers.linalg.rows`. It may not be the source."""
-        return stored(self.source)
+        return stored(self.entries)
 
     def keep_dense(self, always: bool = False) -> None:
         """Keep a dense matrix dense, for a method that takes too few passes to repay compressing it.
 
         With `always`, a matrix that is sparse or has been compressed is expanded.
         """
-        X = self.source
-        if always or (isinstance(X, np.ndarray) and "rows" not in vars(self)):
-            self.rows = DenseRows(frozen(dense(X)))
+        if always or (self.is_dense and "rows" not in vars(self)):
+            self.rows = DenseRows(frozen(self.entries if self.is_dense else dense(self.entries)))
             vars(self).pop("row_length", None)
 
     @cached_property
@@ -71,7 +76,7 @@ class Matrix:
         out = np.empty((len(which), *w.shape[1:]))
         cost = self._cost(which, w)
         if w.ndim == 2 and whole and isinstance(rows, DenseRows):
-            split(self.threads, self.n, lambda a, b: np.matmul(rows.values[a:b], w, out=out[a:b]), cost)
+            split(self.threads, self.n, lambda a, b: _multiply(rows.values[a:b], w, out[a:b]), cost)
             return out
         if self._worth_padding(which, w):
             w = frozen(np.hstack([w, np.zeros((self.d, products.BLOCK - w.shape[1]))]))
@@ -89,7 +94,7 @@ class Matrix:
 
         def part(a: int, b: int) -> Array:
             if weights.ndim == 2 and whole and isinstance(rows, DenseRows):
-                return rows.values[a:b].T @ weights[a:b]
+                return reduce(iadd, (X.T @ weights[a:b][at] for at, X in double_blocks(rows.values[a:b])))
             if a == 0 and out is not None and out.flags.c_contiguous and not padded:
                 total = out
             else:
@@ -128,6 +133,11 @@ class Matrix:
     def _worth_padding(self, which: Array, operand: Array) -> bool:
         narrow = operand.ndim == 2 and 2 < operand.shape[1] < products.BLOCK
         return narrow and len(which) * self.row_length > 4 * self.d
+
+
+def _multiply(X: Array, W: Array, out: Array) -> None:
+    for at, block in double_blocks(X):
+        np.matmul(block, W, out=out[at])
 
 
 def _input(array: Array) -> Array:

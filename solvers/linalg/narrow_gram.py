@@ -5,7 +5,7 @@ import numpy as np
 from solvers.linalg.blocks import LANES, aligned
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
-from solvers.linalg.registers import WIDEST, add_to, load, store, vector_of
+from solvers.linalg.registers import WIDEST, add_to, load, load_doubles, store, vector_of
 from solvers.runtime.compiled import vector_kernel
 
 NARROW = 128  # With more features, BLAS is as fast.
@@ -26,7 +26,7 @@ def narrow_gram(X: Array, which: Array, weights: Array, targets: Array) -> Array
         if weight != 0.0:
             if i * d + width <= X.size:  # What a vector reads of the next row goes to sums that are not used.
                 for j in range(0, d, LANES):
-                    part = load(X, i * d + j, LANES)
+                    part = load_doubles(X, i * d + j, LANES)
                     store(plain, end + j, part)
                     store(weighted, end + j, weight * part)
             else:

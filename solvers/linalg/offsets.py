@@ -19,12 +19,12 @@ class Shifted(Matrix):
     def __init__(self, given: Features, threads: int = 1) -> None:
         self.given = given
         super().__init__(given, threads)
-        del self.source
+        del self.entries
 
     @cached_property
     def shift(self) -> Array:
         X, shift = self.given, np.zeros(self.d)
-        if self.n and (not isinstance(X, np.ndarray) or _may_be_far(X[:SAMPLE])):
+        if self.n and (not self.is_dense or _may_be_far(dense(X[:SAMPLE]))):
             columns = np.flatnonzero(X[0]) if isinstance(X, np.ndarray) else X.indices[: X.indptr[1]]
             columns = columns[offsets(dense(X[:SAMPLE][:, columns])) != 0]
             if len(columns):
@@ -32,7 +32,7 @@ class Shifted(Matrix):
         return shift
 
     @cached_property
-    def source(self) -> Features:  # type: ignore[override]
+    def entries(self) -> Features:  # type: ignore[override]
         if not self.shift.any():
             return self.given
         if isinstance(self.given, np.ndarray):

@@ -58,6 +58,18 @@ def load(_typing: Any, array: Any, position: Any, width: Any) -> Any:
     return Vector(array.dtype, width.literal_value)(array, position, width), generate
 
 
+@intrinsic(prefer_literal=True)
+def load_doubles(_typing: Any, array: Any, position: Any, width: Any) -> Any:
+    """From an array of either precision."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        own = ir.VectorType(context.get_value_type(array.dtype), width.literal_value)
+        loaded = builder.load(element_address(context, builder, signature, arguments, own), align=1)
+        return builder.fpext(loaded, context.get_value_type(signature.return_type))
+
+    return Vector(types.float64, width.literal_value)(array, position, width), generate
+
+
 @intrinsic
 def store(_typing: Any, array: Any, position: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:

@@ -15,6 +15,8 @@ from solvers.runtime.compiled import options
 
 
 class DenseRows(NamedTuple):
+    """The values may be in single precision, so a loop must never multiply one by another."""
+
     values: Array
 
 
@@ -81,7 +83,7 @@ def _row_span(rows: Any, i: Any) -> Any:
 @overload(row_entry, jit_options=_OPTIONS, strict=False)
 def _row_entry(rows: Any, i: Any, k: Any) -> Any:
     if rows.instance_class is DenseRows:
-        return lambda rows, i, k: (k, rows.values[i, k])
+        return lambda rows, i, k: (k, np.float64(rows.values[i, k]))
     if rows.instance_class is UniformRows:
         return lambda rows, i, k: (rows.indices[k], rows.scales[np.uint64(i)])
     return lambda rows, i, k: (rows.indices[k], rows.values[k])

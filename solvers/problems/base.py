@@ -56,6 +56,8 @@ class Problem(ABC):
     homogeneous: ClassVar[bool] = False
     #: Whether the objective heeds `data.weights`.
     takes_sample_weights: ClassVar[bool] = False
+    #: Whether it and `auto` read the rows only through `X`, so that `data.X` may be in single precision.
+    takes_singles: ClassVar[bool] = False
 
     #: A constant that `solve` adds to the objective which solvers and traces see, and its rounding error.
     objective_offset: tuple[float, float] = (0.0, 0.0)
@@ -122,7 +124,7 @@ class Problem(ABC):
 
     def with_accurate_scores(self) -> Self:
         """A copy whose scores keep their digits where the terms cancel, at some ten times the cost."""
-        return self.with_matrix(AccurateMatrix(self.X.source))
+        return self.with_matrix(AccurateMatrix(self.X.entries))
 
     def start(self) -> Array:
         """Where every solver begins, unless it is given a warm start."""

@@ -20,7 +20,7 @@ from solvers.runtime.errors import InputError
 class ShardedMatrix(Sharded, Matrix):
     """Whatever has an entry for each row is `Sharded`, in the arguments and the results alike."""
 
-    is_kept = False
+    is_kept = is_dense = False
 
     def __init__(self, shards: Any, shape: tuple[int, int], size: int, *step: Any) -> None:
         """`step` is the function that gives a shard's matrix, and its arguments."""
@@ -30,7 +30,7 @@ class ShardedMatrix(Sharded, Matrix):
         self.passes, self.threads, self.shift = 0.0, 1, np.zeros(self.d)
 
     @property
-    def source(self) -> Any:  # type: ignore[override]
+    def entries(self) -> Any:  # type: ignore[override]
         return self
 
     def derived(self, function: Callable[..., Features], *arguments: Any, d: int = 0) -> "ShardedMatrix":

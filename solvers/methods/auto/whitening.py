@@ -15,7 +15,7 @@ from scipy import sparse
 from solvers.driver.method import Iterate
 from solvers.linalg.cholesky import factorise
 from solvers.linalg.columns import Part, column_squares, submatrix
-from solvers.linalg.data import Array, Features, dense
+from solvers.linalg.data import Array, Features, dense, doubles
 from solvers.linalg.rows import DenseRows
 from solvers.linalg.storage import row_blocks
 from solvers.problems.linear.composite import Composite
@@ -51,8 +51,8 @@ def _factors(problem: Linear, squares: Array) -> Array:
 def sampled(problem: Linear) -> tuple[Array, Array, Array]:
     """From a sample of the rows, each column's mean and mean square, and whether it is filled."""
     most = min(max(SAMPLED_ENTRIES * problem.n // (problem.X.nnz + 1), LEAST_ROWS), SAMPLED_ROWS)
-    X, step = problem.X.source, problem.n // most + 1
-    sample, n = X[::step], math.ceil(problem.n / step)
+    step = problem.n // most + 1
+    sample, n = doubles(problem.X.entries[::step]), math.ceil(problem.n / step)
     if isinstance(sample, np.ndarray):
         sums = [a.sum(axis=0) for a in (sample, sample**2, sample != 0)]
     else:
@@ -81,7 +81,7 @@ class Whitening:
         squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), sampled(problem)[2]
         is_filled[np.argsort(-squares * is_filled)[min(MOST_AXES, n) :]] = False
         self.filled, self.others, m = np.flatnonzero(is_filled), np.flatnonzero(~is_filled), is_filled.sum()
-        source, X.passes = X.rows.values if isinstance(X.rows, DenseRows) else X.source, X.passes + 4
+        source, X.passes = X.rows.values if isinstance(X.rows, DenseRows) else X.entries, X.passes + 4
         self.centre = X.combine(shares * getattr(problem, "intercept", False))[self.filled]
         gram = sum((Z := self._centred(rows)).T @ Z for rows in row_blocks(source)) / n
         # The factor's singular values keep digits that the Gram matrix's eigenvalues would lose.

@@ -56,7 +56,7 @@ class Composite(Loss):
 
     loss_type: ClassVar[type[RowLoss]]
     risk_floor = 0.0
-    takes_sample_weights = True
+    takes_sample_weights = takes_singles = True
     exact_projection = True
 
     def __init__(self, data: Data, lam: float, **options: Any) -> None:
@@ -93,7 +93,7 @@ class Composite(Loss):
         factors = factors[self._in_use[0]] if self._in_use else factors.copy()
         plain = scaled(self.regularizer, 1.0)
         if len(free := np.flatnonzero(factors == 0)) and isinstance(plain.norm, L1):
-            columns = dense(self.X.source[:, free])
+            columns = dense(self.X.entries[:, free])
             factors[np.delete(free, spanning(columns, self.intercept))] = 1.0
         self.regularizer = Factored(plain, factors, self.scores_per_row())
 

@@ -40,6 +40,7 @@ class LabelHinge(Problem):
     """
 
     risk_floor = 0.0
+    takes_singles = True
 
     def __init__(self, data: Data, lam: float, *, delta: ArrayLike | Literal["ordinal"] = 1.0) -> None:
         super().__init__(data, lam)

@@ -36,7 +36,7 @@ def moments_repay(problem: Composite, lams: int, targets: int = 1) -> bool:
     if _is_wide(problem):
         return X.n <= min(most_rows(problem, lams - 1), FEW_SHARED if targets > 1 else MOST_SPECTRAL)
     work = X.n * min((X.nnz / X.n + 2) ** 2 / 2, X.d**2 / 50 + 2 * X.d) + of_factorising(X.d)
-    of_pass = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), 1).of_pass()
+    of_pass = Costs(X.n, X.d, X.nnz, X.is_dense, 1).of_pass()
     is_shared = targets > 1 and X.d <= X.n and problem.scaled_regularizer().quadratic
     fits = 4 * X.d**2 <= X.nnz or X.d <= (FEW_SHARED if is_shared else FEW)
     return fits and work <= (FIRST_PASSES + LAM_PASSES * lams) * of_pass

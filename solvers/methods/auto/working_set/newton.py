@@ -57,7 +57,7 @@ def takes(problem: Composite, is_path: bool = False) -> bool:
         return True
     if X.d >= LARGEST_HESSIAN:
         return False
-    costs = Costs(X.n, X.d, X.nnz, isinstance(X.source, np.ndarray), outputs)
+    costs = Costs(X.n, X.d, X.nnz, X.is_dense, outputs)
     excess = outputs * costs.of_hessian(X.d) / costs.limit() / (PATH_EXCESS if is_path else 1)
     return excess <= 1 or (
         excess <= PER_TALLNESS * X.n / X.d

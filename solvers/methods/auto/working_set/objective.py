@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from solvers.linalg.blocks import LANES, aligned_zeros
 from solvers.linalg.data import Array
 from solvers.linalg.rounding import error
@@ -41,7 +39,7 @@ class Objective:
         self.quadratic = problem.row_loss.quadratic
         if problem.task != "multiclass" and (self.quadratic or not is_path):
             problem.X.keep_dense()
-        may_copy = problem.X.nnz <= MOST_COPIED and not isinstance(problem.X.source, np.ndarray)
+        may_copy = problem.X.nnz <= MOST_COPIED and not problem.X.is_dense
         if may_copy and is_ragged(problem.X.rows):
             problem = problem.with_rows_in(visiting_order(problem.X.rows, problem.n))
         self.whole = risk = Risk(problem)

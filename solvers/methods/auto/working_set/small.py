@@ -52,7 +52,7 @@ def is_small(problem: Composite, run: Run) -> bool:
     if isinstance(problem.regularizer, Factored):
         return False
     if _is_wide(problem):
-        if K > 1 or isinstance(X.source, np.ndarray) or not problem.scaled_regularizer().weight:
+        if K > 1 or X.is_dense or not problem.scaled_regularizer().weight:
             return False
         return X.n <= TALLEST_SWEPT * X.d and X.nnz <= (MOST_PATH_SWEPT if is_path else MOST_SWEPT)
     entries = (X.n * X.d if _is_expanded(problem) else 2 * X.nnz) * K * (K + 1) / 2
