@@ -3,14 +3,13 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from harness.data.examples import Columns
 from harness.data.spelling import cell_text
 from harness.models.model import SavedModel
 from solvers.api.result import Result
 from solvers.linalg.data import Array
-from solvers.problems.kernel.kernel_hinge import KernelModel
+from solvers.problems.kernel.kernel_hinge import KernelModel, shared_support
 from solvers.problems.model import LinearModel, Model, one_row_for_two
 from solvers.problems.multiclass.label_ranking import RankingModel
 from solvers.runtime.errors import InputError
@@ -79,18 +78,11 @@ def _plain(classes: Array) -> Array:
 
 
 def _expansion(models: list[Any]) -> dict[str, Any]:
-    """The classes share their support vectors, so each is kept once."""
-    coef = np.vstack([model.dual_coef for model in models])
-    rows, first = np.unique(coef.nonzero()[1], return_index=True)
-    vectors = [model.support_vectors for model in models]
-    stacked = (
-        np.vstack(vectors) if isinstance(vectors[0], np.ndarray) else sparse.vstack(vectors, format="csr")
-    )
-    kernel = models[0].kernel
+    (vectors, coef), kernel = shared_support(models), models[0].kernel
     return {
-        "coef": np.ascontiguousarray(coef[:, rows]),
+        "coef": coef,
         "intercept": np.array([model.b for model in models], np.float64),
-        "support_vectors": stacked[first],
+        "support_vectors": vectors,
         "kernel": {
             "name": str(kernel.name),
             "sigma2": float(kernel.sigma2),

@@ -106,17 +106,15 @@ class SavedModel:
         return np.asarray(scores[:, 0] if len(self.coef) == 1 else scores)
 
     def _responses(self, X: Features, further: Features | None) -> Array:
+        from solvers.linalg.kernels.expansion import expansion
         from solvers.linalg.kernels.functions import Kernel
-        from solvers.problems.kernel.kernel_hinge import KernelModel
 
         assert self.kernel is not None and self.support_vectors is not None
         vectors, kernel = self.support_vectors, Kernel(**self.kernel)
         if further is not None:
             X = sparse.hstack([sparse.csr_array(X), further], format="csr")
             vectors = widened(vectors, X.shape[1])
-        rows = read_only_rows(as_features(X))
-        models = (KernelModel("binary", self.classes, a, 0.0, vectors[a != 0], kernel) for a in self.coef)
-        return np.column_stack([model.decision_function(rows) for model in models])
+        return expansion(kernel, vectors, self.coef, read_only_rows(as_features(X)))
 
     def decided(self, scores: Array) -> Array:
         if self.task == "regression":

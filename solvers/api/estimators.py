@@ -1,6 +1,7 @@
 """scikit-learn estimators around `riskbench.solve`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,10 +12,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from solvers.api.arrays import read_only_rows
 from solvers.api.binding import load_problem
 from solvers.api.columns import naming_columns
 from solvers.api.estimator_base import Classifier, Linear
-from solvers.api.features import checked_product
+from solvers.api.features import as_features, checked_product
 from solvers.api.fit import Fit
 from solvers.api.labels import as_indicators
 from solvers.api.result import Result
@@ -22,7 +24,9 @@ from solvers.api.sharding import in_blocks
 from solvers.api.typed import keywords
 from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features, doubles
+from solvers.linalg.kernels.expansion import expansion
 from solvers.problems.base import Problem
+from solvers.problems.kernel.kernel_hinge import shared_support
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import LinearModel, one_row_for_two, one_score_for_two, probabilities
 from solvers.runtime.errors import InputError
@@ -356,7 +360,18 @@ class KernelClassifier(Classifier):
         # The classes are solved in one call, so that they share one kernel matrix.
         self._solve(self._fits(X, targets[:1], "kernel_hinge", options), len(y), targets)
         self.intercept_ = np.array([result.b for result in self.results_])
+        self._support = shared_support([result.model for result in self.results_])
         return self
+
+    @cached_property
+    def _support(self) -> tuple[Features, Array]:
+        """A pickle may lack it."""
+        return shared_support([result.model for result in self.results_])
+
+    def _scores(self, X: Any) -> Array:
+        rows = read_only_rows(as_features(X))
+        scores = expansion(self.results_[0].kernel, *self._support, rows) + self.intercept_
+        return scores[:, 0] if len(self.results_) == 1 else scores
 
     @property
     def dual_coef_(self) -> Array:

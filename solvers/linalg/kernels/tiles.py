@@ -188,7 +188,7 @@ class TiledGram(Gram):
 
     @property
     def _block_rows(self) -> int:
-        return 2 * BLOCK_ROWS
+        return max(2 * BLOCK_ROWS, 2**16 // max(self.shape[1], 1))
 
     def _run(
         self,

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from scipy import sparse
 
 from solvers.linalg.data import Array, Data, Features
+from solvers.linalg.kernels.expansion import expansion
 from solvers.linalg.kernels.functions import Kernel, KernelName, typical_sigma2
 from solvers.linalg.kernels.gram import DEFAULT_CACHE_MB, Gram
 from solvers.linalg.kernels.responses import Responses
@@ -229,19 +231,16 @@ class KernelModel(Model):
         return int(self.support_vectors.shape[1])
 
     def decision_function(self, X: Features) -> Array:
-        weights = self.dual_coef[self.dual_coef != 0]
-        scores = np.full(X.shape[0], self.b)
-        for start in range(0, len(scores) if len(weights) else 0, _ROWS_AT_ONCE):
-            span = slice(start, start + _ROWS_AT_ONCE)
-            sets = self.support_vectors, X[span]
-            kind = (
-                TiledGram if all(fits_tiles(self.kernel, part, DEFAULT_CACHE_MB) for part in sets) else Gram
-            )
-            scores[span] += kind.of(self.kernel, *sets, 0).combine(weights, keep=False)
-        return scores
+        coef = self.dual_coef[self.dual_coef != 0][None]
+        return expansion(self.kernel, self.support_vectors, coef, X)[:, 0] + self.b
 
     def arrays(self) -> dict[str, Array]:
         return {"dual_coef": self.dual_coef, "b": np.asarray(self.b)}
 
 
-_ROWS_AT_ONCE = 2**14
+def shared_support(models: list[Any]) -> tuple[Features, Array]:
+    """For `KernelModel`s of the same rows: their support vectors, each once, and models × coefficients."""
+    coef, vectors = np.vstack([m.dual_coef for m in models]), [m.support_vectors for m in models]
+    rows, first = np.unique(coef.nonzero()[1], return_index=True)
+    stacked = np.vstack(vectors) if isinstance(vectors[0], np.ndarray) else sparse.vstack(vectors, "csr")
+    return stacked[first] if len(models) > 1 else vectors[0], np.ascontiguousarray(coef[:, rows])

@@ -15,6 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from solvers.linalg.data import Array, Data, Features
+from solvers.linalg.kernels.expansion import expansion
 from solvers.linalg.kernels.functions import Kernel, KernelName, typical_sigma2
 from solvers.linalg.kernels.gram import Gram
 from solvers.problems.model import Iterate
@@ -173,11 +174,7 @@ class KernelChainModel(ChainModel):
 
     def decision_function(self, X: Features) -> Array:
         """Σᵢ dual_coef[i, label]·K(xᵢ, x), which each edge at a position adds to that label's score."""
-        scores, rows = np.empty((X.shape[0], len(self.classes))), BLOCK_ENTRIES // 8 // len(self.dual_coef)
-        for start in range(0, len(scores), rows):
-            span = slice(start, start + rows)
-            scores[span] = _kernel_matrix(self.kernel, X[span], self.support_vectors) @ self.dual_coef
-        return scores
+        return expansion(self.kernel, self.support_vectors, self.dual_coef.T, X)
 
     def node_scores(self, X: Features, offsets: Array) -> Array:
         return self.decision_function(X) * degrees(offsets)[:, None]

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import riskbench
+from solvers.linalg.kernels import expansion
 from solvers.linalg.kernels.functions import Kernel
 from solvers.linalg.kernels.gram import Gram
 from solvers.linalg.kernels.tiles import TiledGram
@@ -135,3 +137,22 @@ def test_a_small_fit_computes_one_matrix_for_all_classes_and_measurements(monkey
     estimator = riskbench.KernelClassifier(solver="decomposition", solver_options={"working_set": 40})
     assert estimator.fit(rng.normal(size=(120, 5)), rng.integers(0, 3, 120)).status_ == "converged"
     assert shapes == [(120, 120)]
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_an_expansion_is_summed_over_all_its_blocks(monkeypatch, form, outputs):
+    for name, value in {"ROWS": 70, "SHARED_ROWS": 70, "BLOCK_VALUES": 1000}.items():
+        monkeypatch.setattr(expansion, name, value)
+    vectors, X = examples(0, 90)[0], examples(1, 150)[0]
+    coef = np.random.default_rng(0).normal(size=(outputs, 90))
+    found = expansion.expansion(Kernel(sigma2=2.0), form(vectors), coef, form(X))
+    np.testing.assert_allclose(found, np.exp(-cdist(X, vectors, "sqeuclidean") / 4) @ coef.T, atol=1e-11)
+
+
+def test_a_second_fit_predicts_by_its_own_support_vectors():
+    estimator, X = riskbench.KernelClassifier(), np.random.default_rng(0).normal(size=(90, 4))
+    for column in range(2):
+        scores = estimator.fit(X, np.digitize(X[:, column], [-0.5, 0.5])).decision_function(X)
+        apart = [result.decision_function(X) for result in estimator.results_]
+        np.testing.assert_allclose(scores.T, apart, atol=1e-12)
