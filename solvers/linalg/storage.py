@@ -17,7 +17,8 @@ SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6
 SAMPLED_ENTRIES, BLOCK_ENTRIES = 50_000, 150_000
 CONVERTED_ENTRIES, FURTHER_ROWS = 2**16, 64  # With the further rows, a column's part of a block is long.
 SHORT, LONGEST = 40, 254  # Rows are grouped by length if their mean is under the first, up to the second.
-WIDE = 2**16  # Up to this many columns, the empty ones cost too little to be worth leaving out.
+#: Empty columns cost too little to be worth finding among so few, or beside so many entries for each.
+WIDE, FILLED = 2**16, 4
 
 
 def frozen(array: Array) -> Array:
@@ -58,16 +59,18 @@ def without_empty_columns(*matrices: Features) -> tuple[Array | None, list[Featu
     Otherwise the result is None and the matrices as they were.
     """
     sparse = [X for X in matrices if not isinstance(X, np.ndarray)]
-    entries = sum(X.nnz for X in sparse)
-    if len(sparse) < len(matrices) or not entries or matrices[0].shape[1] <= max(WIDE, 2 * entries):
+    entries, d = sum(X.nnz for X in sparse), matrices[0].shape[1]
+    if len(sparse) < len(matrices) or not entries or d <= max(WIDE, entries / FILLED):
         return None, list(matrices)
-    columns = np.unique(np.concatenate([X.indices for X in sparse]))
+    is_used = np.zeros(d, bool)
+    for X in sparse:
+        is_used[X.indices] = True
+    if 2 * len(columns := np.flatnonzero(is_used)) > d:
+        return None, list(matrices)
+    places = np.empty(d, np.int32)
+    places[columns] = np.arange(len(columns))
     return columns, [
-        csr_array(
-            (X.data, np.searchsorted(columns, X.indices).astype(np.int32), X.indptr),
-            (X.shape[0], len(columns)),
-        )
-        for X in sparse
+        csr_array((X.data, places.take(X.indices), X.indptr), (X.shape[0], len(columns))) for X in sparse
     ]
 
 

@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import riskbench
+from solvers.linalg.storage import without_empty_columns
 
 
 def regression(n=90, d=5):
@@ -78,6 +79,16 @@ def test_unused_columns_change_nothing_and_cost_only_the_returned_weights(proble
     assert (result.predict(wide) == expected.predict(X)).all() and peak < 1.5 * result.w.nbytes
     again = riskbench.solve(wide, y, problem=problem, lam=0.01, w0=result.w, solver="auto")
     assert again.objective == pytest.approx(result.objective, rel=1e-5)
+
+
+@pytest.mark.parametrize(("used", "kept"), [(3_000, 3_000), (60_000, 100_000)])
+def test_hashed_columns_are_narrowed_if_most_are_empty_however_many_entries_there_are(used, kept):
+    columns = np.random.default_rng(0).permutation(100_000)[:used].astype(np.int32)
+    X = sparse.csr_array(
+        (np.arange(1.0, 120_001), np.resize(columns, 120_000), np.arange(120_001)), (120_000, 10**5)
+    )
+    found, (narrow,) = without_empty_columns(X)
+    assert narrow.shape[1] == kept and (narrow != (X if found is None else X[:, found])).nnz == 0
 
 
 @pytest.mark.parametrize("problem", ["kernel_hinge", "lpboost", "f1"])
