@@ -76,7 +76,8 @@ def scaled_value(
         cost, w = penalty.conjugate(v)
         allowance = v_error * (math.sqrt(w @ w) + v_error / (penalty.strength or penalty.weight))
         rounding = error(abs(cost) + float(np.abs(v) @ np.abs(w)), len(v))
-        best = max(best, (loss_term(1.0) - cost - allowance - rounding, allowance))
+        if (bound := loss_term(1.0) - cost - allowance - rounding) + 2 * allowance > 0:
+            best = max(bound, 0.0), allowance  # The allowance may be all that keeps the bound at 0.
     elif not penalty.weight:
         return loss_term(1.0) - penalty.support(v) - v_error * math.sqrt(2 * penalty.domain.spread), 0.0
     t = penalty.admitted(v, v_error + error(penalty.weight))

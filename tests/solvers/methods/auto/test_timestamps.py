@@ -1,0 +1,31 @@
+"""Columns of timestamps, beside which the last digits of the dual variables decide the bound."""
+
+import cvxpy as cp
+import numpy as np
+
+import riskbench
+from tests.support import clarabel
+
+
+def stamped(n, d, seed=0):
+    """Rows that begin with a time in milliseconds, one in seconds and an amount, and three classes."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, d))
+    scores = X[:, :5].sum(axis=1) + 2 * rng.normal(size=n)
+    X[:, :3] = np.round([1.6e12, 1.6e9, 5e4] + [3e10, 3e7, 1e4] * X[:, :3])
+    return X, np.argsort(np.argsort(scores)) * 3 // n
+
+
+def assert_optimal(result, X, y, problem):
+    """Clarabel is given the same problem in units that suit it."""
+    units, truth, U = np.abs(X).max(axis=0), np.eye(3)[y], cp.Variable((X.shape[1], 3))
+    scores = X / units @ U
+    tops = cp.log_sum_exp(scores, axis=1) if problem == "softmax" else cp.max(scores + 1 - truth, axis=1)
+    risk = (cp.sum(tops) - cp.sum(cp.multiply(truth, scores))) / len(y)
+    best = clarabel(risk + result.lam / 2 * cp.sum_squares(U / units[:, None]))
+    assert result.status == "converged" and result.lower_bound - 1e-9 <= best <= result.objective + 1e-9
+
+
+def test_a_bound_that_its_allowance_for_rounding_takes_to_zero_is_summed_again():
+    X, y = stamped(200, 10)
+    assert_optimal(riskbench.solve(X, y, problem="softmax", lam=1e-4), X, y, "softmax")
