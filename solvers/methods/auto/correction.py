@@ -21,9 +21,9 @@ from solvers.problems.multiclass.labels import LabelHinge
 
 
 def corrected_bound(
-    problem: Composite | LabelHinge, duals: Array, w: Array, objective: float, space: Whitening
+    problem: Composite | LabelHinge, duals: Array, w: Array, objective: float, space: Whitening | None = None
 ) -> float:
-    """The bound from dual variables that the whitened problem gave, beside the weights w."""
+    """The bound from dual variables beside the weights w. With no whitened `space`, all columns count."""
     correct, n = partial(_corrected, problem, w, space), problem.n
     if isinstance(problem, LabelHinge):
         table = LabelTable(problem)
@@ -40,16 +40,18 @@ def corrected_bound(
 
 
 def _corrected(
-    problem: Composite | LabelHinge, w: Array, space: Whitening, a: Array, room: Array, weights: Array
+    problem: Composite | LabelHinge, w: Array, space: Whitening | None, a: Array, room: Array, weights: Array
 ) -> Array:
     """Each entry moves in proportion to its room, and a row's entries keep their sum if it has several."""
-    w, strength = w.reshape(problem.X.d, -1)[space.outsize].ravel(), problem.scaled_regularizer().strength
+    columns, curvature, strength = problem.X, 1.0, problem.scaled_regularizer().strength
+    if space:  # A move costs what it does in a step of ascent, so the ridge takes any small column's part.
+        w, columns = w.reshape(problem.X.d, -1)[space.outsize].ravel(), space.outsize_columns
+        curvature = space.X.squared_norms.mean() / (strength * problem.n)
     can_move = room > 0 if a.ndim == 1 else np.count_nonzero(room > 1e-12 * room.max(), axis=1) > 1
     if not (0 < len(w) <= LARGEST and can_move.any()):
         return a
-    system = NewtonSystem(space.outsize_columns, a[0].size, getattr(problem, "intercept", False), False)
-    # A move costs what it does in a step of ascent, so the ridge takes the part of any column that is small.
-    rows, curvature = np.flatnonzero(can_move), space.X.squared_norms.mean() / (strength * problem.n)
+    system = NewtonSystem(columns, a[0].size, getattr(problem, "intercept", False), False)
+    rows = np.flatnonzero(can_move)
     a, room, c = a.copy(), room[rows] / (room[rows].mean() * curvature), weights[rows]
     outer = None if a.ndim == 1 else room / np.sqrt(room.sum(axis=1, keepdims=True))
     H = Curvature(rows, 1.0, (room.T * c).T, None if outer is None else outer * np.sqrt(c)[:, None])

@@ -22,6 +22,7 @@ from solvers.linalg.columns import column_lengths, submatrix
 from solvers.linalg.data import Array
 from solvers.linalg.newton_search import newton_search
 from solvers.linalg.shards.array import Sharded
+from solvers.methods.auto.correction import corrected_bound
 from solvers.methods.auto.lagrangian.label_terms import LabelTerms
 from solvers.methods.auto.lagrangian.row_terms import RowTerms
 from solvers.methods.auto.lagrangian.sharded import ShardedSystem, ShardedTerms
@@ -52,6 +53,7 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     state, iterations = _State(problem, run.w0, run.carry.get("dual")), count(1)
     loss, run.carry["dual"] = state.loss, state.loss.a
     bound, best, least, idle, stage = 0.0, math.inf, math.inf, 0, None
+    is_ridge = problem.scaled_regularizer().quadratic and not isinstance(problem.X, Sharded)
     while idle < IDLE_STAGES:
         iterate, objective, loss_gap = loss.evaluate(state.sparse_w, state.b)
         gradient, enough = loss.gradient(), 0.3 * run.tol * objective
@@ -60,6 +62,9 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
         bound, best = max(bound, loss.bound(objective, gradient)), min(best, objective)
         if idle % 5 == 4 and isinstance(problem, Composite):  # Rounding may be all that holds the bound back.
             bound = max(bound, refined_dual_value(problem, loss.a, state.sparse_w))
+        # With kinks a stage costs many steps, so the correction is tried as soon as the loss's gap is closed.
+        if is_ridge and (idle % 5 == 4 or (idle and loss.limit and loss_gap < enough)):
+            bound = max(bound, corrected_bound(problem, loss.a, state.sparse_w, objective))
         yield Step(next(iterations), iterate, bound, objective, {"smoothing": state.smoothing}, exact=True)
         if stage is None:
             state.begin(gradient, 1 - bound / (objective or 1.0))

@@ -2,8 +2,10 @@
 
 import cvxpy as cp
 import numpy as np
+import pytest
 
 import riskbench
+from solvers.methods.auto.lagrangian.method import lagrangian
 from tests.support import clarabel
 
 
@@ -29,3 +31,12 @@ def assert_optimal(result, X, y, problem):
 def test_a_bound_that_its_allowance_for_rounding_takes_to_zero_is_summed_again():
     X, y = stamped(200, 10)
     assert_optimal(riskbench.solve(X, y, problem="softmax", lam=1e-4), X, y, "softmax")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_fallback_corrects_its_dual_variables(seed):
+    X, y = stamped(100, 10, seed)
+    result = riskbench.solve(
+        X, y, problem="multiclass_hinge", lam=1e-2, solver=lagrangian, max_iterations=300
+    )
+    assert_optimal(result, X, y, "multiclass_hinge")
