@@ -102,12 +102,16 @@ class NewtonSystem:
         entries = int(np.count_nonzero(H.second))
         products = 0
         local = Derivatives(H.second, H.second, H.outer)
+        likeliest = self.centred and self.has_rows and (np.arange(len(H.rows)), H.second.argmax(axis=1))
         cost = self._costs(entries - len(H.rows) * (self.K > 1), entries)
 
         def times(p: Array) -> Array:
             nonlocal products
             products += 1
-            image = H.scale * self.combine(local.times(self.scores(p, H.rows)), H.rows) + diagonal * p
+            rates = self.scores(p, H.rows)
+            if likeliest:  # An almost sure class's entry of the product would cancel, unless its rate is 0.
+                rates -= rates[likeliest][:, None]
+            image = H.scale * self.combine(local.times(rates), H.rows) + diagonal * p
             return image if coupling is None else image - coupling @ (p @ coupling)
 
         if (affordable := min(cost.by_features, cost.by_rows) / cost.product) > self.products:
@@ -246,9 +250,11 @@ def _directions(H: Curvature) -> tuple[Array, Array]:
     if H.outer is None:
         return H.rows, np.sqrt(H.scale * H.second)[:, None]
     used = H.outer**2 / np.maximum(H.second, 1e-300)
-    after = 1 - np.cumsum(used, axis=1)
-    r, k = np.nonzero((H.second > 0) & (after > 1e-12))
-    pivot = np.sqrt(H.second[r, k] * after[r, k] / (after + used)[r, k])
+    # What the later classes hold is summed from them. Taken from 1, it would cancel beside a sure class.
+    rest = 1 - used.sum(axis=1)
+    after = np.cumsum(np.column_stack([rest * (rest > 1e-12), used[:, :0:-1]]), axis=1)[:, ::-1]
+    r, k = np.nonzero((H.second > 0) & (after > 1e-100))
+    pivot = np.sqrt(H.second[r, k]) * np.sqrt(after[r, k] / (after + used)[r, k])
     Q = -H.outer[r] * (H.outer[r, k] / (pivot * (after + used)[r, k]))[:, None]
     Q *= np.arange(Q.shape[1]) > k[:, None]
     Q[np.arange(len(r)), k] = pivot
