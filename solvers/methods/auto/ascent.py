@@ -27,6 +27,7 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     state = _Whitened(problem, run) if is_outsize else _rounds(problem, run, None)
     for step in state.steps(run.tol):
         run.carry["dual"] = state.duals
+        step.counters = {**step.counters, "model_work": step.iteration * state.sweep_work}
         yield step
 
 
@@ -51,7 +52,7 @@ class _Whitened(Rounds):
         self.problem, self.X, self.space = problem, problem.X, run.carry["whitening"]
         start = replace(run, w0=self.space.inward(run.w0))
         self.inner = _rounds(problem.with_matrix(self.space.X), start, self.space.factors)
-        self.least_fall = self.inner.least_fall
+        self.least_fall, self.sweep_work = self.inner.least_fall, self.inner.sweep_work
 
     def advance(self, fall: float) -> tuple[Step, float]:
         step, gap = self.inner.advance(fall)

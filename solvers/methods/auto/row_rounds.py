@@ -115,6 +115,8 @@ class _Planned(_RowRounds):
 class _AnyLoss(_Planned):
     """The sweeps of `sdca`. The squared moves of a stand in for the gap, to which they are proportional."""
 
+    sweep_work = 5e4
+
     def __init__(self, problem: Composite, run: Run, factors: Array | None) -> None:
         super().__init__(problem, run, factors)
         self.sdca, self.moves = DualAscent(problem, run.rng), 1.0

@@ -72,6 +72,8 @@ class Rounds(ABC):
     sweeps, least_fall = 0, ROUND_FALL
     #: Whether a round has summed all that the bound needs.
     is_bound_free = False
+    #: The work of a sweep's calls from Python, in visits to a non-zero.
+    sweep_work = 0.0
 
     @abstractmethod
     def advance(self, fall: float) -> tuple[Step, float]:

@@ -75,3 +75,7 @@ def test_softmax_is_certified_where_every_row_is_all_but_sure_of_its_class(seed)
     result = riskbench.solve(X, y, problem="softmax", lam=1e-4)
     assert result.status == "converged" and result.objective < 1e-9
     assert result.lower_bound <= softmax_optimum(X, y, 1e-4) <= result.objective * (1 + 1e-9)
+
+
+def test_the_rule_counts_the_calls_of_sweeps_over_very_few_rows():
+    assert riskbench.solve(*few_rows(6, 0), problem="softmax", lam=1e-4).iterations < 5000
