@@ -172,6 +172,11 @@ class Composite(Loss):
             return super().best_intercept(scores, guess)
         return Fit(*self.loss(scores + b), b)
 
+    def negligible_optimum(self) -> float:
+        """Where unpenalised features separate all classes, a loss of log-odds falls towards 0 for ever."""
+        has_free = isinstance(self.regularizer, Factored) and not self.regularizer.factors.all()
+        return 1e-12 if has_free and self.link == "logit" else 0.0
+
     def least_margin(self) -> float:
         return float(type(self.row_loss) in (Hinge, CrammerSinger))
 
