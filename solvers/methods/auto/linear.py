@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, cast
 
+import numpy as np
+
 from solvers.driver.method import Run, Solver, Step, needs
 from solvers.linalg.shards.array import Sharded
 from solvers.losses.crammer_singer import CrammerSinger
@@ -158,8 +160,9 @@ def _after(last: Step, steps: Iterator[Step], problem: Linear, run: Run) -> Gene
     Once the classes are separated, the last digits of the margins can be most of the gap. A slightly longer
     w then clears every margin, and is offered before each step.
     """
-    done = last.iteration
-    for last in (step for step in steps if step.iteration):
+    # An overflow, as at a tiny λ, ends in an objective that is not finite, or in a bound of 0.
+    done, advance = last.iteration, np.errstate(over="ignore", invalid="ignore")(lambda: next(steps, None))
+    for last in (step for step in iter(advance, None) if step.iteration):
         last.iteration += done
         if last.objective is not None and last.objective < SEPARATED and problem.least_margin():
             longer = last.point().scaled(1 + 0.1 * run.tol)

@@ -56,6 +56,8 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
     is_ridge = problem.scaled_regularizer().quadratic and not isinstance(problem.X, Sharded)
     while idle < IDLE_STAGES:
         iterate, objective, loss_gap = loss.evaluate(state.sparse_w, state.b)
+        if not objective < math.inf:
+            return
         gradient, enough = loss.gradient(), 0.3 * run.tol * objective
         # Far from the optimum, the bound may stay at 0. Without smoothing, a stage is a single step.
         is_falling = SEPARATED < objective < 0.999 * best if loss.limit else objective < (1 - 1e-7) * best

@@ -299,3 +299,18 @@ def test_the_fallback_begins_afresh_after_a_point_that_is_far_worse_than_the_sta
     monkeypatch.setattr(linear, "ascent", astray)
     monkeypatch.setattr(linear, "lagrangian", lambda p, run: starts.append(run.w0) or fallback(p, run))
     assert riskbench.solve(X, np.sign(t), lam=0.1).status == "converged" and starts[0].any() == is_kept
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    ("problem", "target", "shape", "options"),
+    [
+        ("multiclass_hinge", classes, (40, 5), {}),
+        ("huber", np.array, (20, 150), {"regularizer": "elastic_net", "intercept": True}),
+        ("logistic", np.sign, (20, 150), {"regularizer": "elastic_net", "intercept": True}),
+    ],
+)
+def test_an_overflow_at_the_tiniest_lambda_is_silent(problem, target, shape, options):
+    X, t = generated(*shape)
+    result = riskbench.solve(X, target(t), problem=problem, lam=1e-300, max_iterations=1500, **options)
+    assert result.lower_bound <= result.objective < 1
