@@ -11,6 +11,8 @@ from solvers.linalg.rows import DenseRows, Rows
 from solvers.linalg.storage import count_entries, double_blocks, frozen, stored, visiting_order
 from solvers.linalg.threads import split
 
+OUTLYING = 30  # A squared norm is so beyond this multiple of their upper quartile.
+
 
 class Matrix:
     """Examples × features. All that it derives is computed on first use, and so on the solver's clock.
@@ -60,6 +62,12 @@ class Matrix:
         products.squared_norms(self.rows, out)
         self.passes += 1
         return out
+
+    @cached_property
+    def usual_squares(self) -> Array:
+        """`squared_norms`, cut where a few outliers would swamp their mean."""
+        sample = np.sort(self.squared_norms[:: self.n // 200 + 1])
+        return np.minimum(self.squared_norms, OUTLYING * sample[len(sample) * 3 // 4] or np.inf)
 
     @cached_property
     def column_sizes(self) -> Array:

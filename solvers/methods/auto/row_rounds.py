@@ -81,7 +81,10 @@ class _Planned(_RowRounds):
         factors = None if factors is None else factors.repeat(problem.scores_per_row())
         self.rho = constant_square(problem)
         self.curvatures = problem.row_weights * (problem.X.squared_norms + self.rho) / self.penalty.strength
-        typical, mu = problem.mean(self.curvatures), problem.row_loss.scales(self.found.scores, problem.y)[1]
+        typical = (
+            problem.mean(problem.row_weights * (problem.X.usual_squares + self.rho)) / self.penalty.strength
+        )
+        mu = problem.row_loss.scales(self.found.scores, problem.y)[1]
         # With the first damping, half a typical residual takes a dual variable across its interval in a step.
         # With the most, the conjugate's own curvature is all that shortens the step.
         first, most = 2 * typical / mu if mu else 1.0, typical * problem.curvature

@@ -73,6 +73,13 @@ def repays(problem: Linear) -> bool:
     return bool(squares.sum() * factors[typical] > least * (squares @ factors))
 
 
+def _median_squares(columns: Features) -> Array:
+    """Over each column's non-zeros."""
+    squares = sparse.csc_array(columns**2)
+    squares.eliminate_zeros()
+    return np.array([np.median(own) for own in np.split(squares.data, squares.indptr[1:-1])])
+
+
 class Whitening:
     """`X` has the axes of the `filled` columns, and then the `others`. Their ridges have the `factors`."""
 
@@ -86,6 +93,11 @@ class Whitening:
         gram = sum((Z := self._centred(rows)).T @ Z for rows in row_blocks(source)) / n
         # The factor's singular values keep digits that the Gram matrix's eigenvalues would lose.
         self.axes, lengths, _ = np.linalg.svd(np.tril(factorise(gram, np.full(m, 1e-300))))
+        is_long = _factors(problem, np.append(lengths**2, squares[self.others]))[m:] < 0.5
+        if len(long := self.others[is_long]):
+            # A word may fill a few documents and occur once in others. When those few have come to rest, the
+            # others would be too weak to draw its weight against a strong proximal term.
+            squares[long] *= _median_squares(submatrix(X, long).source) > squares[self.others[~is_long]].sum()
         self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
         self.scales = np.sqrt(self.factors)
         self.X = Part(self._copy(source), X)

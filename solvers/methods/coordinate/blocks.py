@@ -129,7 +129,7 @@ class LabelRounds(rounds.Rounds):
         self.mean, self.margin, self.moved, self.gap = self.v.copy(self.order), 0.0, 0.0, 1.0
         evaluation = X.n * problem.n_classes * (X.row_length / 5 + 6) + 2 * problem.size + 1e5
         # With this, a violation of the whole margin takes a row's variables to their limit in about a step.
-        damping = float(X.squared_norms.mean()) / (2 * table.weight)
+        damping = float(X.usual_squares.mean()) / (2 * table.weight)
         self.planner = rounds.Planner(
             X, seed, ROUND_EVALUATIONS * evaluation / (X.row_length + 20), problem.size, factors, damping
         )

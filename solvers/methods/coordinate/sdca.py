@@ -71,7 +71,7 @@ def constant_square(problem: Composite) -> float:
         return 0.0
     per_dual = problem.row_loss.scales(np.zeros(problem.n), problem.y)[1] + 1 / problem.curvature
     of_loss = problem.n * problem.scaled_regularizer().strength * per_dual
-    return max(ROW_SHARE * (problem.mean_squared_norm or 1.0), LOSS_SHARE * of_loss)
+    return max(ROW_SHARE * (problem.mean(problem.X.usual_squares) or 1.0), LOSS_SHARE * of_loss)
 
 
 class DualAscent:

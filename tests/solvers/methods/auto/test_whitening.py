@@ -129,3 +129,13 @@ def test_a_raw_table_is_certified_under_the_l1_norm(problem, regularizer):
     found = riskbench.solve(rows, y, max_iterations=100_000, **given)
     other = riskbench.solve(sparse.csr_array(rows * units), y, **given)
     assert found.status == "converged" and 0.999 * other.objective < found.lower_bound <= other.objective
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_a_word_that_fills_a_few_documents_shortens_no_step_in_the_others(intercept):
+    rng = np.random.default_rng(0)
+    counts, y = rng.poisson(0.03, (600, 300)).astype(float), rng.integers(2, size=600)
+    counts[:, 0] = (rng.random(600) < 0.05) * y
+    counts[np.flatnonzero(y)[:5], 0] = 1e5
+    given = {"problem": "logistic", "lam": 1 / 600, "solver": ascent, "intercept": intercept}
+    assert riskbench.solve(sparse.csr_array(counts), y, max_iterations=50, **given).status == "converged"
