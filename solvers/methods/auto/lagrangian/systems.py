@@ -73,7 +73,7 @@ class NewtonSystem:
     """Vectors hold the weights, as features × outputs, and then any intercepts.
 
     If `centred`, the solution has nothing that all outputs share. The loss would not see that part, and its
-    rounding errors would swamp the rest.
+    rounding errors would swamp the rest. Several intercepts are taken to share nothing in any case.
     """
 
     #: Whether the rows themselves are at hand, for a QR factorisation.
@@ -162,8 +162,10 @@ class NewtonSystem:
         if coupling is not None:
             matrix -= (coupling @ coupling.T).toarray()
         matrix.flat[:: self.size + 1] += diagonal
-        if self.centred:  # What the outputs share gets as much curvature as the rest.
+        # What the outputs share gets as much curvature as the rest. No penalty sees that of the intercepts.
+        if has_shared := self.centred or (self.intercept and K > 1):
             shared, features = matrix.diagonal().reshape(-1, K).mean(axis=1) / K, np.arange(self.size // K)
+            shared[: self.X.d] *= self.centred
             matrix.reshape(len(features), K, -1, K)[features, :, features] += shared[:, None, None]
         factor, failed = dpotrf(matrix.T, clean=False)
         if not failed and (factor.diagonal() ** 2 > CANCELLED * matrix.diagonal()).all():
@@ -174,7 +176,7 @@ class NewtonSystem:
         rows, Q = _directions(H)
         A = (dense(self._design(rows))[:, :, None] * Q[:, None]).reshape(len(rows), self.size)
         parts = [A, np.diag(np.sqrt(diagonal + 1e-28 * np.abs(matrix.diagonal()) + 1e-200))]
-        parts += [np.kron(np.diag(np.sqrt(shared)), np.ones(K))] if self.centred else []
+        parts += [np.kron(np.diag(np.sqrt(shared)), np.ones(K))] if has_shared else []
         factor = np.linalg.qr(np.vstack(parts), "r")
         return (lambda r: dpotrs(factor, r)[0]), coupling is None
 

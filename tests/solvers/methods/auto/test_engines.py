@@ -68,6 +68,15 @@ def test_the_lagrangian_takes_every_pair_in_every_way(way, loss, regularizer):
     assert_certified(loss, regularizer, True, lagrangian)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_lagrangian_leaves_zero_where_equal_classes_give_the_intercepts_no_gradient(way, seed):
+    X, y = np.random.default_rng(seed).integers(-2, 3, (8, 9)), np.arange(8) % 4
+    given = {"problem": "softmax", "intercept": True, "regularizer": "group_l1", "groups": 3, "lam": 0.5}
+    result, other = (riskbench.solve(X, y, solver=solver, **given) for solver in (lagrangian, "fista"))
+    assert result.status == "converged" and result.lower_bound <= other.objective < np.log(4)
+    assert result.objective == pytest.approx(other.objective, rel=2e-6)
+
+
 @pytest.mark.parametrize("case", LABEL_CASES)
 def test_the_lagrangian_takes_the_label_hinges(way, case):
     assert_brackets(
@@ -81,10 +90,12 @@ def test_each_way_solves_the_system_that_is_written_out(way, monkeypatch, K):
     rng = np.random.default_rng(0)
     X, rows, p = rng.normal(size=(9, 4)), np.array([0, 2, 3, 7]), rng.dirichlet(np.ones(K), 4)
     curvature = systems.Curvature(rows, 2.0, *((p[:, 0],) if K == 1 else (p, p)))
-    diagonal, right = rng.random(5 * K) + 0.1, rng.normal(size=5 * K)
+    diagonal, solution = rng.random(5 * K) + 0.1, rng.normal(size=5 * K)
     matrix = np.diag(diagonal)
     for x, q in zip(np.column_stack([X, np.ones(9)])[rows], p, strict=True):
         matrix += 2.0 * np.kron(np.outer(x, x), np.diag(q) - (K > 1) * np.outer(q, q))
+    solution[-K:] -= (K > 1) * solution[-K:].mean()  # Several intercepts share nothing.
+    right = matrix @ solution
     found = systems.NewtonSystem(Matrix(X), K, True, False).solve(curvature, diagonal, None, right)
     np.testing.assert_allclose(matrix @ found, right, atol=1e-5)
 
