@@ -36,6 +36,14 @@ class Poisson(Composite):
         terms = special.xlogy(self.y, self.y)
         return self.mean(self.y - terms), error(self.mean(self.y + np.abs(terms)), math.log2(self.n) + 16)
 
+    def approximation_error(self, value: float) -> float:
+        """So high a value may come from the loss's tangent, far below the true J, and is never certified."""
+        return math.inf if value > self._tangent_value else 0.0
+
+    @cached_property
+    def _tangent_value(self) -> float:
+        return math.exp(poisson.LARGEST_POWER / 2) * (1 + self.mean(self.y))
+
     def negligible_optimum(self) -> float:
         """Equal counts are fitted perfectly, but for what the intercept's last digit leaves."""
         return error(self.objective_offset[1])

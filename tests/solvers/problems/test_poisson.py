@@ -73,3 +73,10 @@ def test_the_conjugate_is_rounded_up_and_keeps_its_digits(y):
 def test_what_cannot_be_solved_is_refused(y, options, message):
     with pytest.raises(InputError, match=message):
         solve(X, y, problem="poisson", **options)
+
+
+def test_an_objective_from_the_tangent_is_not_certified():
+    """On the simplex every score is at least 1,000, so the true objective overflows."""
+    with pytest.warns(UserWarning, match="Scale the features"):
+        result = solve([[1e3, 2e3], [1.5e3, 3e3]], [1, 2], problem="poisson", regularizer="entropy")
+    assert result.status == "stalled" and result.gap == np.inf
