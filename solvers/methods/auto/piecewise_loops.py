@@ -13,7 +13,7 @@ from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_dot, row_entry, row_prefetch, row_span
 from solvers.losses.piecewise import PiecewiseLoss
-from solvers.methods.coordinate.rounds import AHEAD, MOST_REPEATS, SLOW, Round, follow
+from solvers.methods.coordinate.rounds import AHEAD, SLOW, Round, follow, repeats
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.runtime.compiled import options, vector_kernel
 
@@ -136,7 +136,7 @@ def sweeps(
     while True:
         batch = slow[:slow_count] if left else order[:active]
         shuffle(batch, plan.seed + visits)
-        kept, moved, gap, squares, found = 0, 1, 0.0, 0.0, 0
+        kept, moved, gap, squares, heavy, found = 0, 1, 0.0, 0.0, 0.0, 0
         for k in range(len(batch)):
             i, ahead = batch[k], batch[k + AHEAD if k + AHEAD < len(batch) else k]
             prefetch(table, 4 * ahead)
@@ -151,6 +151,7 @@ def sweeps(
             if violation <= 0.0:
                 continue
             moved, gap, squares = moved + 1, gap + c * row_gap, squares + violation * violation
+            heavy += violation * violation * (violation > large)
             free = score - y + curvature * a
             table[i, 0] = new = _clip((free - _clip(free, -form[3], form[3])) * inverse, low, high)
             step = c * (a - new)
@@ -168,7 +169,7 @@ def sweeps(
             left -= 1
             continue
         count, active, slow_count, large = count + 1, kept, found, SLOW * math.sqrt(squares / moved)
-        left = min(MOST_REPEATS, active // (2 * found)) if found and l1 is None else 0
+        left = repeats(active, found, heavy / (squares + 1e-300)) if l1 is None else 0
         margin = plan.margin + plan.shrink * math.sqrt(squares / moved)
         weight = plan.memory / (count - 1 + plan.memory)
         for j in range(len(w)):

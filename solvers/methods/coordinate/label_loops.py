@@ -14,7 +14,7 @@ import numpy as np
 from solvers.linalg.data import Array
 from solvers.linalg.machine import prefetch
 from solvers.linalg.rows import Rows, row_add, row_add_twice, row_dots, row_entry, row_prefetch, row_span
-from solvers.methods.coordinate.rounds import MOST_REPEATS, SLOW, Round, follow
+from solvers.methods.coordinate.rounds import SLOW, Round, follow, repeats
 from solvers.methods.coordinate.sweeps import shuffle
 from solvers.runtime.compiled import kernel, vector_kernel
 
@@ -235,7 +235,7 @@ def sweeps(
     while True:
         batch = slow[:slow_count] if left else order[:active]
         shuffle(batch, plan.seed + visits)
-        kept, moved, gap, squares, found = 0, 1, 0.0, 0.0, 0
+        kept, moved, gap, squares, heavy, found = 0, 1, 0.0, 0.0, 0.0, 0
         for turn in range(len(batch)):
             # A row's place is fetched first, and a few turns later what lies at that place.
             r = batch[turn]
@@ -273,6 +273,7 @@ def sweeps(
             if violation <= 0.0:
                 continue
             moved, gap, squares = moved + 1, gap + share * best - attained, squares + violation * violation
+            heavy += violation * violation * (violation > large)
             # A plain 0 would have numba compile a second copy for that literal.
             project_row(level, np.int64(0), middle, stop, share, new)  # type: ignore[arg-type]
             changes = 0
@@ -290,7 +291,7 @@ def sweeps(
             left -= 1
             continue
         count, active, slow_count, large = count + 1, kept, found, SLOW * math.sqrt(squares / moved)
-        left = min(MOST_REPEATS, active // (2 * found)) if found and not len(momenta) else 0
+        left = repeats(active, found, heavy / (squares + 1e-300))
         margin = plan.margin + plan.shrink * math.sqrt(squares / moved)
         is_last = gap <= plan.goal or count >= plan.most_sweeps or visits >= plan.most_visits
         if is_last or visits - unmeaned > len(flat) // 100:  # With many weights, only some sweeps count.

@@ -22,13 +22,14 @@ import numpy as np
 
 from solvers.driver.method import Step
 from solvers.linalg.data import Array
+from solvers.linalg.machine import inlined
 from solvers.linalg.matrix import Matrix
 from solvers.runtime.compiled import vector_kernel
 
 AHEAD = 8  # Rows are fetched this many steps early, which covers a wait on memory even if they are short.
-#: Rows whose violation is this many times the typical one, some 5% of them, are visited again after a sweep:
-#: up to so many times, and for no more than half its work.
-SLOW, MOST_REPEATS = 2.3, 30
+#: Rows whose violation is this many times the typical one, some 5% of them, are visited again after a sweep,
+#: up to so many times. They must hold this share of the squared violations, twice a normal tail's.
+SLOW, MOST_REPEATS, HEAVY = 2.3, 30, 0.3
 RELAX = 1.5  # Over-relaxation, which saves up to a third of the sweeps on text.
 MEMORY = 3.0  # The mean favours a round's later sweeps, by weights that grow as the square of their number.
 #: A round ends when the active rows' gap has fallen to this share, or after the work of so many passes.
@@ -42,9 +43,6 @@ SHRINK, DAMPED_SHRINK, MARGIN = 0.5, 1.0, 0.25
 #: gap is over this multiple of the loss's.
 BALANCE, BRAKE = 0.7, 3.0
 LONG_RUN = 0.15  # The iterates circle ever more slowly, so a damped round may take this share of all visits.
-#: With fewer entries for each feature than the first, moving the centre costs a good part of a sweep, which
-#: only a damping above the second repays.
-FILLED, SPARSE_DAMPING = 20, 5.0
 TALL = 2  # With fewer rows for each feature, the first rounds do better undamped.
 
 
@@ -116,12 +114,12 @@ class Planner:
         most: float = math.inf,
     ) -> None:
         self._seed, self._visits, self._size, self._spent = seed * 0x9E3779B97F4A7C15 % 2**47, visits, size, 0
-        self._least, self._most = 1.0 if X.nnz > FILLED * X.d else SPARSE_DAMPING, most
-        self._level, self._factors = min(first, most) if X.n > TALL * X.d else 1.0, factors
+        self._level = min(first, most) if X.n > TALL * X.d else 1.0
+        self._most, self._factors = most, factors
 
     @property
     def damping(self) -> float:
-        return self._level if self._level > self._least else 1.0
+        return max(self._level, 1.0)
 
     @property
     def is_damped(self) -> bool:
@@ -169,10 +167,9 @@ class Planner:
         """
         self._spent += visits
         if dual_move > 0 and (primal_move := float(shift @ shift)) > 0:
-            level = max(self._level, 1.0)
-            balancing = math.sqrt(BALANCE * math.sqrt(dual_move / primal_move) / level)
+            balancing = math.sqrt(BALANCE * math.sqrt(dual_move / primal_move) / self.damping)
             braking = (BRAKE * abs(loss_gap) / (abs(gap - loss_gap) + 1e-300)) ** 0.25
-            self._level = min(level * max(min(balancing, braking, 3.0), 1 / 3), self._most)
+            self._level = min(self.damping * max(min(balancing, braking, 3.0), 1 / 3), self._most)
 
 
 def start_scale(gain: float, cost: float) -> float:
@@ -181,6 +178,12 @@ def start_scale(gain: float, cost: float) -> float:
     The best t is half of that, but ascent sheds an excess faster than it makes up a lack.
     """
     return min(max(gain, 0.0) / cost, 1.0) if cost else 1.0
+
+
+@inlined
+def repeats(active: int, slow: int, share: float) -> int:
+    """How often to revisit the slow rows, given their share of the squares: for up to half a sweep's work."""
+    return min(MOST_REPEATS, active // (2 * slow)) if slow and share > HEAVY else 0
 
 
 @vector_kernel
