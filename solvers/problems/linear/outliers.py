@@ -37,6 +37,8 @@ class MovedTargets:
     factor: float
     #: What `tol` is multiplied by, so that the far targets that remain do not loosen it.
     strictness: float
+    #: Predictions must stay this far short of them, or a solver's errors could hide that one rests there.
+    room: float
 
     def applied_to(self, problem: Any) -> Any:
         moved = copy(problem)
@@ -53,9 +55,8 @@ class MovedTargets:
         rows, form = np.flatnonzero(self.y != problem.y), problem.row_loss.form
         moves = problem.y[rows] - self.y[rows]
         residuals = self.y[rows] - problem.X.dot(point.w, rows) - (point.b or 0.0)
-        return bool(
-            (residuals * np.sign(moves) - _linear_beyond(form) >= self.factor / 2 * np.abs(moves)).all()
-        )
+        leads = residuals * np.sign(moves) - _linear_beyond(form)
+        return bool((leads >= self.factor / 2 * np.abs(moves) + self.room).all())
 
     def true_bound(self, problem: Problem, point: Iterate, gap: float) -> float:
         """A lower bound on the true J*, from the absolute gap at a point for which `are_beyond` holds.
@@ -89,7 +90,9 @@ def moved_targets(problem: Any) -> Iterator[MovedTargets]:
         if not 0 < MAX_EXCESS * remaining < excess:
             return
         factor, least = TARGET_EXCESS * remaining / excess, min(least, remaining)
-        yield MovedTargets(near + factor * (y - near), factor, least / remaining / (1 + TARGET_EXCESS))
+        yield MovedTargets(
+            near + factor * (y - near), factor, least / remaining / (1 + TARGET_EXCESS), far / 10
+        )
         far *= FAR_DEVIATIONS
 
 

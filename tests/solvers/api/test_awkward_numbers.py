@@ -42,9 +42,10 @@ def test_the_size_of_an_outlier_does_not_change_a_robust_fit(problem, regularize
 
 
 @pytest.mark.parametrize("solver", ["auto", "bmrm"])
-def test_far_targets_that_the_features_explain_are_fitted(solver):
+@pytest.mark.parametrize("length", [1e3, 3e3, 1e4, 3e4, 1e5])
+def test_far_targets_that_the_features_explain_are_fitted(solver, length):
     X, y = regression()
-    X[3] *= 1e4
+    X[3] *= length
     y[3] = X[3] @ np.linalg.lstsq(X[4:], y[4:])[0]
     y[7] = 1e13
     result = riskbench.solve(X, y, problem="quantile", lam=0.01, solver=solver)
