@@ -9,8 +9,7 @@ from scipy import sparse
 
 from solvers.api.arrays import LARGEST, column_names, given_row, selected, unmasked
 from solvers.api.limits import MAX_ENTRIES, MAX_FEATURES, check_memory
-from solvers.linalg.data import Array, Features
-from solvers.linalg.storage import double_blocks
+from solvers.linalg.data import Array, Features, double_blocks
 from solvers.runtime.errors import InputError
 
 DOT_LENGTH = 8192  # BLAS starts no threads for a dot product of this length.

@@ -1,5 +1,6 @@
 """Examples in the one form that every problem reads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array
 Array: TypeAlias = NDArray[Any]
 Features: TypeAlias = Array | csr_array
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel", "regression", "sequence", "none"]
+CONVERTED_ENTRIES, FURTHER_ROWS = 2**16, 64  # With the further rows, a column's part of a block is long.
 
 
 def doubles(X: Features) -> Features:
@@ -18,6 +20,14 @@ def doubles(X: Features) -> Features:
 
 def dense(X: Features) -> Array:
     return doubles(X) if isinstance(X, np.ndarray) else X.toarray()
+
+
+def double_blocks(X: Array) -> Iterator[tuple[slice, Array]]:
+    """Ranges of rows as BLAS takes them. Any that must be converted are few enough to stay in the cache."""
+    is_ready = X.dtype == np.float64 and X.flags.forc
+    step = len(X) + 1 if is_ready else CONVERTED_ENTRIES // X.shape[1] + FURTHER_ROWS
+    for start in range(0, len(X) or 1, step):
+        yield (at := slice(start, start + step)), X[at] if is_ready else X[at].astype(np.float64)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from operator import iadd
 import numpy as np
 
 from solvers.linalg import products
-from solvers.linalg.data import Array, Features, dense, doubles
+from solvers.linalg.data import Array, Features, dense, double_blocks, doubles
 from solvers.linalg.rows import DenseRows, Rows
-from solvers.linalg.storage import count_entries, double_blocks, frozen, stored, visiting_order
+from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
 from solvers.linalg.threads import split
 
 OUTLYING = 30  # A squared norm is so beyond this multiple of their upper quartile.

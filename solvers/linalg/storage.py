@@ -15,7 +15,6 @@ LEAST_ENTRIES = 200_000
 # A dense matrix is made sparse below the first density of non-zeros, and a sparse one dense above the second.
 SPARSE_BELOW, DENSE_ABOVE = 0.25, 0.6
 SAMPLED_ENTRIES, BLOCK_ENTRIES = 50_000, 150_000
-CONVERTED_ENTRIES, FURTHER_ROWS = 2**16, 64  # With the further rows, a column's part of a block is long.
 SHORT, LONGEST = 40, 254  # Rows are grouped by length if their mean is under the first, up to the second.
 #: Empty columns cost too little to be worth finding among so few, or beside so many entries for each.
 WIDE, FILLED = 2**16, 4
@@ -80,14 +79,6 @@ def row_blocks(X: Features) -> Iterator[Features]:
     for start in range(0, X.shape[0] or 1, step):
         checkpoint()
         yield X[start : start + step] if step < X.shape[0] else X
-
-
-def double_blocks(X: Array) -> Iterator[tuple[slice, Array]]:
-    """Ranges of rows as BLAS takes them. Any that must be converted are few enough to stay in the cache."""
-    is_ready = X.dtype == np.float64 and X.flags.forc
-    step = len(X) + 1 if is_ready else CONVERTED_ENTRIES // X.shape[1] + FURTHER_ROWS
-    for start in range(0, len(X) or 1, step):
-        yield (at := slice(start, start + step)), X[at] if is_ready else X[at].astype(np.float64)
 
 
 def count_entries(rows: Rows) -> int:

@@ -55,7 +55,11 @@ def test_an_estimator_fits_and_predicts_as_it_does_in_memory(client, estimator, 
     lazy = estimator.predict(chunked(X))
     assert isinstance(lazy, da.Array) and lazy.shape == (300,)
     found = lazy.compute()
-    assert np.array_equal(found, predictions) if y is WORDS else np.allclose(found, predictions, atol=1e-3)
+    if y is WORDS:  # At the optimum of the multiclass hinge, some rows' best two scores tie.
+        is_clear = np.diff(np.sort(estimator.decision_function(X))[:, -2:]).ravel() > 1e-2
+        assert is_clear.mean() > 0.9 and np.array_equal(found[is_clear], predictions[is_clear])
+    else:
+        np.testing.assert_allclose(found, predictions, atol=1e-3)
 
 
 def test_sparse_blocks_frames_and_paths(client):
