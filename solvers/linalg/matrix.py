@@ -8,9 +8,10 @@ import numpy as np
 from solvers.linalg import products
 from solvers.linalg.data import Array, Features, dense, double_blocks, doubles
 from solvers.linalg.rows import DenseRows, Rows
-from solvers.linalg.storage import count_entries, frozen, stored, visiting_order
+from solvers.linalg.storage import SAMPLED_ENTRIES, count_entries, frozen, stored, visiting_order
 from solvers.linalg.threads import split
 
+SAMPLED_ROWS, LEAST_ROWS = 100, 8
 OUTLYING = 30  # A squared norm is so beyond this multiple of their upper quartile.
 
 
@@ -68,6 +69,17 @@ class Matrix:
         """`squared_norms`, cut where a few outliers would swamp their mean."""
         sample = np.sort(self.squared_norms[:: self.n // 200 + 1])
         return np.minimum(self.squared_norms, OUTLYING * sample[len(sample) * 3 // 4] or np.inf)
+
+    @cached_property
+    def sampled_columns(self) -> list[Array]:
+        """From a sample of the rows, each column's mean, mean square and share of non-zeros."""
+        most = min(max(SAMPLED_ENTRIES * self.n // (self.nnz + 1), LEAST_ROWS), SAMPLED_ROWS)
+        sample = doubles(self.entries[:: self.n // most + 1])
+        if isinstance(sample, np.ndarray):
+            sums = [a.sum(axis=0) for a in (sample, sample**2, sample != 0)]
+        else:
+            sums = [np.bincount(sample.indices, a, self.d) for a in (sample.data, sample.data**2, None)]
+        return [total / sample.shape[0] for total in sums]
 
     @cached_property
     def column_sizes(self) -> Array:

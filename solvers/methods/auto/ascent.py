@@ -5,6 +5,7 @@ This chooses the kind of rounds, which `solvers.methods.coordinate.rounds` descr
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,16 +20,41 @@ from solvers.methods.coordinate.rounds import Rounds, start_scale
 from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
+FARTHEST = 10.0  # A solution is extrapolated to a λ that is at most so many times smaller.
+
+
+class _Solution(NamedTuple):
+    lam: float
+    step: Step
+    duals: Array
+
 
 def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
-    """It starts from any dual variables in `run.carry`, and keeps its own there."""
+    """It starts from any dual variables or earlier solutions in `run.carry`, and keeps its own there."""
     yield Step(0, run.w0)
+    past = run.carry.get("ascent", [])
+    if len(past) == 2 and 0 < problem.lam < past[1].lam < min(past[0].lam, FARTHEST * problem.lam):
+        w, run.carry["dual"] = _predicted(problem, *past)
+        run = replace(run, w0=w)
+    elif getattr(problem, "smooth", False):
+        run.carry["dual"] = None  # Those that its scores give suit a smooth loss better than the last λ's.
     is_outsize = problem.scaled_regularizer().quadratic and whitening.repays(problem)
     state = _Whitened(problem, run) if is_outsize else _rounds(problem, run, None)
     for step in state.steps(run.tol):
         run.carry["dual"] = state.duals
+        run.carry["ascent"] = [*past[-1:], _Solution(problem.lam, step, state.duals)]
         step.counters = {**step.counters, "model_work": step.iteration * state.sweep_work}
         yield step
+
+
+def _predicted(problem: Composite | LabelHinge, first: _Solution, last: _Solution) -> tuple[Array, Array]:
+    """The weights and dual variables, if w and a/λ are linear in 1/λ, as between the hinge's knots."""
+    t = min((last.lam / problem.lam - 1) / (1 - last.lam / first.lam), FARTHEST)
+    w = (1 + t) * last.step.point().w - t * first.step.point().w
+    a = (1 + t) * problem.lam / last.lam * last.duals - t * problem.lam / first.lam * first.duals
+    if isinstance(problem, LabelHinge):
+        return w, LabelTable(problem).feasible(a)
+    return w, problem.row_loss.clipped(a, problem.y)
 
 
 def _rounds(problem: Composite | LabelHinge, run: Run, factors: Array | None) -> Rounds:

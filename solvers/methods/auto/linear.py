@@ -144,7 +144,8 @@ def _solve(engine: Solver, problem: Any, run: Run, done: int) -> Generator[Step,
     elif engine is not lagrangian:
         step = yield from _after(step, _until_stalled(engine, problem, run), problem, run)
         rests[engine] = stalls + 1, REST_GROWTH**stalls - 1
-        run.carry.pop("newton", None)  # The next λ is to start from the fallback's point.
+        for state in ("newton", "ascent"):  # The next λ is to start from the fallback's point.
+            run.carry.pop(state, None)
     if _has_gone_astray(step, problem, run):
         step, run.carry["dual"] = Step(step.iteration, run.w0), None
     run = replace(run, w0=step.point().w)

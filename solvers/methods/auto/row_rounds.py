@@ -56,7 +56,7 @@ class _RowRounds(Rounds):
         self.active, self.moved = problem.n, 0.0
         self.most_visits = int(max(ROUND_PASSES * problem.n, ROUND_WORK / (problem.X.row_length + 20)))
         if run.w0.any():
-            carried = None if problem.smooth else run.carry.get("dual")
+            carried = run.carry.get("dual")
             self.duals = guessed(problem, self.found.scores) if carried is None else carried.copy()
             self.v = -problem.gradient_from(problem.weighted(self.duals))
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from solvers.losses.piecewise import PiecewiseLoss
-from solvers.methods.auto.whitening import sampled
 from solvers.problems.linear.composite import Composite
 
 #: With few features the fallback is the quicker on a linear programme, unless there are so few entries that
@@ -25,7 +24,7 @@ def needs_few_sweeps(problem: Composite) -> bool:
         return False
     if X.n < X.d * (FEW_ROWS if isinstance(loss, PiecewiseLoss) and loss.task == "binary" else 1):
         return True
-    curvature = problem.curvature * float(sampled(problem)[1].sum())
+    curvature = problem.curvature * float(X.sampled_columns[1].sum())
     return curvature <= STRONG * problem.scaled_regularizer().strength * X.n
 
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from solvers.driver.method import Iterate
 from solvers.linalg.cholesky import factorise
 from solvers.linalg.columns import Part, column_squares, submatrix
-from solvers.linalg.data import Array, Features, dense, doubles
+from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.rows import DenseRows
 from solvers.linalg.storage import row_blocks
 from solvers.problems.linear.composite import Composite
@@ -29,7 +29,6 @@ SHARE, FLOOR = 0.03, 0.5
 #: The copy repays where it makes a typical feature's steps so many times as long. Beyond so many filled
 #: columns, the rotation is dearer and needs ever more gain.
 GAIN, FEW_AXES = 9, 64
-SAMPLED_ROWS, LEAST_ROWS, SAMPLED_ENTRIES = 100, 8, 50_000
 FILLED = 0.5  # A column is filled if it has entries in this share of the rows.
 MOST_AXES = 500  # Finding so many takes a twentieth of a second.
 STALE = 30  # Along a path, a copy serves until λ has fallen so many times.
@@ -48,22 +47,10 @@ def _factors(problem: Linear, squares: Array) -> Array:
     return shortening(squares, FLOOR * problem.scaled_regularizer().strength * problem.n)
 
 
-def sampled(problem: Linear) -> tuple[Array, Array, Array]:
-    """From a sample of the rows, each column's mean and mean square, and whether it is filled."""
-    most = min(max(SAMPLED_ENTRIES * problem.n // (problem.X.nnz + 1), LEAST_ROWS), SAMPLED_ROWS)
-    step = problem.n // most + 1
-    sample, n = doubles(problem.X.entries[::step]), math.ceil(problem.n / step)
-    if isinstance(sample, np.ndarray):
-        sums = [a.sum(axis=0) for a in (sample, sample**2, sample != 0)]
-    else:
-        sums = [np.bincount(sample.indices, a, problem.X.d) for a in (sample.data, sample.data**2, None)]
-    means, squares, counts = sums
-    return means / n, squares / n, counts > FILLED * n
-
-
 def repays(problem: Linear) -> bool:
     """The filled columns' mean counts as an axis, and so does whatever the sample of rows has missed."""
-    means, squares, is_filled = sampled(problem)
+    means, squares, densities = problem.X.sampled_columns
+    is_filled = densities > FILLED
     common, missed = (means * is_filled) ** 2, problem.X.squared_norms.mean() - squares.sum()
     squares = np.sort(np.append([common.sum(), max(missed, 0.0)], abs(squares - common)[squares > 0]))
     least, typical = GAIN * max(np.count_nonzero(is_filled) / FEW_AXES, 1.0) ** 2, len(squares) // 2
@@ -85,7 +72,7 @@ class Whitening:
 
     def __init__(self, problem: Linear) -> None:
         X, n, self.lam = problem.X, problem.n, problem.lam
-        squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), sampled(problem)[2]
+        squares, is_filled = column_squares(X, shares := np.full(n, 1 / n)), X.sampled_columns[2] > FILLED
         is_filled[np.argsort(-squares * is_filled)[min(MOST_AXES, n) :]] = False
         self.filled, self.others, m = np.flatnonzero(is_filled), np.flatnonzero(~is_filled), is_filled.sum()
         source, X.passes = X.rows.values if isinstance(X.rows, DenseRows) else X.entries, X.passes + 4

@@ -47,6 +47,13 @@ class LabelTable:
             0.0 if beta is None else float(np.vdot(sets.required[self.kinds] * (1 - self.truth), beta))
         )
 
+    def feasible(self, beta: Array) -> Array:
+        """These variables without their negative parts, and scaled into each row's polytope."""
+        sides = [np.maximum(beta, 0.0) * own for own in (self.truth, 1 - self.truth)]
+        true, rival = (side.sum(axis=1, keepdims=True) for side in sides)
+        total = np.minimum(np.minimum(true, rival), self.problem.shares[:, None])
+        return np.asarray(sides[0] * (total / (true + 1e-300)) + sides[1] * (total / (rival + 1e-300)))
+
     def full_image(self) -> Array:
         """Σ xᵢ ⊗ ±β, classes × features, with + for the true labels."""
         if not self.linear_term and not self.beta.any():

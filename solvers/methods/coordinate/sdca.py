@@ -83,7 +83,7 @@ class DualAscent:
         self.outputs = K if problem.task == "multiclass" else None
         self.a = np.zeros(problem.n if self.outputs is None else (problem.n, K))
         self.threshold = penalty.weight / penalty.strength if penalty.weight else None
-        self.rho = constant_square(problem)
+        self.rho, self._loss = constant_square(problem), problem.row_loss.row_function()
         self.set_strength(penalty.strength)
 
     def set_strength(self, strength: float) -> None:
@@ -112,7 +112,7 @@ class DualAscent:
         shuffle(rows, int(self.rng.integers(2**48)))
         given = (
             problem.X.rows,
-            problem.row_loss.row_function(),
+            self._loss,
             self.threshold,
             self._table,
             rows,

@@ -188,6 +188,21 @@ def wide():
     return X, X @ rng.normal(size=300) > 0.3
 
 
+@pytest.mark.parametrize("problem", ["hinge", "logistic", "softmax", "multiclass_hinge"])
+def test_extrapolation_spares_ascent_a_third_of_its_sweeps_along_a_path(monkeypatch, problem):
+    X, y = wide()
+    labels = y + (np.arange(200) % 3 == 0) * 1 if problem in ("softmax", "multiclass_hinge") else y
+    follow = partial(
+        riskbench.solve_path, X, labels, np.geomspace(1e-3, 1e-5, 40), problem=problem, solver=ascent
+    )
+    predicted = follow()
+    monkeypatch.setattr("solvers.methods.auto.ascent.FARTHEST", 0.0)
+    plain = follow()
+    assert predicted.gaps.max() <= 1e-6
+    assert all(one.lower_bound <= other.objective for one, other in zip(predicted, plain, strict=True))
+    assert sum(one.iterations for one in predicted) < sum(other.iterations for other in plain) / 1.5
+
+
 def test_working_sets_that_must_grow_reach_one_optimum(monkeypatch):
     monkeypatch.setattr(row_rounds, "FIRST_FEATURES", 5)
     monkeypatch.setattr(method, "FIRST_FEATURES", 5)
