@@ -46,6 +46,7 @@ DETOUR_PASSES = 3000  # Dual ascent seldom needs more where it follows Newton's 
 #: Along a path, an engine that keeps stalling rests for ever more values of λ: 0, 3, 15 and so on.
 REST_GROWTH = 4
 TARGET_LAMS = 10  # By itself, a target pays for a Hessian, and costs as much as so many λ of a path.
+FADING = 0.7  # A few rounds over very few rows do not show that the fallback would need as few.
 STEP_WORK = 2e5  # The calls from Python in any engine's step.
 
 
@@ -222,7 +223,7 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
     """The rule. An engine has stalled when the halvings of the gap that it still needs, each at the cost of
     the present one so far, would take more work than the method that is to follow it.
     """
-    X, bound, goal, since, steps = problem.X, 0.0, math.inf, 0.0, 0
+    X, bound, goal, since, steps, rows = problem.X, 0.0, math.inf, 0.0, 0, 0.0
     for step in _without_blas_threads(engine, problem, run):
         if not step.iteration:
             continue
@@ -232,12 +233,13 @@ def _until_stalled(engine: Solver, problem: Linear, run: Run) -> Iterator[Step]:
         bound, steps = max(bound, step.lower_bound), steps + 1
         gap = min(step.counters.get("gap", math.inf), step.objective - bound)
         spent = X.passes * _pass_work(problem) + step.counters.get("model_work", 0.0)
+        rows = max(step.counters.get("active_rows", X.n), FADING * rows)
         if 0 < gap < goal:
             goal, since, steps = gap / 2, spent, 0
             continue
         halvings = math.log2(2 + max(gap, 0.0) / (max(run.tol, 1e-16) * step.objective + 1e-300))
         work = spent - since + steps * STEP_WORK
-        newton_step = _step_work(problem, step.counters.get("active_rows", X.n))
+        newton_step = _step_work(problem, rows)
         newton_step *= RELUCTANCE if engine is newton else 1
         other = (FIRST_STEPS + HALVING_STEPS * halvings) * newton_step
         if engine is newton and is_programme_like(problem):

@@ -12,7 +12,7 @@ from sklearn.datasets import make_classification
 from sklearn.exceptions import ConvergenceWarning
 
 import riskbench
-from solvers.driver.method import Step, refusal
+from solvers.driver.method import Run, Step, refusal
 from solvers.linalg.matrix import Matrix
 from solvers.methods.auto import linear, row_space
 from solvers.methods.auto.lagrangian import method
@@ -314,3 +314,20 @@ def test_an_overflow_at_the_tiniest_lambda_is_silent(problem, target, shape, opt
     X, t = generated(*shape)
     result = riskbench.solve(X, target(t), problem=problem, lam=1e-300, max_iterations=1500, **options)
     assert result.lower_bound <= result.objective < 1
+
+
+def test_a_round_over_few_rows_does_not_pass_for_a_cheap_fallback(monkeypatch):
+    """On standardised text, such a round comes just before the rows that it left out return."""
+
+    def dwindling(problem, run):
+        for step, (gap, rows) in enumerate([(1.0, 1500), (0.9, 10), (0.8, 1500), (0.1, 1500)], 1):
+            problem.X.passes += 5
+            yield Step(step, run.w0, objective=1.0, counters={"gap": gap, "active_rows": rows})
+
+    def steps():
+        problem = Hinge(binary_data(1500, 500), 1e-4)
+        return len(list(linear._until_stalled(dwindling, problem, Run(problem.start()))))
+
+    assert steps() == 4
+    monkeypatch.setattr(linear, "FADING", 0.0)
+    assert steps() == 2
