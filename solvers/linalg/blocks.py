@@ -74,6 +74,30 @@ def _four_rows(i: Any, last: Any) -> Any:
     return np.uint64(i), np.uint64(min(i + 1, last)), np.uint64(min(i + 2, last)), np.uint64(min(i + 3, last))
 
 
+def _walks(lanes: int) -> tuple[Any, Any]:
+    """Both products of a sparse row with so many columns from `lane` on. Its scores or weights start `at`."""
+
+    def score(rows: Any, i: Any, W: Any, lane: Any, out: Any, at: Any) -> None:
+        (start, stop), total = row_span(rows, i), vector_of(0.0, lanes)
+        for entry in range(start, stop):
+            j, value = row_entry(rows, i, entry)
+            total = total + value * load(W, np.int64(j) * W.shape[1] + lane, lanes)
+        store(out, at + lane, total)
+
+    def add(rows: Any, i: Any, out: Any, lane: Any, weights: Any, at: Any) -> None:
+        (start, stop), weight = row_span(rows, i), load(weights, at + lane, lanes)
+        for entry in range(start, stop):
+            j, value = row_entry(rows, i, entry)
+            add_to(out, np.int64(j) * out.shape[1] + lane, value * weight)
+
+    compiled = register_jitable(**_OPTIONS, forceinline=True)
+    return compiled(score), compiled(add)
+
+
+#: A walk along a row takes little longer for two vectors than for one.
+(_score, _add), (_score_two, _add_two) = _walks(LANES), _walks(2 * LANES)
+
+
 @overload(block_scores, jit_options=_OPTIONS, strict=False)
 def _block_scores(rows: Any, first: Any, count: Any, W: Any, out: Any) -> Any:
     def dense(rows: Any, first: Any, count: Any, W: Any, out: Any) -> None:
@@ -110,13 +134,10 @@ def _block_scores(rows: Any, first: Any, count: Any, W: Any, out: Any) -> Any:
     def sparse_lanes(rows: Any, first: Any, count: Any, W: Any, out: Any) -> None:
         width = W.shape[1]
         for r in range(count):
-            start, stop = row_span(rows, first + r)
-            for lane in range(0, width, LANES):
-                total = vector_of(0.0, LANES)
-                for entry in range(start, stop):
-                    j, value = row_entry(rows, first + r, entry)
-                    total = total + value * load(W, np.int64(j) * width + lane, LANES)
-                store(out, r * width + lane, total)
+            for lane in range(0, width - LANES, 2 * LANES):
+                _score_two(rows, first + r, W, lane, out, r * width)
+            if width % (2 * LANES):
+                _score(rows, first + r, W, width - LANES, out, r * width)
 
     return [[sparse, sparse_lanes], [dense, dense_lanes]][rows.instance_class is DenseRows][W.ndim - 1]
 
@@ -159,11 +180,9 @@ def _block_combine(rows: Any, first: Any, count: Any, weights: Any, out: Any) ->
     def sparse_lanes(rows: Any, first: Any, count: Any, weights: Any, out: Any) -> None:
         width = out.shape[1]
         for r in range(count):
-            start, stop = row_span(rows, first + r)
-            for lane in range(0, width, LANES):
-                weight = load(weights, r * width + lane, LANES)
-                for entry in range(start, stop):
-                    j, value = row_entry(rows, first + r, entry)
-                    add_to(out, np.int64(j) * width + lane, value * weight)
+            for lane in range(0, width - LANES, 2 * LANES):
+                _add_two(rows, first + r, out, lane, weights, r * width)
+            if width % (2 * LANES):
+                _add(rows, first + r, out, width - LANES, weights, r * width)
 
     return [[sparse, sparse_lanes], [dense, dense_lanes]][rows.instance_class is DenseRows][out.ndim - 1]

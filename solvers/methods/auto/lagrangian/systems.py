@@ -14,7 +14,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from solvers.linalg.cg import conjugate_gradients
 from solvers.linalg.cholesky import cholesky
 from solvers.linalg.columns import column_squares
-from solvers.linalg.data import Array, Features, dense
+from solvers.linalg.data import Array, Features, dense, doubles
 from solvers.linalg.gram import BLAS_ADVANTAGE, add_gram, row_cost
 from solvers.linalg.matrix import Matrix
 from solvers.losses.base import Derivatives
@@ -220,7 +220,7 @@ class NewtonSystem:
 
     def _design(self, rows: Array) -> Features:
         """A copy of these rows, with a last feature of 1 if there is an intercept."""
-        A, ones = self.X.source[rows], np.ones((len(rows), 1))
+        A, ones = doubles(self.X.entries[rows]), np.ones((len(rows), 1))
         if not self.intercept:
             return A
         return np.hstack([A, ones]) if isinstance(A, np.ndarray) else sparse.hstack([A, ones], format="csr")
