@@ -26,7 +26,7 @@ from solvers.api.weights import class_weighted
 from solvers.linalg.data import Array, Features, doubles
 from solvers.linalg.kernels.expansion import expansion
 from solvers.problems.base import Problem
-from solvers.problems.kernel.kernel_hinge import shared_support
+from solvers.problems.kernel.kernel_hinge import KernelModel, shared_support
 from solvers.problems.linear.loss import Loss
 from solvers.problems.model import LinearModel, one_row_for_two, one_score_for_two, probabilities
 from solvers.runtime.errors import InputError
@@ -360,15 +360,19 @@ class KernelClassifier(Classifier):
         # The classes are solved in one call, so that they share one kernel matrix.
         self._solve(self._fits(X, targets[:1], "kernel_hinge", options), len(y), targets)
         self.intercept_ = np.array([result.b for result in self.results_])
-        self._support = shared_support([result.model for result in self.results_])
+        self.__dict__.pop("_support", None)
+        _ = self._support  # Predicting must change no attribute.
         return self
 
     @cached_property
-    def _support(self) -> tuple[Features, Array]:
-        """A pickle may lack it."""
-        return shared_support([result.model for result in self.results_])
+    def _support(self) -> tuple[Features, Array] | None:
+        """None where the solver has made a model of its own."""
+        models = [result.model for result in self.results_]
+        return shared_support(models) if isinstance(models[0], KernelModel) else None
 
     def _scores(self, X: Any) -> Array:
+        if not self._support:
+            return super()._scores(X)
         rows = read_only_rows(as_features(X))
         scores = expansion(self.results_[0].kernel, *self._support, rows) + self.intercept_
         return scores[:, 0] if len(self.results_) == 1 else scores

@@ -15,9 +15,9 @@ from solvers.methods.auto import whitening
 from solvers.methods.auto.correction import corrected_bound
 from solvers.methods.auto.lagrangian.label_terms import guessed_beta
 from solvers.methods.auto.row_rounds import row_rounds
+from solvers.methods.auto.traits import Linear
 from solvers.methods.coordinate.blocks import LabelRounds, LabelTable
 from solvers.methods.coordinate.rounds import Rounds, start_scale
-from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
 FARTHEST = 10.0  # A solution is extrapolated to a λ that is at most so many times smaller.
@@ -29,7 +29,7 @@ class _Solution(NamedTuple):
     duals: Array
 
 
-def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
+def ascent(problem: Linear, run: Run) -> Iterator[Step]:
     """It starts from any dual variables or earlier solutions in `run.carry`, and keeps its own there."""
     yield Step(0, run.w0)
     past = run.carry.get("ascent", [])
@@ -47,7 +47,7 @@ def ascent(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
         yield step
 
 
-def _predicted(problem: Composite | LabelHinge, first: _Solution, last: _Solution) -> tuple[Array, Array]:
+def _predicted(problem: Linear, first: _Solution, last: _Solution) -> tuple[Array, Array]:
     """The weights and dual variables, if w and a/λ are linear in 1/λ, as between the hinge's knots."""
     t = min((last.lam / problem.lam - 1) / (1 - last.lam / first.lam), FARTHEST)
     w = (1 + t) * last.step.point().w - t * first.step.point().w
@@ -57,7 +57,7 @@ def _predicted(problem: Composite | LabelHinge, first: _Solution, last: _Solutio
     return w, problem.row_loss.clipped(a, problem.y)
 
 
-def _rounds(problem: Composite | LabelHinge, run: Run, factors: Array | None) -> Rounds:
+def _rounds(problem: Linear, run: Run, factors: Array | None) -> Rounds:
     if not isinstance(problem, LabelHinge):
         return row_rounds(problem, run, factors)
     beta = run.carry.get("dual")
@@ -71,7 +71,7 @@ def _rounds(problem: Composite | LabelHinge, run: Run, factors: Array | None) ->
 class _Whitened(Rounds):
     """The rounds of the whitened problem, with the points and bounds of the given one."""
 
-    def __init__(self, problem: Composite | LabelHinge, run: Run) -> None:
+    def __init__(self, problem: Linear, run: Run) -> None:
         if "whitening" not in run.carry or run.carry["whitening"].lam > whitening.STALE * problem.lam:
             run.carry["whitening"] = None  # Its memory is free for the next.
             run.carry["whitening"] = whitening.Whitening(problem)

@@ -14,14 +14,14 @@ from solvers.linalg.cholesky import cholesky
 from solvers.linalg.data import Array
 from solvers.losses.base import Derivatives
 from solvers.methods.auto.lagrangian.systems import LARGEST, Curvature, NewtonSystem
+from solvers.methods.auto.traits import Linear
 from solvers.methods.auto.whitening import Whitening
 from solvers.methods.coordinate.blocks import LabelTable
-from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge
 
 
 def corrected_bound(
-    problem: Composite | LabelHinge, duals: Array, w: Array, objective: float, space: Whitening | None = None
+    problem: Linear, duals: Array, w: Array, objective: float, space: Whitening | None = None
 ) -> float:
     """The bound from dual variables beside the weights w. With no whitened `space`, all columns count."""
     correct, n = partial(_corrected, problem, w, space), problem.n
@@ -40,7 +40,7 @@ def corrected_bound(
 
 
 def _corrected(
-    problem: Composite | LabelHinge, w: Array, space: Whitening | None, a: Array, room: Array, weights: Array
+    problem: Linear, w: Array, space: Whitening | None, a: Array, room: Array, weights: Array
 ) -> Array:
     """Each entry moves in proportion to its room, and a row's entries keep their sum if it has several."""
     columns, curvature, strength = problem.X, 1.0, problem.scaled_regularizer().strength

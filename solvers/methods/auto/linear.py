@@ -8,7 +8,7 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from solvers.methods.auto.ascent import ascent
 from solvers.methods.auto.lagrangian.method import SEPARATED, lagrangian
 from solvers.methods.auto.lagrangian.systems import MOST_PRODUCTS, costs, visit_work
 from solvers.methods.auto.shard_newton import shard_newton, takes_shards
-from solvers.methods.auto.traits import has_detour, is_programme_like, needs_few_sweeps
+from solvers.methods.auto.traits import Linear, has_detour, is_programme_like, needs_few_sweeps
 from solvers.methods.auto.working_set.moments import from_moments, moments_repay
 from solvers.methods.auto.working_set.newton import newton, takes
 from solvers.methods.auto.working_set.small import is_small, small_newton
@@ -34,8 +34,6 @@ from solvers.problems.linear.composite import Composite
 from solvers.problems.multiclass.labels import LabelHinge, WeightedDual
 from solvers.regularizers.factors import Factored
 from solvers.runtime.thread_limits import limited_threads
-
-Linear: TypeAlias = Composite | LabelHinge
 
 #: The Newton steps that the fallback takes to begin, and for each halving of the gap.
 FIRST_STEPS, HALVING_STEPS = 5, 2.5

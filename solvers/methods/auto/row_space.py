@@ -12,8 +12,7 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 from solvers.linalg.data import Array
 from solvers.linalg.gram import ROWS_PER_PASS, row_products, suits_row_products
 from solvers.linalg.matrix import Matrix
-from solvers.problems.linear.composite import Composite
-from solvers.problems.multiclass.labels import LabelHinge
+from solvers.methods.auto.traits import Linear
 
 SMOOTH_SWEEPS, KINKED_SWEEPS = 16, 40  # What dual ascent typically needs on such data.
 SHORTER, PATH_SHORTER = 3, 1.5  # Rows must become this many times shorter.
@@ -21,13 +20,13 @@ WARM_SHARE = 0.1  # Each further λ of a path needs this share of the first one'
 MOST_ROWS = 4000  # XXᵀ cannot be interrupted.
 
 
-def most_rows(problem: Composite | LabelHinge, later: int) -> int:
+def most_rows(problem: Linear, later: int) -> int:
     """The products of so many rows cost as much as dual ascent, for this λ and so many later ones."""
     sweeps = SMOOTH_SWEEPS if getattr(problem, "smooth", False) else KINKED_SWEEPS
     return min(round(ROWS_PER_PASS * sweeps * (1 + WARM_SHARE * later)), MOST_ROWS)
 
 
-def repays(problem: Composite | LabelHinge, later: int) -> bool:
+def repays(problem: Linear, later: int) -> bool:
     """Whether it does for this λ and so many later ones."""
     X = problem.X
     is_wide = (PATH_SHORTER if later else SHORTER) * X.n <= X.d and problem.scaled_regularizer().quadratic
@@ -45,7 +44,7 @@ class RowSpace:
         #: The last narrow point, from which a path goes on.
         self.z: Array | None = None
 
-    def restated(self, problem: Composite | LabelHinge) -> Composite | LabelHinge:
+    def restated(self, problem: Linear) -> Linear:
         narrow = problem.with_matrix(self.L)
         narrow.data = replace(problem.data, X=self.L.source)
         return narrow

@@ -1,9 +1,12 @@
 """What the table in `linear` asks about a problem's loss and data."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from solvers.losses.piecewise import PiecewiseLoss
 from solvers.problems.linear.composite import Composite
+from solvers.problems.multiclass.labels import LabelHinge
+
+Linear: TypeAlias = Composite | LabelHinge
 
 #: With few features the fallback is the quicker on a linear programme, unless there are so few entries that
 #: its calls from Python are most of its time.

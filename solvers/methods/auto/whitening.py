@@ -7,7 +7,6 @@ the dual variables stay the same, and the rounds make up what the ridge has lost
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +17,7 @@ from solvers.linalg.columns import Part, column_squares, submatrix
 from solvers.linalg.data import Array, Features, dense
 from solvers.linalg.rows import DenseRows
 from solvers.linalg.storage import row_blocks
-from solvers.problems.linear.composite import Composite
-from solvers.problems.multiclass.labels import LabelHinge
-
-Linear: TypeAlias = Composite | LabelHinge
+from solvers.methods.auto.traits import Linear
 
 #: An axis is shortened to about this share of a row's squared length, but not below this multiple of λn.
 #: Beyond either, the proximal term would be stronger than the rounds want it, and they cannot weaken it.

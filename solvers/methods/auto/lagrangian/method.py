@@ -27,6 +27,7 @@ from solvers.methods.auto.lagrangian.label_terms import LabelTerms
 from solvers.methods.auto.lagrangian.row_terms import RowTerms
 from solvers.methods.auto.lagrangian.sharded import ShardedSystem, ShardedTerms
 from solvers.methods.auto.lagrangian.systems import NewtonSystem
+from solvers.methods.auto.traits import Linear
 from solvers.methods.coordinate.working_set import by_feature
 from solvers.problems.linear.composite import Composite
 from solvers.problems.linear.duality import refined_dual_value
@@ -47,7 +48,7 @@ SEPARATED = 1e-5  # Below this J, the classes are as good as separated.
 IDLE_STAGES = 30  # So many may fail to narrow the gap before rounding is blamed.
 
 
-def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
+def lagrangian(problem: Linear, run: Run) -> Iterator[Step]:
     """It starts from `run.w0` and from any dual variables in `run.carry`, and keeps its own there."""
     yield Step(0, run.w0)
     state, iterations = _State(problem, run.w0, run.carry.get("dual")), count(1)
@@ -92,7 +93,7 @@ def lagrangian(problem: Composite | LabelHinge, run: Run) -> Iterator[Step]:
 class _State:
     """The point (w, b), the norm's dual variables v, and the parameters. Outside the working set w is 0."""
 
-    def __init__(self, problem: Composite | LabelHinge, w0: Array, a: Array | None) -> None:
+    def __init__(self, problem: Linear, w0: Array, a: Array | None) -> None:
         self.loss: LabelTerms | RowTerms
         if isinstance(problem, LabelHinge):
             self.loss = LabelTerms(problem, w0, a)

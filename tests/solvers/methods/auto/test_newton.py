@@ -222,6 +222,18 @@ def test_a_hessian_from_every_row_is_the_one_that_is_written_out(monkeypatch, lo
     np.testing.assert_allclose(np.tril(found), np.tril(expected), atol=1e-9)
 
 
+@pytest.mark.parametrize("classes", [3, 10, 20, 27])
+def test_a_pass_over_sparse_rows_gives_the_gradient_for_any_number_of_classes(classes):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(90, 7)) * (rng.random((90, 7)) < 0.4), np.arange(90) % classes
+    problem = composed(Softmax)(as_data(csr_array(X), y, "multiclass"), 0.01)
+    risk, w = Risk(problem), rng.normal(size=(7, classes))
+    found = risk.at(np.pad(w, [(0, 1), (0, risk.width - classes)]).reshape(-1, 1)).gradient
+    np.testing.assert_allclose(
+        found.reshape(8, -1)[:7, :classes].ravel(), problem.risk(w.ravel())[1], atol=1e-13
+    )
+
+
 def test_a_sample_of_rows_is_unbiased():
     rng = np.random.default_rng(0)
     curvatures, weights, values = rng.random(300, np.float32), rng.random(300), rng.random(300)

@@ -150,8 +150,10 @@ def test_an_expansion_is_summed_over_all_its_blocks(monkeypatch, form, outputs):
     np.testing.assert_allclose(found, np.exp(-cdist(X, vectors, "sqeuclidean") / 4) @ coef.T, atol=1e-11)
 
 
-def test_a_second_fit_predicts_by_its_own_support_vectors():
-    estimator, X = riskbench.KernelClassifier(), np.random.default_rng(0).normal(size=(90, 4))
+@pytest.mark.parametrize("solver", ["auto", "fourier"])
+def test_a_second_fit_predicts_by_its_own_models(solver):
+    estimator = riskbench.KernelClassifier(solver=solver, max_iterations=20)
+    X = np.random.default_rng(0).normal(size=(90, 4))
     for column in range(2):
         scores = estimator.fit(X, np.digitize(X[:, column], [-0.5, 0.5])).decision_function(X)
         apart = [result.decision_function(X) for result in estimator.results_]
