@@ -370,6 +370,9 @@ class KernelClassifier(Classifier):
         models = [result.model for result in self.results_]
         return shared_support(models) if isinstance(models[0], KernelModel) else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_support"}
+
     def _scores(self, X: Any) -> Array:
         if not self._support:
             return super()._scores(X)

@@ -36,7 +36,7 @@ def as_features(
     """Finite float64 rows, C-contiguous or canonical CSR. What is already in that form is not copied.
 
     With `any_layout`, they are only to be multiplied, so they may keep their order and a narrower type. With
-    `singles`, a large array is float32 if that holds its type exactly.
+    `singles`, a large float32 array stays so.
     """
     if isinstance(X, Checked):
         return selected(X.features, rows, "X")
@@ -50,7 +50,7 @@ def _converted(
     if isinstance(X, np.ndarray):
         if X.dtype != np.float64:
             _check_room(X)
-        singles = singles and X.size > MANY_SINGLES and np.can_cast(X.dtype, np.float32)
+        singles = singles and X.size > MANY_SINGLES and X.dtype == np.float32
         X = np.asarray(X, np.float32 if singles else np.float64, order="K" if any_layout else "C")
         X = X if X.flags.aligned else X.copy()
     elif not (any_layout and X.format in ("csr", "csc") and np.can_cast(X.dtype, np.float64)):

@@ -80,7 +80,8 @@ class Whitening:
         if len(long := self.others[is_long]):
             # A word may fill a few documents and occur once in others. When those few have come to rest, the
             # others would be too weak to draw its weight against a strong proximal term.
-            squares[long] *= _median_squares(submatrix(X, long).source) > squares[self.others[~is_long]].sum()
+            usual_row = squares[self.others[~is_long]].sum()
+            squares[long[_median_squares(submatrix(X, long).source) <= usual_row]] = 0.0
         self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
         self.scales = np.sqrt(self.factors)
         self.X = Part(self._copy(source), X)

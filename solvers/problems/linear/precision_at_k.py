@@ -75,7 +75,9 @@ class PrecisionAtK(RankingLoss):
         columns = super().measure(point, test)
         if test is not None:
             k = max(round(self.k * len(test.y) / self.n), 1)
-            columns["test_precision"] = float((test.y[_top(test.X @ point.w, k)] > 0).mean())
+            columns["test_precision"] = float(
+                (test.y[_top(test.X @ self.weights_by_output(point.w), k)] > 0).mean()
+            )
         return columns
 
 

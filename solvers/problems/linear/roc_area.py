@@ -22,7 +22,7 @@ class RocArea(RankingLoss):
         if intercept:
             raise InputError("roc_area has no intercept: adding a constant to the scores changes no ranking")
         super().__init__(data, lam, **options)
-        self.X = Shifted(data.X)  # Moving a column adds a constant to the scores.
+        self.X = Shifted(self.data.X)  # Moving a column adds a constant to the scores.
 
     def loss(self, scores: Array) -> tuple[float, Array]:
         """With the positives lowered by 1, a pair counts if its negative comes later in the sorted order.
@@ -50,7 +50,9 @@ class RocArea(RankingLoss):
             from sklearn.metrics import roc_auc_score
 
             known = test.y != 0
-            columns["test_auc"] = float(roc_auc_score(test.y[known], (test.X @ point.w)[known]))
+            columns["test_auc"] = float(
+                roc_auc_score(test.y[known], (test.X @ self.weights_by_output(point.w))[known])
+            )
         return columns
 
     @cached_property

@@ -17,7 +17,9 @@ class RankingLoss(Cancellation, Loss):
     """
 
     def model(self, w: Array, b: Any = None) -> Model:
-        return LinearModel(self.task, self.data.classes, w, -best_threshold(self.data.X @ w, self.y))
+        return LinearModel(
+            self.task, self.data.classes, self.weights_by_output(w), -best_threshold(self.data.X @ w, self.y)
+        )
 
 
 def best_threshold(scores: Array, y: Array) -> float:

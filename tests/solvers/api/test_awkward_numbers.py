@@ -92,7 +92,7 @@ def test_hashed_columns_are_narrowed_if_most_are_empty_however_many_entries_ther
     assert narrow.shape[1] == kept and (narrow != (X if found is None else X[:, found])).nnz == 0
 
 
-@pytest.mark.parametrize("problem", ["kernel_hinge", "lpboost", "f1"])
+@pytest.mark.parametrize("problem", ["kernel_hinge", "lpboost", "f1", "roc_area", "precision_at_k"])
 def test_unused_columns_change_no_prediction_of_the_other_models(problem):
     X, y = regression(40)
     wide = sparse.csr_array((X.flatten(), np.tile([0, 7, 99, 10**5, 10**7], 40), 5 * np.arange(41)))

@@ -54,8 +54,7 @@ def test_the_rows_are_not_copied(problem, y):
     assert single.objective == pytest.approx(double.objective, rel=2e-6)
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
-def test_a_users_code_gets_double_precision(dtype):
+def test_a_users_code_gets_double_precision():
     seen = []
 
     class Squares(riskbench.Loss):
@@ -69,9 +68,8 @@ def test_a_users_code_gets_double_precision(dtype):
         seen.append(problem.data.X.dtype)
         yield riskbench.Step(1, run.w0)
 
-    X = np.abs(NARROW).astype(dtype)
-    riskbench.solve(X, SCORES, problem=Squares, max_iterations=1)
-    riskbench.solve(X, TWO, solver=solver, max_iterations=1)
+    riskbench.solve(NARROW, SCORES, problem=Squares, max_iterations=1)
+    riskbench.solve(NARROW, TWO, solver=solver, max_iterations=1)
     assert set(seen) == {np.dtype(float)}
 
 

@@ -102,15 +102,15 @@ class NewtonSystem:
         entries = int(np.count_nonzero(H.second))
         products = 0
         local = Derivatives(H.second, H.second, H.outer)
-        likeliest = self.centred and self.has_rows and (np.arange(len(H.rows)), H.second.argmax(axis=1))
+        likeliest = H.second.argmax(axis=1, keepdims=True) if self.centred and self.has_rows else None
         cost = self._costs(entries - len(H.rows) * (self.K > 1), entries)
 
         def times(p: Array) -> Array:
             nonlocal products
             products += 1
             rates = self.scores(p, H.rows)
-            if likeliest:  # An almost sure class's entry of the product would cancel, unless its rate is 0.
-                rates -= rates[likeliest][:, None]
+            if likeliest is not None:  # An almost sure class's entry would cancel, unless its rate is 0.
+                rates -= np.take_along_axis(rates, likeliest, axis=1)
             image = H.scale * self.combine(local.times(rates), H.rows) + diagonal * p
             return image if coupling is None else image - coupling @ (p @ coupling)
 
