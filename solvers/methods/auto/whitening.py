@@ -76,13 +76,14 @@ class Whitening:
         gram = sum((Z := self._centred(rows)).T @ Z for rows in row_blocks(source)) / n
         # The factor's singular values keep digits that the Gram matrix's eigenvalues would lose.
         self.axes, lengths, _ = np.linalg.svd(np.tril(factorise(gram, np.full(m, 1e-300))))
-        is_long = _factors(problem, np.append(lengths**2, squares[self.others]))[m:] < 0.5
+        self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
+        is_long = self.factors[m:] < 0.5
         if len(long := self.others[is_long]):
             # A word may fill a few documents and occur once in others. When those few have come to rest, the
             # others would be too weak to draw its weight against a strong proximal term.
             usual_row = squares[self.others[~is_long]].sum()
             squares[long[_median_squares(submatrix(X, long).source) <= usual_row]] = 0.0
-        self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
+            self.factors = _factors(problem, np.append(lengths**2, squares[self.others]))
         self.scales = np.sqrt(self.factors)
         self.X = Part(self._copy(source), X)
         is_outsize = self.factors < OUTSIZE
