@@ -15,12 +15,8 @@ _EXPORTS = {
     "solvers.api.result": ("Result",),
     "solvers.api.path": ("Path",),
     "solvers.api.cross_validation": ("LinearClassifierCV", "LinearRegressorCV"),
-    "solvers.api.estimators": (
-        "LinearClassifier",
-        "LinearRegressor",
-        "KernelClassifier",
-        "MultilabelClassifier",
-    ),
+    "solvers.api.estimators": ("LinearClassifier", "LinearRegressor", "MultilabelClassifier"),
+    "solvers.api.kernel_estimator": ("KernelClassifier",),
     "harness.models.file": ("save_model", "load_model"),
     "harness.models.model": ("SavedModel",),
     "harness.running.datasets": ("load_dataset",),
@@ -77,10 +73,10 @@ if TYPE_CHECKING:  # Type checkers and editors read these, and a test holds them
     from harness.store.results import load_traces as load_traces
     from solvers.api.cross_validation import LinearClassifierCV as LinearClassifierCV
     from solvers.api.cross_validation import LinearRegressorCV as LinearRegressorCV
-    from solvers.api.estimators import KernelClassifier as KernelClassifier
     from solvers.api.estimators import LinearClassifier as LinearClassifier
     from solvers.api.estimators import LinearRegressor as LinearRegressor
     from solvers.api.estimators import MultilabelClassifier as MultilabelClassifier
+    from solvers.api.kernel_estimator import KernelClassifier as KernelClassifier
     from solvers.api.path import Path as Path
     from solvers.api.result import Result as Result
     from solvers.api.solve import solve as solve

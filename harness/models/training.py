@@ -21,12 +21,12 @@ from solvers.api.arrays import listing
 from solvers.api.binding import load_problem
 from solvers.api.cross_validation import LinearClassifierCV, LinearRegressorCV
 from solvers.api.estimators import (
-    KernelClassifier,
     LinearClassifier,
     LinearRegressor,
     MultilabelClassifier,
     is_logistic,
 )
+from solvers.api.kernel_estimator import KernelClassifier
 from solvers.api.scaling import Scaling, standardizing
 from solvers.linalg.data import Array, Features
 from solvers.runtime.errors import InputError
